@@ -1,0 +1,73 @@
+// Package stage drives one browser context through a capture or a replay.
+package stage
+
+import (
+	"context"
+	"net"
+	"net/http"
+
+	"github.com/rs/zerolog"
+
+	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/cardstore/evidence"
+)
+
+// Config sets up an [Engine].
+type Config struct {
+	// Chromium is the headless shell's path; empty looks for it on PATH.
+	Chromium string
+	// Sandbox is auto (the default), require or off.
+	Sandbox string
+	// Spare is how many idle browsers are kept warm.
+	Spare int
+	// JobsPerBrowser is how many stages a browser serves before it is replaced.
+	JobsPerBrowser int
+	// MemoryLimitMB bounds one stage's browser; 0 is no bound.
+	MemoryLimitMB int
+	// Restarted, when not nil, is told why a browser was replaced.
+	Restarted func(reason string)
+	Log       zerolog.Logger
+}
+
+// Dialer opens connections to real servers.
+type Dialer func(ctx context.Context, network, address string) (net.Conn, error)
+
+// CaptureOptions describe a stage that talks to a real backend in real time.
+type CaptureOptions struct {
+	URL string
+	// Environment must be complete but for UserAgent.
+	Environment card.Environment
+	// Initial is restored before URL opens.
+	Initial *card.State
+	// Journey is what [Stage.Play] runs. Fill steps carry their real Value.
+	Journey []card.Step
+	// Files holds what upload steps send, in Blobs.
+	Files map[string]card.Blob
+	// Seed is drawn anew when empty.
+	Seed string
+	// Blobs takes bodies, frames and snapshots, none of them redacted.
+	Blobs card.BlobStore
+	// Dial reaches every server. Its error is shown to the user.
+	Dial Dialer
+	// AllowPage, when not nil, is asked before a tab opens a URL.
+	AllowPage func(url string) error
+	// Run gives Trace, Measure and Coverage for the stage's evidence.
+	Run evidence.Options
+	// App, when not nil, supplies the code of AppOrigin, as in a replay.
+	App       http.RoundTripper
+	AppOrigin string
+}
+
+// ReplayOptions describe a sealed stage on a card.
+type ReplayOptions struct {
+	Card *card.Card
+	// Bodies holds the card's blobs.
+	Bodies card.Blobs
+	// Blobs takes frames, snapshots and downloads.
+	Blobs card.BlobStore
+	Run   evidence.Options
+	// App supplies the code under test when Run.App is set.
+	App http.RoundTripper
+	// Dial reaches the servers of Run.Routes and nothing else.
+	Dial Dialer
+}

@@ -1,0 +1,156 @@
+// Package card is the card format: one captured reproduction of a web bug.
+// docs/card-format.md specifies the file.
+//
+// All times ending in MS are milliseconds since the card's StartTime. Steps are
+// numbered from 1; step 0 is the opening of the card's URL.
+package card
+
+import "time"
+
+// Format is the version of the card file that this package writes.
+const Format = 1
+
+// Card is everything needed to replay one reproduction. Large content is
+// referred to by [Blob] and read through [Blobs].
+type Card struct {
+	Format int `json:"format"`
+	// Lineage is shared by all revisions of a card.
+	Lineage string `json:"lineage"`
+	// Parent is the id of the card that this one revises.
+	Parent string `json:"parent,omitempty"`
+	// Change says what this revision changed.
+	Change string `json:"change,omitempty"`
+	Name   string `json:"name"`
+	Bug    Bug    `json:"bug,omitzero"`
+	Source Source `json:"source"`
+
+	// URL is opened before the first step.
+	URL string `json:"url"`
+	// Origin is where the journey's pages ran, after redirects.
+	Origin      string      `json:"origin"`
+	Environment Environment `json:"environment"`
+	StartTime   time.Time   `json:"start_time"`
+	// Seed feeds Math.random and crypto in every document and worker.
+	Seed string `json:"seed"`
+
+	Journey []Step `json:"journey"`
+	// Outcomes tells how the steps of Journey went in the capture, in the same
+	// order. It is shorter when later steps never ran.
+	Outcomes []Outcome `json:"outcomes,omitempty"`
+	// Files holds what upload steps send, by the step's value.
+	Files map[string]Blob `json:"files,omitempty"`
+
+	Exchanges []Exchange `json:"exchanges"`
+	Remaps    []Remap    `json:"remaps,omitempty"`
+
+	// Initial is the browser's state before URL was opened; nil is a clean browser.
+	Initial *State `json:"initial_state,omitempty"`
+	// Final is the browser's state after the last step.
+	Final   *State         `json:"final_state,omitempty"`
+	Console []ConsoleEntry `json:"console,omitempty"`
+	// Picture is a PNG of the page at the end of the capture.
+	Picture *Blob `json:"picture,omitempty"`
+
+	Redactions  []Redaction  `json:"redactions,omitempty"`
+	Limitations []Limitation `json:"limitations,omitempty"`
+}
+
+// Bug describes, in a person's or an agent's words, what the card reproduces.
+type Bug struct {
+	Description string `json:"description,omitempty"`
+	Observed    string `json:"observed,omitempty"`
+	Expected    string `json:"expected,omitempty"`
+}
+
+// Source tells how a card was made.
+type Source string
+
+// The ways to make a card.
+const (
+	// SourceCapture is a scenario or an agent acting on a stage.
+	SourceCapture Source = "capture"
+	// SourceRecord is a person using the app.
+	SourceRecord Source = "record"
+	// SourceImport is a HAR file; nothing is known of the values its page minted.
+	SourceImport Source = "import"
+)
+
+// Environment is what the browser pretends to be.
+type Environment struct {
+	Viewport    Viewport `json:"viewport"`
+	TimeZone    string   `json:"time_zone"`
+	Locale      string   `json:"locale"`
+	ColorScheme string   `json:"color_scheme"`
+	UserAgent   string   `json:"user_agent,omitempty"`
+}
+
+// Viewport is the page's size in CSS pixels.
+type Viewport struct {
+	Width  int `json:"width"`
+	Height int `json:"height"`
+}
+
+// Outcome is how one step went in the capture.
+type Outcome struct {
+	Status  StepStatus `json:"status"`
+	Error   string     `json:"error,omitempty"`
+	StartMS float64    `json:"start_ms"`
+	EndMS   float64    `json:"end_ms"`
+}
+
+// StepStatus is how a step ended.
+type StepStatus string
+
+// The ends of a step.
+const (
+	StepOK StepStatus = "ok"
+	// StepFailed is an expect whose condition did not hold. The journey goes on.
+	StepFailed StepStatus = "failed"
+	// StepStopped is a step that could not run. The journey ends there.
+	StepStopped StepStatus = "stopped"
+	StepSkipped StepStatus = "skipped"
+)
+
+// ConsoleEntry is a console message or an uncaught error.
+type ConsoleEntry struct {
+	// Level is debug, log, info, warning or error.
+	Level string `json:"level"`
+	Text  string `json:"text"`
+	// Source is the top of Stack, as file:line.
+	Source   string       `json:"source,omitempty"`
+	Uncaught bool         `json:"uncaught,omitempty"`
+	Step     int          `json:"step"`
+	AtMS     float64      `json:"at_ms"`
+	Stack    []StackFrame `json:"stack,omitempty"`
+	// Excerpt holds the numbered source lines around Source.
+	Excerpt string `json:"excerpt,omitempty"`
+}
+
+// StackFrame is one call. Lines and columns count from 1.
+type StackFrame struct {
+	Function string `json:"function,omitempty"`
+	// URL is the script's address, or its source file once mapped.
+	URL    string `json:"url"`
+	Line   int    `json:"line"`
+	Column int    `json:"column"`
+}
+
+// Redaction records one secret that was replaced, without revealing it.
+type Redaction struct {
+	// Kind is the rule that found it, such as password, cookie or jwt.
+	Kind string `json:"kind"`
+	// Name is the header, field or cookie that it was found in.
+	Name string `json:"name"`
+	// StandIn is the random value that the card holds in its place.
+	StandIn string `json:"stand_in"`
+	Count   int    `json:"count"`
+}
+
+// Limitation is something in the captured page that a replay cannot reproduce.
+type Limitation struct {
+	// Code is stable, such as missing_body, webrtc or closed_shadow_root.
+	Code   string `json:"code"`
+	Detail string `json:"detail"`
+	// Blocks is set when the card cannot replay at all.
+	Blocks bool `json:"blocks,omitempty"`
+}

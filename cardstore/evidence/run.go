@@ -1,0 +1,225 @@
+// Package evidence is the record of a run, as it is stored and as the REST API
+// returns it. Outside programs use it through api/client, not directly.
+//
+// Times ending in MS are page time since the card's start. Steps are numbered
+// from 1; step 0 is the opening of the card's URL. Pictures, snapshots and
+// downloads are blobs, named by their SHA-256.
+package evidence
+
+import (
+	"time"
+
+	"github.com/reprobox/reprobox/cardstore/card"
+)
+
+// Status is where a run stands.
+type Status string
+
+// The states of a run.
+const (
+	Queued  Status = "queued"
+	Running Status = "running"
+	Passed  Status = "passed"
+	Failed  Status = "failed"
+	Stopped Status = "stopped"
+	Errored Status = "error"
+)
+
+// Ended reports whether the status is final.
+func (s Status) Ended() bool { return s != Queued && s != Running }
+
+// Run is one replay of a card.
+type Run struct {
+	ID      string `json:"id"`
+	Card    string `json:"card"`
+	Lineage string `json:"lineage,omitempty"`
+	Name    string `json:"name,omitempty"`
+	Status  Status `json:"status"`
+	// Reason says in one line why the run did not pass.
+	Reason string `json:"reason,omitempty"`
+	// ErrorCode is the stable code of a run with status error.
+	ErrorCode string    `json:"error_code,omitempty"`
+	Options   Options   `json:"options,omitzero"`
+	CreatedAt time.Time `json:"created_at,omitzero"`
+	WallMS    int64     `json:"wall_ms,omitempty"`
+	PageMS    float64   `json:"page_ms,omitempty"`
+	Renderer  Renderer  `json:"renderer,omitzero"`
+
+	Steps    []Step              `json:"steps"`
+	Checks   []Check             `json:"checks"`
+	Frames   []Frame             `json:"frames"`
+	Misses   []Miss              `json:"misses"`
+	Console  []card.ConsoleEntry `json:"console"`
+	Requests []Request           `json:"requests"`
+
+	// Code lists the documents, scripts and styles that were delivered.
+	Code      []Code     `json:"code,omitempty"`
+	Overlays  []Delivery `json:"overlays,omitempty"`
+	Dialogs   []Dialog   `json:"dialogs,omitempty"`
+	Downloads []Download `json:"downloads,omitempty"`
+	// Outline is the accessibility outline of the final page, a line an element.
+	Outline      string        `json:"outline,omitempty"`
+	Measurements []Measurement `json:"measurements,omitempty"`
+	// Executed lists the source files that ran, with Options.Coverage.
+	Executed []string `json:"executed,omitempty"`
+	// Warnings name whatever may have kept this run from being exact.
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// Renderer is what pixels depend on besides the card.
+type Renderer struct {
+	// Fingerprint is a hash of the other fields.
+	Fingerprint string `json:"fingerprint"`
+	Chromium    string `json:"chromium"`
+	Fonts       string `json:"fonts"`
+	Arch        string `json:"arch"`
+}
+
+// Step is how one step of the journey went.
+type Step struct {
+	Action card.Action     `json:"action"`
+	Name   string          `json:"name,omitempty"`
+	Status card.StepStatus `json:"status"`
+	// Error is set only when the step stopped the run.
+	Error   string  `json:"error,omitempty"`
+	StartMS float64 `json:"start_ms,omitempty"`
+	EndMS   float64 `json:"end_ms,omitempty"`
+	// URL is the page's address after the step.
+	URL string `json:"url,omitempty"`
+	// Picture and Snapshot are a PNG and the DOM after the step, with Options.Trace.
+	Picture  string `json:"picture,omitempty"`
+	Snapshot string `json:"snapshot,omitempty"`
+}
+
+// CheckStatus is pass or fail.
+type CheckStatus string
+
+// The results of a check.
+const (
+	Pass CheckStatus = "pass"
+	Fail CheckStatus = "fail"
+)
+
+// Check is the result of an expect step.
+type Check struct {
+	Name     string      `json:"name"`
+	Status   CheckStatus `json:"status"`
+	Expected string      `json:"expected"`
+	Actual   string      `json:"actual"`
+	Step     int         `json:"step"`
+}
+
+// Frame is a PNG of the page.
+type Frame struct {
+	Name   string `json:"name"`
+	SHA256 string `json:"sha256"`
+	// Path is where a client saved the file.
+	Path   string `json:"path,omitempty"`
+	Step   int    `json:"step"`
+	Width  int    `json:"width"`
+	Height int    `json:"height"`
+	// Renderer is the fingerprint of what drew it.
+	Renderer string `json:"renderer"`
+}
+
+// Miss is a request that nothing could answer.
+type Miss struct {
+	Method string `json:"method"`
+	URL    string `json:"url"`
+	Reason string `json:"reason"`
+	// Nearest is the URL of the most similar recorded exchange, and
+	// NearestExchange its index in the card.
+	Nearest         string    `json:"nearest,omitempty"`
+	NearestExchange *int      `json:"nearest_exchange,omitempty"`
+	Kind            card.Kind `json:"kind"`
+	// Data is set when the page wanted data, not the app's code.
+	Data bool `json:"data"`
+	Step int  `json:"step"`
+}
+
+// Answerer is where an answer came from.
+type Answerer string
+
+// The places that answer a request.
+const (
+	FromCard    Answerer = "card"
+	FromApp     Answerer = "app"
+	FromRoute   Answerer = "route"
+	FromLive    Answerer = "live"
+	FromBlocked Answerer = "blocked"
+	FromMiss    Answerer = "miss"
+)
+
+// Request is one request of the run, in the order the page sent them.
+type Request struct {
+	Method string    `json:"method"`
+	URL    string    `json:"url"`
+	Kind   card.Kind `json:"kind"`
+	Step   int       `json:"step"`
+	From   Answerer  `json:"from"`
+	// Exchange is the index in the card of the exchange that answered.
+	Exchange *int    `json:"exchange,omitempty"`
+	Status   int     `json:"status,omitempty"`
+	Failed   bool    `json:"failed,omitempty"`
+	StartMS  float64 `json:"start_ms"`
+	// EndMS is when the page had all of the answer; nil if it never did.
+	EndMS *float64 `json:"end_ms,omitempty"`
+}
+
+// Code is one delivered document, script or style sheet.
+type Code struct {
+	URL    string    `json:"url"`
+	Kind   card.Kind `json:"kind"`
+	From   Answerer  `json:"from"`
+	SHA256 string    `json:"sha256"`
+}
+
+// Delivery tells how often an overlay's answer reached the page.
+type Delivery struct {
+	Name      string `json:"name,omitempty"`
+	Pattern   string `json:"pattern,omitempty"`
+	Delivered bool   `json:"delivered"`
+	Count     int    `json:"count"`
+}
+
+// Dialog is an alert, confirm or prompt that the page opened.
+type Dialog struct {
+	Type     string `json:"type"`
+	Message  string `json:"message"`
+	Accepted bool   `json:"accepted"`
+	Step     int    `json:"step"`
+}
+
+// Download is a file that the page saved.
+type Download struct {
+	Name   string `json:"name"`
+	URL    string `json:"url"`
+	SHA256 string `json:"sha256,omitempty"`
+	Size   int64  `json:"size"`
+	Step   int    `json:"step"`
+}
+
+// Measurement is a fact about the page, with no verdict.
+type Measurement struct {
+	Name       string `json:"name"`
+	Definition string `json:"definition"`
+	Threshold  string `json:"threshold,omitempty"`
+	// Count may exceed len(Elements), which is bounded.
+	Count    int        `json:"count"`
+	Elements []Measured `json:"elements,omitempty"`
+}
+
+// Measured is one thing that a measurement counted.
+type Measured struct {
+	Selector string `json:"selector,omitempty"`
+	Detail   string `json:"detail"`
+	Box      *Box   `json:"box,omitempty"`
+}
+
+// Box is a rectangle in CSS pixels from the viewport's top left corner.
+type Box struct {
+	X      int `json:"x"`
+	Y      int `json:"y"`
+	Width  int `json:"width"`
+	Height int `json:"height"`
+}
