@@ -96,6 +96,8 @@ type Outcome struct {
 	Error   string     `json:"error,omitempty"`
 	StartMS float64    `json:"start_ms"`
 	EndMS   float64    `json:"end_ms"`
+	// URL is the page's address after the step.
+	URL string `json:"url,omitempty"`
 }
 
 // StepStatus is how a step ended.
