@@ -1,0 +1,80 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errorlint
+    - gocheckcompilerdirectives
+    - misspell
+    - nolintlint
+    - unconvert
+    - usestdlibvars
+    - wastedassign
+  settings:
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    # Imports point one way: cmd -> mcp -> api -> share -> appliance -> cardstore.
+    # Tests may reach upwards, to start the real thing that they talk to.
+    depguard:
+      rules:
+        card:
+          files: ["${config-path}/cardstore/card/**", "!$test"]
+          deny:
+            - { pkg: github.com/reprobox/reprobox/, desc: the card format imports nothing of ours }
+        cardstore:
+          files: ["${config-path}/cardstore/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/reprobox/reprobox/cardstore]
+          deny: &upwards
+            - { pkg: github.com/reprobox/reprobox, desc: "imports point one way: cmd, mcp, api, share, appliance, cardstore" }
+        appliance:
+          files: ["${config-path}/appliance/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/reprobox/reprobox/appliance
+            - github.com/reprobox/reprobox/cardstore
+          deny: *upwards
+        share:
+          files: ["${config-path}/share/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/reprobox/reprobox/share
+            - github.com/reprobox/reprobox/appliance
+            - github.com/reprobox/reprobox/cardstore
+          deny: *upwards
+        api:
+          files: ["${config-path}/api/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/reprobox/reprobox/api
+            - github.com/reprobox/reprobox/share
+            - github.com/reprobox/reprobox/appliance
+            - github.com/reprobox/reprobox/cardstore
+          deny: *upwards
+        mcp:
+          files: ["${config-path}/mcp/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/reprobox/reprobox/mcp
+            - github.com/reprobox/reprobox/api/client
+          deny:
+            - { pkg: github.com/reprobox/reprobox, desc: the MCP adapter talks to api/client alone }
+        chromedp:
+          files: ["$all", "!${config-path}/appliance/internal/browser/**", "!$test"]
+          deny:
+            - { pkg: github.com/chromedp, desc: only appliance/internal/browser speaks the DevTools protocol }
+  exclusions:
+    # Close, Flush, Remove and printing.
+    presets: [std-error-handling]
+
+formatters:
+  enable: [gofmt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
