@@ -1,0 +1,129 @@
+package card
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/reprobox/reprobox/cardstore/card/jsonc"
+)
+
+// Scenario is a file of literal steps. Capturing it makes a card.
+type Scenario struct {
+	Name        string   `json:"name,omitempty"`
+	URL         string   `json:"url,omitempty"`
+	Viewport    Viewport `json:"viewport,omitzero"`
+	TimeZone    string   `json:"time_zone,omitempty"`
+	Locale      string   `json:"locale,omitempty"`
+	ColorScheme string   `json:"color_scheme,omitempty"`
+	Description string   `json:"description,omitempty"`
+	Observed    string   `json:"observed,omitempty"`
+	Expected    string   `json:"expected,omitempty"`
+	Steps       []Step   `json:"steps"`
+}
+
+// ScenarioOption relaxes a rule for scenarios.
+type ScenarioOption int
+
+// URLOptional lets a scenario leave out its url, as the journey of an import may.
+const URLOptional ScenarioOption = iota + 1
+
+// Environment is the scenario's, with defaults for what it leaves out.
+func (s *Scenario) Environment() Environment {
+	return Environment{Viewport: s.Viewport, TimeZone: s.TimeZone, Locale: s.Locale, ColorScheme: s.ColorScheme}.OrDefault()
+}
+
+// Bug is the scenario's account of the bug.
+func (s *Scenario) Bug() Bug {
+	return Bug{Description: s.Description, Observed: s.Observed, Expected: s.Expected}
+}
+
+// ParseScenario reads and validates a scenario, which may have comments,
+// trailing commas, a BOM and CRLF, and may be UTF-16. A goto to a path such as
+// "/cart" is completed from the scenario's url. The error is a [*LimitError],
+// or an [*Error] whose Place begins with line:column.
+func ParseScenario(data []byte, options ...ScenarioOption) (*Scenario, error) {
+	if err := within(LimitScenarioSize, int64(len(data)), MaxScenarioSize); err != nil {
+		return nil, err
+	}
+	var s Scenario
+	doc, err := jsonc.Decode(data, &s)
+	if bad := (*jsonc.Error)(nil); errors.As(err, &bad) {
+		return nil, &Error{Code: CodeScenario, Place: bad.Place(), Cause: bad.Cause, Fix: scenarioFix(data, bad)}
+	} else if err != nil {
+		return nil, err
+	}
+	if zero := (Viewport{}); s.Viewport == zero && doc.Has("viewport.width") {
+		return nil, placed(doc, Environment{}.check())
+	}
+	s.completePaths()
+	err = s.Validate(options...)
+	if fault := (*Error)(nil); errors.As(err, &fault) {
+		return nil, placed(doc, fault)
+	} else if err != nil {
+		return nil, err
+	}
+	return &s, nil
+}
+
+func placed(doc *jsonc.Document, fault *Error) *Error {
+	fault.Code, fault.Place = CodeScenario, doc.Locate(fault.Place).String()+": "+fault.Place
+	return fault
+}
+
+// scenarioFix recognises the files that people give in place of a scenario.
+func scenarioFix(data []byte, bad *jsonc.Error) string {
+	switch {
+	case strings.HasPrefix(string(data), "PK\x03\x04"):
+		return "this is a zip, perhaps a card, and a scenario is a JSON file"
+	case bad.Path == "log":
+		return "this looks like a HAR, so turn it into a card with reprobox import"
+	case bad.Path == "title" && strings.Contains(string(data), `"type"`):
+		return "this looks like a Recorder flow, so give it to reprobox import --journey"
+	}
+	return bad.Fix
+}
+
+func (s *Scenario) completePaths() {
+	base, err := url.Parse(s.URL)
+	if err != nil || base.Host == "" {
+		return
+	}
+	for i, step := range s.Steps {
+		if path := step.value(); step.Action == Goto && strings.HasPrefix(path, "/") && !strings.HasPrefix(path, "//") {
+			s.Steps[i].Value = new(base.Scheme + "://" + base.Host + path)
+		}
+	}
+}
+
+// Validate returns an [*Error] or a [*LimitError] unless s can be captured.
+func (s *Scenario) Validate(options ...ScenarioOption) error {
+	if err := within(LimitSteps, int64(len(s.Steps)), MaxSteps); err != nil {
+		return err
+	}
+	fault := s.check(slices.Contains(options, URLOptional))
+	if fault != nil {
+		fault.Code = CodeScenario
+	}
+	return orNil(fault)
+}
+
+func (s *Scenario) check(urlOptional bool) *Error {
+	if s.URL != "" || !urlOptional {
+		if err := checkURL("url", s.URL); err != nil {
+			return err
+		}
+	}
+	if err := s.Environment().check(); err != nil {
+		return err
+	}
+	for i, step := range s.Steps {
+		if err := step.check(); err != nil {
+			err.Cause = fmt.Sprintf("%s (step %d)", err.Cause, i+1)
+			return err.under(fmt.Sprintf("steps[%d]", i))
+		}
+	}
+	return nil
+}
