@@ -1,0 +1,59 @@
+package browser
+
+import (
+	"context"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/headlessexperimental"
+	"github.com/chromedp/cdproto/page"
+)
+
+// FrameInterval is the page time between two frames.
+const FrameInterval = 16 * time.Millisecond
+
+// Encoding is the format of a picture: PNG, or JPEG when Quality is set.
+type Encoding struct{ Quality int }
+
+// Drawn is the outcome of one frame.
+type Drawn struct {
+	Changed bool
+	// Picture is empty when none was asked for, or the tab has nothing to show yet.
+	Picture []byte
+}
+
+// Draw runs one frame at timeMS on the clock of RunFor's base; 0 is the real time.
+func (t *Tab) Draw(ctx context.Context, timeMS float64, picture *Encoding) (Drawn, error) {
+	params := headlessexperimental.BeginFrameParams{FrameTimeTicks: timeMS, Interval: float64(FrameInterval.Milliseconds())}
+	if picture != nil {
+		params.Screenshot = &headlessexperimental.ScreenshotParams{Format: "png", OptimizeForSpeed: true}
+		if picture.Quality > 0 {
+			params.Screenshot.Format, params.Screenshot.Quality = "jpeg", new(int64(picture.Quality))
+		}
+	}
+	result, err := send(t.session, headlessexperimental.BeginFrame, params).wait(ctx)
+	return Drawn{Changed: result.HasDamage, Picture: result.ScreenshotData}, err
+}
+
+const maxPageHeight = 16384
+
+// FullPage returns a PNG of the whole page. Chromium needs frames to make it,
+// so it calls draw until the picture is there.
+func (t *Tab) FullPage(ctx context.Context, draw func() error) ([]byte, error) {
+	metrics, err := send(t.session, page.GetLayoutMetrics, cdp.Empty{}).wait(ctx)
+	if err != nil {
+		return nil, err
+	}
+	size := metrics.CSSContentSize
+	shot := send(t.session, page.CaptureScreenshot, page.CaptureScreenshotParams{
+		Format: "png", CaptureBeyondViewport: new(true), OptimizeForSpeed: new(true),
+		Clip: &page.Viewport{Width: min(size.Width, maxPageHeight), Height: min(size.Height, maxPageHeight), Scale: 1},
+	})
+	for begun := time.Now(); !shot.answeredWithin(FrameInterval) && time.Since(begun) < t.session.conn.patience; {
+		if err := draw(); err != nil {
+			return nil, err
+		}
+	}
+	result, err := shot.wait(ctx)
+	return result.Data, err
+}

@@ -1,0 +1,142 @@
+package browser
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+)
+
+// Realm is the global scope of one document or worker, as the page's own
+// scripts see it.
+type Realm struct {
+	Target   *Target
+	frameID  string
+	id       runtime.ExecutionContextID
+	uniqueID string
+	isolated *Document
+}
+
+// Evaluation is an expression in flight.
+type Evaluation struct{ reply reply[runtime.EvaluateResult] }
+
+// Start evaluates an expression, awaiting the promise that it may give.
+func (r *Realm) Start(expression string) Evaluation { return evaluate(r.Target.session, r.id, expression, true) }
+
+func evaluate(s session, id runtime.ExecutionContextID, expression string, byValue bool) Evaluation {
+	return Evaluation{send(s, runtime.Evaluate, runtime.EvaluateParams{
+		Expression: expression, ContextID: id, ReturnByValue: &byValue, AwaitPromise: new(true), Silent: new(true),
+	})}
+}
+
+// DoneWithin reports whether the result came in time.
+func (e Evaluation) DoneWithin(d time.Duration) bool { return e.reply.answeredWithin(d) }
+
+// Result decodes the value into out, which may be nil. It leaves out alone for undefined.
+func (e Evaluation) Result(ctx context.Context, out any) error {
+	object, err := e.object(ctx)
+	if err != nil || out == nil || len(object.Value) == 0 {
+		return err
+	}
+	return json.Unmarshal(object.Value, out)
+}
+
+func (e Evaluation) object(ctx context.Context) (*runtime.RemoteObject, error) {
+	result, err := e.reply.wait(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if result.ExceptionDetails != nil {
+		return nil, &ScriptError{Message: uncaught(result.ExceptionDetails).Text}
+	}
+	return result.Result, nil
+}
+
+// ScriptError is an exception that an evaluated expression threw.
+type ScriptError struct{ Message string }
+
+func (e *ScriptError) Error() string { return "a page script failed: " + e.Message }
+
+// Document is a world of our own inside one document: it shares the DOM with
+// the page's scripts, and nothing else. One goroutine uses it at a time.
+type Document struct {
+	Tab    *Tab
+	id     runtime.ExecutionContextID
+	script string
+}
+
+// Document returns the tab's top document, in which script has run.
+func (t *Tab) Document(ctx context.Context, script string) (*Document, error) {
+	return t.document(ctx, string(t.id), script)
+}
+
+func (t *Tab) document(ctx context.Context, frameID, script string) (*Document, error) {
+	var realm *Realm
+	for _, r := range t.context.Realms() {
+		if r.frameID == frameID {
+			realm = r
+		}
+	}
+	if realm == nil {
+		return nil, ErrGone
+	}
+	if realm.isolated != nil {
+		return realm.isolated, nil
+	}
+	world, err := send(t.session, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: cdp.FrameID(frameID)}).wait(ctx)
+	if err != nil {
+		return nil, err
+	}
+	d := &Document{Tab: t, id: world.ExecutionContextID, script: script}
+	if err := d.Eval(ctx, script+"\n;undefined", nil); err != nil {
+		return nil, err
+	}
+	realm.isolated = d
+	return d, nil
+}
+
+// Start evaluates an expression, awaiting the promise that it may give.
+func (d *Document) Start(expression string) Evaluation { return evaluate(d.Tab.session, d.id, expression, true) }
+
+// Eval evaluates an expression and decodes its value into out.
+func (d *Document) Eval(ctx context.Context, expression string, out any) error {
+	return d.Start(expression).Result(ctx, out)
+}
+
+func (d *Document) element(ctx context.Context, expression string) (runtime.RemoteObjectID, error) {
+	object, err := evaluate(d.Tab.session, d.id, expression, false).object(ctx)
+	if err != nil {
+		return "", err
+	}
+	if object.ObjectID == "" {
+		return "", fmt.Errorf("%w: the element is no longer there", ErrGone)
+	}
+	return object.ObjectID, nil
+}
+
+// Child returns the document inside the iframe that expression gives.
+func (d *Document) Child(ctx context.Context, expression string) (*Document, error) {
+	id, err := d.element(ctx, expression)
+	if err != nil {
+		return nil, err
+	}
+	described, err := send(d.Tab.session, dom.DescribeNode, dom.DescribeNodeParams{ObjectID: id}).wait(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return d.Tab.document(ctx, string(described.Node.FrameID), d.script)
+}
+
+// SetFiles gives files to the file input that expression gives.
+func (d *Document) SetFiles(ctx context.Context, expression string, paths []string) error {
+	id, err := d.element(ctx, expression)
+	if err != nil {
+		return err
+	}
+	return send(d.Tab.session, dom.SetFileInputFiles, dom.SetFileInputFilesParams{Files: paths, ObjectID: id}).finish(ctx)
+}

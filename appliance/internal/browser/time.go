@@ -1,0 +1,57 @@
+package browser
+
+import (
+	"context"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/emulation"
+)
+
+// ClockProbe is the console message with which a page script has Chromium's
+// clock read. The clocks that scripts can read themselves are coarsened.
+const ClockProbe = "reprobox:clock"
+
+// maxTasksWithoutTime lets a budget run out under a page that posts tasks for ever.
+const maxTasksWithoutTime = 5000
+
+// StopTime puts the renderer on virtual time, standing at start.
+func (t *Tab) StopTime(ctx context.Context, start time.Time) error {
+	return send(t.session, emulation.SetVirtualTimePolicy, emulation.SetVirtualTimePolicyParams{
+		Policy: emulation.VirtualTimePolicyPause, InitialVirtualTime: cdp.TimeSinceEpoch(float64(start.UnixMilli()) / 1000),
+	}).finish(ctx)
+}
+
+// RunFor lets the renderer run its tasks until it has been idle for d of
+// virtual time, and stops it again. It returns the frame time of StopTime's start.
+func (t *Tab) RunFor(ctx context.Context, d time.Duration) (baseMS float64, err error) {
+	expired := make(chan struct{})
+	t.update(func() { t.expired = expired })
+	// Chromium rounds down to microseconds.
+	budget := (float64(d.Microseconds()) + 0.5) / 1000
+	result, err := send(t.session, emulation.SetVirtualTimePolicy, emulation.SetVirtualTimePolicyParams{
+		Policy: emulation.VirtualTimePolicyAdvance, Budget: &budget, MaxVirtualTimeTaskStarvationCount: maxTasksWithoutTime,
+	}).wait(ctx)
+	if err != nil {
+		return 0, err
+	}
+	return result.VirtualTimeTicksBase, t.session.conn.await(ctx, expired)
+}
+
+func (t *Tab) budgetExpired() {
+	t.update(func() {
+		if t.expired != nil {
+			close(t.expired)
+			t.expired = nil
+		}
+	})
+}
+
+func (t *Tab) clockRead(ms float64) { t.update(func() { t.clockMS = ms }) }
+
+// LastClockProbe is Chromium's time, in ms since 1970, at the tab's last ClockProbe.
+func (t *Tab) LastClockProbe() float64 {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.clockMS
+}
