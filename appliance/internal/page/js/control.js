@@ -1,0 +1,92 @@
+// Form controls: their kind, value and state.
+
+const typedInputs = wordSet('text email number password search tel url');
+const pickedInputs = wordSet('color date datetime-local month range time week');
+const checkableRoles = wordSet('checkbox radio switch menuitemcheckbox menuitemradio');
+const pressable = 'button, a[href], summary, [role=button], [role=link]';
+
+/** Fields once seen as passwords, which stay so when the page reveals them. @type {WeakSet<Element>} */
+const knownPasswords = new WeakSet();
+
+/** @param {Element} element */
+function isPassword(element) {
+  if (!(element instanceof HTMLInputElement) || !typedInputs.has(element.type)) return false;
+  if (element.type === 'password' || /(current|new)-password/.test(element.autocomplete)
+    || /disc|circle|square/.test(getComputedStyle(element).getPropertyValue('-webkit-text-security'))) knownPasswords.add(element);
+  return knownPasswords.has(element);
+}
+
+/** @param {Element} element @returns {element is HTMLElement} */
+function isRichText(element) {
+  return element instanceof HTMLElement && element.isContentEditable;
+}
+
+/** @param {Element} element */
+function isEditingHost(element) {
+  const parent = flatParent(element);
+  return isRichText(element) && !(parent && isRichText(parent));
+}
+
+/** How a person uses an element. See page.Control. @param {Element} element */
+function controlKind(element) {
+  if (element instanceof HTMLInputElement) {
+    if (typedInputs.has(element.type)) return 'text';
+    if (pickedInputs.has(element.type)) return 'picker';
+    return /^(checkbox|radio|file)$/.test(element.type) ? element.type : '';
+  }
+  if (element instanceof HTMLSelectElement) return 'select';
+  if (element.matches('iframe, frame')) return 'frame';
+  const role = explicitRole(element);
+  if (checkableRoles.has(role)) return role.endsWith('radio') ? 'radio' : 'checkbox';
+  return element.localName === 'textarea' || isRichText(element) ? 'text' : '';
+}
+
+/** The control that an element stands for: its label's, or a component's only one.
+ * @param {Element} element @returns {Element} */
+function controlFor(element) {
+  if (controlKind(element) || element.matches(pressable)) return element;
+  const labelled = element.closest('label')?.control;
+  if (labelled && labelled !== element) return controlFor(labelled);
+  const inner = element.shadowRoot ? allElements(element.shadowRoot).filter((e) => e.matches('input, select, textarea')) : [];
+  return inner.length === 1 ? inner[0] : element;
+}
+
+/** A control's value, a password's too; null for what has none. @param {Element} element @returns {string | null} */
+function valueOf(element) {
+  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => option.value).join(', ');
+  if (element instanceof HTMLInputElement && element.type === 'file') return [...element.files ?? []].map((file) => file.name).join(', ');
+  if (element.matches('input, textarea, output, progress, meter')) return String(/** @type {HTMLInputElement} */ (element).value);
+  if (isRichText(element)) return element.textContent ? element.innerText.replace(/\u00a0/g, ' ').replace(/\n$/, '') : '';
+  return element.getAttribute('aria-valuenow');
+}
+
+/** checked, unchecked or mixed; null for what cannot be checked. @param {Element} element */
+function checkState(element) {
+  if (element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type)) {
+    if (element.indeterminate && element.type === 'checkbox') return 'mixed';
+    return element.checked ? 'checked' : 'unchecked';
+  }
+  const state = element.getAttribute('aria-checked');
+  if (state === null && !checkableRoles.has(explicitRole(element))) return null;
+  if (state === 'mixed') return state;
+  return state === 'true' ? 'checked' : 'unchecked';
+}
+
+/** @param {Element} element */
+function isDisabled(element) {
+  if (flatClosest(element, (e) => e.matches(':disabled:not(fieldset)')) || element.matches(':disabled')) return true;
+  return flatClosest(element, (e) => e.hasAttribute('aria-disabled'))?.getAttribute('aria-disabled') === 'true';
+}
+
+/** @param {Element} element */
+function isReadOnly(element) {
+  return element.matches('input[readonly], textarea[readonly], [aria-readonly=true]');
+}
+
+/** Tells the page of a new value. Frameworks that watch the value property do so in
+ * the page's world, so a value set from this one always looks new to them.
+ * @param {Element} element */
+function announceChange(element) {
+  element.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
+  element.dispatchEvent(new Event('change', { bubbles: true }));
+}
