@@ -47,6 +47,9 @@ type OriginState struct {
 type Item struct {
 	Name  string `json:"name"`
 	Value string `json:"value"`
+	// Quoted is set when Value is written as a JSON string, because it has
+	// unpaired surrogates (compressed text does) that UTF-8 cannot carry.
+	Quoted bool `json:"quoted,omitempty"`
 }
 
 // Database is one IndexedDB database.
@@ -64,6 +67,8 @@ type ObjectStore struct {
 	AutoIncrement bool            `json:"auto_increment,omitempty"`
 	Indexes       []Index         `json:"indexes,omitempty"`
 	Records       []Record        `json:"records,omitempty"`
+	// NextKey is what the key generator gives next; 0 leaves that to Records.
+	NextKey int64 `json:"next_key,omitempty"`
 }
 
 // Index is one IndexedDB index.
