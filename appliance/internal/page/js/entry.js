@@ -19,6 +19,7 @@ class Problem extends Error {
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const operations = {
   locate, prepare, focusTarget, beginFill, selectOption, scrollStep, frameOffset, read,
+  saveStorage, restoreStorage, saveView, restoreView, restoreHistoryState,
 };
 
 const entry = {
