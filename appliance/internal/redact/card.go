@@ -1,0 +1,321 @@
+// Package redact replaces the secrets in a card with random stand-ins of the
+// same shape, so that the card is safe to share and still replays.
+package redact
+
+import (
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	"crypto/sha512"
+	"encoding/base64"
+	"fmt"
+	"hash"
+	"io"
+	"net/http"
+	"reflect"
+	"slices"
+	"strconv"
+
+	"github.com/reprobox/reprobox/cardstore/card"
+)
+
+// Card replaces the secrets in c, in place, and lists them in c.Redactions.
+// Changed content is put in blobs as new blobs; the old ones stay there, so
+// only the blobs that c names afterwards may be kept. After an error c is
+// partly redacted and must be dropped.
+func Card(c *card.Card, blobs card.BlobStore, rules Rules, known []Secret) (Review, error) {
+	r, err := Find(c, blobs, rules, known)
+	if err != nil {
+		return Review{}, err
+	}
+	w := &rewriter{Replacer: r, blobs: blobs, counts: map[string]int{}}
+	typed := w.steps(c)
+	if err := w.exchanges(c.Exchanges); err != nil {
+		return Review{}, err
+	}
+	if err := w.files(c); err != nil {
+		return Review{}, err
+	}
+	for _, part := range []any{&c.Name, &c.Change, &c.Bug, &c.URL, &c.Outcomes, &c.Remaps, &c.Initial, &c.Final, &c.Console, &c.Limitations} {
+		w.strings(part)
+	}
+	c.Redactions = w.redactions(c.Redactions, typed)
+	review := Describe(c)
+	review.Notes = append(w.notes(), review.Notes...)
+	review.replacer = r
+	return review, nil
+}
+
+// rewriter applies a replacer to one card.
+type rewriter struct {
+	*Replacer
+	blobs card.BlobStore
+	// counts holds how often each stand-in was put in.
+	counts map[string]int
+	// sending is set while requests are rewritten: a secret in one is also replaced in code.
+	sending bool
+	// integrity pairs the old and new digests of changed scripts and styles.
+	integrity [][2][]byte
+	// leftInCode names the secrets that stay in the app's code.
+	leftInCode []string
+}
+
+func (w *rewriter) edits(data []byte, p place) []edit {
+	edits := w.index.edits(data, p)
+	for _, e := range edits {
+		for _, hit := range e.hits {
+			w.counts[hit.StandIn]++
+			hit.inCode = hit.inCode || w.sending
+		}
+	}
+	return edits
+}
+
+func (w *rewriter) text(name, text string) string {
+	data := []byte(text)
+	return string(apply(data, w.edits(data, place{name: name})))
+}
+
+func (w *rewriter) strings(pointer any) { eachString(reflect.ValueOf(pointer), "", w.text) }
+
+// steps returns the secret that each step types, by the step's name.
+func (w *rewriter) steps(c *card.Card) map[string]*entry {
+	typed := map[string]*entry{}
+	original := c.Journey
+	c.Journey = slices.Clone(original)
+	for i := range c.Journey {
+		step := &c.Journey[i]
+		at := slices.IndexFunc(w.entries, func(e *entry) bool { return step.Value != nil && e.Value == *step.Value })
+		isTyped := at >= 0 && typesSecret(c, i)
+		if isTyped {
+			typed[stepName(i)] = w.entries[at]
+		}
+		if isTyped || at >= 0 && readsTyped(original, i, typed) {
+			step.Value = nil
+			w.strings(step)
+			step.Value = new(w.entries[at].StandIn)
+			w.counts[*step.Value]++
+		} else {
+			w.strings(step)
+		}
+	}
+	return typed
+}
+
+// readsTyped reports whether a step checks the field that a secret was typed in.
+func readsTyped(journey []card.Step, index int, typed map[string]*entry) bool {
+	for i, earlier := range journey[:index] {
+		if typed[stepName(i)] != nil && reflect.DeepEqual(earlier.Element, journey[index].Element) {
+			return true
+		}
+	}
+	return namesPasswordField(journey[index].Element)
+}
+
+// exchanges does requests first, then code, then the pages that hold the code's digests.
+func (w *rewriter) exchanges(exchanges []card.Exchange) error {
+	for _, pass := range []func(*card.Exchange) error{w.sent, w.code, w.received} {
+		for i := range exchanges {
+			if err := pass(&exchanges[i]); err != nil {
+				return fmt.Errorf("replacing the secrets of request %d: %w", i+1, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (w *rewriter) sent(x *card.Exchange) error {
+	w.sending = true
+	defer func() { w.sending = false }()
+	w.strings(&x.Request)
+	if _, err := w.blob(&x.Request.Body, x.Request.Header, inData); err != nil {
+		return err
+	}
+	return w.messages(x, true)
+}
+
+func (w *rewriter) messages(x *card.Exchange, fromClient bool) error {
+	for i := range x.Messages {
+		if m := &x.Messages[i]; m.FromClient == fromClient {
+			m.Text = w.text("", m.Text)
+			if _, err := w.blob(&m.Binary, nil, inData); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (w *rewriter) code(x *card.Exchange) error {
+	if x.Response == nil || scopeOf(x) != inCode {
+		return nil
+	}
+	before, err := card.ReadBlob(w.blobs, x.Response.Body)
+	if err != nil {
+		return err
+	}
+	old := x.Response.Body
+	if err := w.answerBody(x); err != nil {
+		return err
+	}
+	after := before
+	if x.Response.Body != old {
+		if after, err = card.ReadBlob(w.blobs, x.Response.Body); err != nil {
+			return err
+		}
+		for _, h := range []func() hash.Hash{sha256.New, sha512.New384, sha512.New} {
+			w.integrity = append(w.integrity, [2][]byte{digest(h(), before), digest(h(), after)})
+		}
+	}
+	w.noteLeftInCode(x.Request.URL, after)
+	return nil
+}
+
+func digest(h hash.Hash, data []byte) []byte {
+	h.Write(data)
+	return base64.StdEncoding.AppendEncode(nil, h.Sum(nil))
+}
+
+func (w *rewriter) received(x *card.Exchange) error {
+	x.Error = w.text("", x.Error)
+	w.strings(&x.Minted)
+	if x.Response != nil {
+		w.strings(&x.Response.Header)
+		if scopeOf(x) != inCode {
+			if err := w.answerBody(x); err != nil {
+				return err
+			}
+		}
+	}
+	return w.messages(x, false)
+}
+
+func (w *rewriter) answerBody(x *card.Exchange) error {
+	edits, err := w.blob(&x.Response.Body, x.Response.Header, scopeOf(x))
+	var oldEnd, newEnd int64
+	for i := range x.Response.Chunks {
+		chunk := &x.Response.Chunks[i]
+		oldEnd += chunk.Size
+		end := moved(oldEnd, edits)
+		chunk.Size, newEnd = end-newEnd, end
+	}
+	return err
+}
+
+// moved is where an offset lies after the edits.
+func moved(offset int64, edits []edit) int64 {
+	shift := 0
+	for _, e := range edits {
+		if int64(e.start) >= offset {
+			break
+		}
+		if int64(e.end) > offset {
+			return min(offset, int64(e.start+len(e.with))) + int64(shift)
+		}
+		shift += len(e.with) - (e.end - e.start)
+	}
+	return offset + int64(shift)
+}
+
+func (w *rewriter) blob(b **card.Blob, header http.Header, s scope) ([]edit, error) {
+	if *b == nil || len(w.entries) == 0 {
+		return nil, nil
+	}
+	data, err := card.ReadBlob(w.blobs, *b)
+	if err != nil {
+		return nil, err
+	}
+	edits := w.bodyEdits(data, s)
+	if len(edits) == 0 {
+		return nil, nil
+	}
+	changed := apply(data, edits)
+	if len(changed) != len(data) && header.Get("Content-Length") != "" {
+		header.Set("Content-Length", strconv.Itoa(len(changed)))
+	}
+	*b, err = card.PutBytes(w.blobs, changed)
+	return edits, err
+}
+
+func (w *rewriter) bodyEdits(data []byte, s scope) []edit {
+	if inner, ok := gunzip(data); ok {
+		edits := w.edits(inner, place{scope: s})
+		if len(edits) == 0 {
+			return nil
+		}
+		var packed bytes.Buffer
+		zip := gzip.NewWriter(&packed)
+		_, _ = zip.Write(apply(inner, edits)) // a buffer takes every write
+		_ = zip.Close()
+		return []edit{{end: len(data), with: packed.Bytes()}}
+	}
+	edits := w.edits(data, place{scope: s})
+	if s != inMarkup {
+		return edits
+	}
+	for _, pair := range w.integrity {
+		var digests []edit
+		for at := 0; ; {
+			next := bytes.Index(data[at:], pair[0])
+			if next < 0 {
+				break
+			}
+			digests = append(digests, edit{start: at + next, end: at + next + len(pair[0]), with: pair[1]})
+			at += next + len(pair[0])
+		}
+		edits = merge(edits, digests)
+	}
+	return edits
+}
+
+// gunzip opens a body that the page itself compressed.
+func gunzip(data []byte) ([]byte, bool) {
+	const largest = 64 << 20
+	if !bytes.HasPrefix(data, []byte{0x1f, 0x8b}) {
+		return nil, false
+	}
+	zip, err := gzip.NewReader(bytes.NewReader(data))
+	if err != nil {
+		return nil, false
+	}
+	inner, err := io.ReadAll(io.LimitReader(zip, largest))
+	return inner, err == nil && len(inner) < largest
+}
+
+func (w *rewriter) files(c *card.Card) error {
+	if len(c.Files) == 0 {
+		return nil
+	}
+	files := make(map[string]card.Blob, len(c.Files))
+	for name, file := range c.Files {
+		b := &file
+		if _, err := w.blob(&b, nil, inData); err != nil {
+			return fmt.Errorf("replacing the secrets of the uploaded file %q: %w", w.Text(name), err)
+		}
+		files[w.text("", name)] = *b
+	}
+	c.Files = files
+	return nil
+}
+
+// redactions keeps the earlier ones, and adds one for each step that types a secret and each other secret.
+func (w *rewriter) redactions(earlier []card.Redaction, typed map[string]*entry) []card.Redaction {
+	all := slices.DeleteFunc(slices.Clone(earlier), func(r card.Redaction) bool { return r.StandIn == "" })
+	for _, e := range w.entries {
+		var names []string
+		for _, name := range e.names {
+			if typed[name] == e {
+				names = append(names, name)
+			}
+		}
+		if names == nil {
+			names = []string{w.Text(e.Name)}
+		}
+		for _, name := range names {
+			if count := w.counts[e.StandIn]; count > 0 {
+				all = append(all, card.Redaction{Kind: e.Kind, Name: name, StandIn: e.StandIn, Count: count})
+			}
+		}
+	}
+	return all
+}

@@ -1,0 +1,306 @@
+package redact_test
+
+import (
+	"crypto/sha256"
+	"crypto/sha512"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"net/url"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/reprobox/reprobox/appliance/internal/redact"
+	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/cardstore/evidence"
+)
+
+const (
+	token    = "q8Zr3kTb91LmXc04VhNw7sYd"
+	jsonType = "application/json"
+	formType = "application/x-www-form-urlencoded"
+)
+
+func answer(contentType, body string) func(*fixture) {
+	return func(f *fixture) { f.get(card.KindFetch, "/", contentType, body) }
+}
+
+func request(contentType, body string) func(*fixture) {
+	return func(f *fixture) { f.post("/", contentType, body) }
+}
+
+func address(path string) func(*fixture) {
+	return func(f *fixture) { f.get(card.KindFetch, path, "", "") }
+}
+
+func header(name, value string) func(*fixture) {
+	return func(f *fixture) { f.Exchanges[f.post("/", "", "")].Request.Header.Set(name, value) }
+}
+
+func stored(name, value string) func(*fixture) {
+	return func(f *fixture) {
+		f.Final = &card.State{Origins: []card.OriginState{{Local: []card.Item{{Name: name, Value: value}}}}}
+	}
+}
+
+func TestSecretsAreFound(t *testing.T) {
+	for name, c := range map[string]struct {
+		kind  string
+		plant func(*fixture)
+	}{
+		"bearer":          {"auth_header", header("Authorization", "Bearer "+token)},
+		"bare header":     {"auth_header", header("Authorization", token)},
+		"digest":          {"auth_header", header("Authorization", `Digest username="sam", response="`+token+`"`)},
+		"key header":      {"api_key", header("X-Api-Key", token)},
+		"csrf header":     {"csrf", header("X-CSRFToken", token)},
+		"cookie":          {"cookie", header("Cookie", "theme=dark; connect.sid=s%3A"+token+".x%2By")},
+		"unnamed cookie":  {"cookie", header("Cookie", "_shop="+token)},
+		"json cookie":     {"oauth", header("Cookie", "auth="+url.QueryEscape(`{"accessToken":"`+token+`"}`))},
+		"subprotocol":     {"token", header("Sec-WebSocket-Protocol", "graphql-transport-ws, "+token)},
+		"query key":       {"api_key", address("/?api_key=" + token)},
+		"oauth code":      {"oauth", address("/back?code=" + token + "&state=1")},
+		"fragment":        {"oauth", header("Location", "https://app.test/#access_token="+token+"&x=1")},
+		"nested url":      {"token", address("/?next=" + url.QueryEscape("/a?token="+token))},
+		"user info":       {"password", answer(jsonType, `{"db":"postgres://sam:`+token+`@db/x"}`)},
+		"form":            {"password", request(formType, "user%5Bpassword%5D="+token)},
+		"json":            {"password", request(jsonType, `{"variables":{"newPassword":"`+token+`"}}`)},
+		"graphql":         {"password", request(jsonType, `{"query":"mutation { login(password: \"`+token+`\") }"}`)},
+		"xml":             {"password", request("text/xml", `<a><w:Password>`+token+`</w:Password></a>`)},
+		"multipart":       {"password", request("multipart/form-data; boundary=b", "--b\r\nContent-Disposition: form-data; name=\"pwd\"\r\n\r\n"+token+"\r\n--b--")},
+		"refresh token":   {"oauth", answer(jsonType, `{"data":"{\"refresh_token\":\"`+token+`\"}"}`)},
+		"event stream":    {"token", answer("text/event-stream", "data: {\"token\":\""+token+"\"}\n\n")},
+		"meta":            {"csrf", answer("text/html", `<meta content="`+token+`" name="csrf-token">`)},
+		"hidden input":    {"csrf", answer("text/html", `<input type=hidden name=authenticity_token value=`+token+`>`)},
+		"inline script":   {"csrf", answer("text/html", `<script>window.csrfToken = '`+token+`'</script>`)},
+		"key format":      {"api_key", answer(jsonType, `{"note":"use sk_live_`+token+` now"}`)},
+		"jwt":             {"jwt", answer("text/plain", "hello "+jwt(`{"role":"admin"}`, token))},
+		"storage":         {"token", stored("authToken", `"`+token+`"`)},
+		"json in storage": {"oauth", stored("oidc.user", `{"id_token":"`+token+`"}`)},
+		"password field": {"password", func(f *fixture) {
+			f.Final = &card.State{Fields: []card.Field{{Type: "password", Value: token}}}
+		}},
+		"credential": {"password", func(f *fixture) {
+			f.Journey = []card.Step{{Action: card.Fill, Env: "KEY", Value: new(token)}}
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			c.plant(f)
+			review := f.redact(redact.Rules{})
+			if len(review.Replaced) != 1 || review.Replaced[0].Kind != c.kind || strings.Contains(f.contents(), token) {
+				t.Errorf("replaced %+v in\n%s", review.Replaced, f.contents())
+			}
+		})
+	}
+}
+
+func TestOrdinaryDataStays(t *testing.T) {
+	for name, plant := range map[string]func(*fixture){
+		"preferences": header("Cookie", "theme=dark; lang=en-GB; logged_in=yes; _ga=GA1.2.1234567890.1234567890; session-username=standard_user; cart_id=3f2b8c1e-9d4a-4c6b-8e2f-1a2b3c4d5e6f"),
+		"pagination": func(f *fixture) {
+			f.get(card.KindFetch, "/", jsonType, `{"nextPageToken":"`+token+`"}`)
+			f.get(card.KindFetch, "/?token="+token, "", "")
+		},
+		"ids":          answer(jsonType, `{"id":"`+token+`","key":"PROJ-12345","code":"SAVE20NOW","author":"sam12345","token_type":"Bearer","tokenCount":"12345678"}`),
+		"translations": answer(jsonType, `{"password":"Enter your password","pwd":"Passwort","apiKey":"API-Schlüssel","accessToken":"Zugriffstoken","token":"errors.token_expired","api_key":"api_key"}`),
+		"coupon":       address("/cart?code=SUMMER2024"),
+		"flags":        request(jsonType, `{"showPassword":"true","boardingPass":"AB123456","fields":["password","email"]}`),
+		"no token yet": header("Authorization", "Bearer undefined"),
+		"subprotocol":  header("Sec-WebSocket-Protocol", "v1.channel.example.io, graphql-transport-ws"),
+		"code":         func(f *fixture) { f.get(card.KindScript, "/a.js", "", `const apiKey = "`+token+`"`) },
+		"inline code":  answer("text/html", `<meta name="csrf-param" content="authenticity_token"><script>a.token=response.token2;b={password:"password"}</script>`),
+		"minted": func(f *fixture) {
+			header("X-CSRF-Token", "t-"+token)(f)
+			f.Exchanges[0].Minted = []string{token}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			plant(f)
+			before := f.contents()
+			f.redact(redact.Rules{})
+			f.equal("card", f.contents(), before)
+		})
+	}
+}
+
+func TestCommonPasswordGoesOnlyWhereItWasASecret(t *testing.T) {
+	for _, password := range []string{"admin", "password", "1234", "dashboard"} {
+		f := newFixture(t)
+		fill := func(template, secret string) string {
+			return strings.NewReplacer("WORD", password, "SECRET", secret).Replace(template)
+		}
+		f.Journey = []card.Step{{Action: card.Fill, Element: card.Element{Selector: "#user"}, Value: &password}}
+		f.typePassword(password)
+		f.Journey = append(f.Journey,
+			card.Step{Action: card.Expect, Element: card.Element{Selector: "#second"}, Value: &password},
+			card.Step{Action: card.Expect, Element: card.Element{Selector: "#role"}, Text: &password})
+		const form, body = "grant_type=WORD&username=WORD&password=SECRET", `{"user":"WORD","pwd":"SECRET"}`
+		const code, data = `if (role === "WORD") go({password: "WORD"})`, `{"role":"WORD","password":"WORD is too short"}`
+		const page = `<input type=password name=password><label for=password>WORD</label>`
+		f.post("/"+password, formType, fill(form, password))
+		f.post("/", jsonType, fill(body, password))
+		f.Exchanges[1].Request.Header.Set("Authorization", "Basic "+b64(password+":"+password))
+		f.get(card.KindScript, "/a.js", "", fill(code, ""))
+		f.get(card.KindFetch, "/me", jsonType, fill(data, ""))
+		f.get(card.KindDocument, "/", "text/html", fill(page, ""))
+		f.Final = &card.State{Fields: []card.Field{{Type: "text", Value: password}, {Type: "password", Value: password}}}
+		f.redact(redact.Rules{})
+
+		standIn := *f.Journey[1].Value
+		if standIn == password {
+			t.Fatalf("%q stays in its step", password)
+		}
+		f.equal("steps", *f.Journey[0].Value+*f.Journey[2].Value+*f.Journey[3].Text, password+standIn+password)
+		f.equal("url", f.Exchanges[0].Request.URL, "https://app.test/"+password)
+		f.equal("form", f.sent(0), fill(form, standIn))
+		f.equal("json", f.sent(1), fill(body, standIn))
+		f.equal("basic", f.Exchanges[1].Request.Header.Get("Authorization"), "Basic "+b64(password+":"+standIn))
+		f.equal("code, data and page", f.received(2)+f.received(3)+f.received(4), fill(code+data+page, ""))
+		f.equal("fields", f.Final.Fields[0].Value+f.Final.Fields[1].Value, password+standIn)
+	}
+}
+
+func TestCommonPasswordUnderAnyName(t *testing.T) {
+	f := newFixture(t)
+	f.typePassword("admin")
+	f.post("/", jsonType, `{"u":"admin","p":"admin"}`)
+	f.redact(redact.Rules{})
+	f.equal("body", f.sent(0), `{"u":"admin","p":"`+*f.Journey[0].Value+`"}`)
+}
+
+func TestPunctuationOnlyPasswordResizesChunks(t *testing.T) {
+	const password = `&&""<<>>%%`
+	f := newFixture(t)
+	f.typePassword(password)
+	body := "a " + url.QueryEscape(password) + " b " + b64(quoted(password))
+	r := f.Exchanges[f.get(card.KindFetch, "/", "text/plain", body)].Response
+	r.Header.Set("Content-Length", fmt.Sprint(len(body)))
+	r.Chunks = []card.Chunk{{Size: 5}, {Size: 29}, {Size: int64(len(body)) - 34}}
+	f.redact(redact.Rules{})
+	standIn := *f.Journey[0].Value
+	f.equal("body", f.received(0), "a "+standIn+" b "+b64(quoted(standIn)))
+	f.equal("sizes", fmt.Sprint(r.Chunks[0].Size, r.Chunks[1].Size, r.Chunks[2].Size, " ", r.Header.Get("Content-Length")), "5 9 17 31")
+}
+
+func TestShapesAreKept(t *testing.T) {
+	f := newFixture(t)
+	whole := jwt(`{"role":"admin"}`, token)
+	f.get(card.KindFetch, "/", jsonType, `{"a_token":"`+whole+`","b_token":"3f2b8c1e-9d4a-4c6b-8e2f-1a2b3c4d5e6f","c_token":"sk_test_Ab1Ab1Ab1Ab1"}`)
+	f.redact(redact.Rules{})
+	shape := `"` + regexp.QuoteMeta(strings.TrimSuffix(whole, token)) + `\w{24}".*"[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f-]{21}".*"sk_test_([A-Z][a-z]\d){4}"`
+	if !regexp.MustCompile(shape).MatchString(f.received(0)) || len(f.Redactions) != 3 {
+		t.Errorf("%s with %v", f.received(0), f.Redactions)
+	}
+}
+
+func TestHashedAndLatin1PasswordsFollowTheStandIn(t *testing.T) {
+	latin1 := func(text string) string {
+		var data []byte
+		for _, c := range text {
+			data = append(data, byte(c))
+		}
+		return string(data)
+	}
+	body := func(password string) string {
+		return fmt.Sprintf(`{"password":"%x","btoa":"%s"}`, sha256.Sum256([]byte(password)), b64(latin1(password)))
+	}
+	f := newFixture(t)
+	f.typePassword("café-au-lait-9")
+	f.post("/", jsonType, body("café-au-lait-9"))
+	f.redact(redact.Rules{})
+	f.equal("body", f.sent(0), body(*f.Journey[0].Value))
+}
+
+func TestCodeLosesOnlyWhatTravelled(t *testing.T) {
+	const other = "sk_live_Zx81Zx81Zx81Zx81"
+	integrity := func(code string) string {
+		sum := sha512.Sum384([]byte(code))
+		return `<script src=/a.js integrity="sha384-` + b64(string(sum[:])) + `"></script>`
+	}
+	f := newFixture(t)
+	code := `k="` + token + `",o="` + other + `"`
+	f.get(card.KindDocument, "/", "text/html", integrity(code))
+	f.get(card.KindScript, "/a.js", "text/javascript", code)
+	header("X-Api-Key", token)(f)
+	review := f.redact(redact.Rules{})
+	f.equal("code", f.received(1), `k="`+f.Redactions[0].StandIn+`",o="`+other+`"`)
+	f.equal("page", f.received(0), integrity(f.received(1)))
+	if text := review.String(); !strings.Contains(text, "Stripe key") || !strings.Contains(text, redact.FramesNote) {
+		t.Errorf("the review lacks its notes:\n%s", text)
+	}
+}
+
+func TestRulesAddAndLift(t *testing.T) {
+	var rules redact.Rules
+	if err := json.Unmarshal([]byte(`{"names":["*ssn"],"patterns":["ACME-(\\d{8})"],"keep_names":["x-api-key"],"keep_kinds":["csrf"]}`), &rules); err != nil {
+		t.Fatal(err)
+	}
+	f := newFixture(t)
+	f.get(card.KindFetch, "/?api_key="+token, jsonType, `{"userSSN":"078-05-1120","note":"ACME-55501234","csrf":"a1b2c3d4e5f6"}`)
+	header("X-Api-Key", token)(f)
+	f.redact(rules)
+	for text, want := range map[string]bool{"078-05-1120": false, "55501234": false, "ACME-": true, token: true, "a1b2c3d4e5f6": true} {
+		if strings.Contains(f.contents(), text) != want {
+			t.Errorf("%q kept: want %v", text, want)
+		}
+	}
+	for _, bad := range []redact.Rules{{Patterns: []string{"("}}, {Patterns: []string{"a*"}}, {KeepKinds: []string{"cookies"}}} {
+		if bad.Validate() == nil {
+			t.Errorf("%+v is accepted", bad)
+		}
+	}
+}
+
+func TestRedactingTwiceChangesNothing(t *testing.T) {
+	f := newFixture(t)
+	f.typePassword("correct horse 9")
+	f.post("/?token="+jwt(`{}`, token), formType, "password=correct+horse+9")
+	f.redact(redact.Rules{})
+	once := f.contents()
+	f.redact(redact.Rules{})
+	f.equal("card", f.contents(), once)
+}
+
+func TestUpdateReusesStandIns(t *testing.T) {
+	capture := func(session string, known ...redact.Secret) *fixture {
+		f := newFixture(t)
+		f.typePassword("correct horse 9")
+		f.post("/?access_token="+url.QueryEscape(session), formType, "password=correct+horse+9")
+		f.redact(redact.Rules{}, known...)
+		return f
+	}
+	older := capture("ab+" + token)
+	newer := capture("Zz9"+token+"/77", redact.Reuse(&older.Card)...)
+	newer.equal("request", newer.Exchanges[0].Request.URL+newer.sent(0), older.Exchanges[0].Request.URL+older.sent(0))
+}
+
+func TestReplacerAppliesToEvidence(t *testing.T) {
+	f := newFixture(t)
+	header("X-Api-Key", token)(f)
+	replacer := f.redact(redact.Rules{}).Replacer()
+	run := evidence.Run{Misses: []evidence.Miss{{URL: "/?k=" + token}}, Outline: b64(token)}
+	replacer.Value(&run)
+	standIn := f.Redactions[0].StandIn
+	f.equal("evidence", run.Misses[0].URL+run.Outline, "/?k="+standIn+b64(standIn))
+
+	later, err := redact.ForText(redact.Rules{}, replacer.Secrets(), jwt(`{}`, "SignatureOf123"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := later.Text(token + " SignatureOf123"); !strings.HasPrefix(got, standIn) || strings.Contains(got, "SignatureOf123") {
+		t.Errorf("got %q", got)
+	}
+}
+
+func BenchmarkLargeBinaryBody(b *testing.B) {
+	data := make([]byte, 32<<20)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
+	f := newFixture(b)
+	f.get(card.KindMedia, "/film", "video/mp4", string(data))
+	b.SetBytes(int64(len(data)))
+	for b.Loop() {
+		f.redact(redact.Rules{}, redact.Secret{Value: token})
+	}
+}

@@ -1,0 +1,259 @@
+package redact
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/reprobox/reprobox/cardstore/card"
+)
+
+// Find returns the replacements that [Card] would make, and changes nothing.
+func Find(c *card.Card, blobs card.Blobs, rules Rules, known []Secret) (*Replacer, error) {
+	f, err := newFinder(rules)
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range c.Redactions {
+		f.ordinary[r.StandIn] = true
+	}
+	f.steps(c)
+	f.known(known)
+	f.text("", c.URL, origin{sent: true})
+	for i := range c.Exchanges {
+		if err := f.exchange(&c.Exchanges[i], blobs); err != nil {
+			return nil, fmt.Errorf("searching request %d for secrets: %w", i+1, err)
+		}
+	}
+	f.state(c.Initial)
+	f.state(c.Final)
+	for _, name := range sortedKeys(c.Files) {
+		data, err := card.ReadBlob(blobs, new(c.Files[name]))
+		if err != nil {
+			return nil, fmt.Errorf("searching the uploaded file %q for secrets: %w", name, err)
+		}
+		f.body(data, "", origin{})
+	}
+	for _, entry := range c.Console {
+		f.text("", entry.Text, origin{})
+	}
+	for _, outcome := range c.Outcomes {
+		f.text("", outcome.URL, origin{})
+	}
+	for _, text := range []string{c.Bug.Description, c.Bug.Observed, c.Bug.Expected} {
+		f.text("", text, origin{})
+	}
+	if err := f.narrow(c, blobs); err != nil {
+		return nil, fmt.Errorf("searching the app's code for secrets: %w", err)
+	}
+	return f.replacer(known), nil
+}
+
+func stepName(index int) string { return fmt.Sprintf("step %d", index+1) }
+
+// typesSecret reports whether a step's value is a secret because of where it comes from or goes.
+func typesSecret(c *card.Card, index int) bool {
+	step := c.Journey[index]
+	if step.Value == nil {
+		return false
+	}
+	isMarked := slices.ContainsFunc(c.Redactions, func(r card.Redaction) bool { return r.StandIn == "" && r.Name == stepName(index) })
+	if isMarked || step.Action != card.Fill {
+		return isMarked
+	}
+	return step.Credential != "" || step.Env != "" || namesPasswordField(step.Element)
+}
+
+// namesPasswordField covers steps that no browser has seen, as in an import.
+func namesPasswordField(e card.Element) bool {
+	names := []string{e.Selector}
+	if t := e.Target; t != nil {
+		names = []string{t.Name, t.Label, t.TestID}
+	}
+	return slices.ContainsFunc(names, func(name string) bool {
+		parts := slices.DeleteFunc(words(name), func(w string) bool { return w == "input" || w == "field" })
+		return kindOfName(strings.Join(parts, " ")) == KindPassword
+	})
+}
+
+func (f *finder) steps(c *card.Card) {
+	for i, step := range c.Journey {
+		if !typesSecret(c, i) {
+			continue
+		}
+		if e := f.add(KindPassword, stepName(i), *step.Value); e != nil {
+			e.inCode = true
+		}
+	}
+	for _, step := range c.Journey {
+		if step.Value != nil {
+			f.text("", *step.Value, origin{sent: step.Action == card.Goto})
+		}
+	}
+}
+
+func (f *finder) known(known []Secret) {
+	for _, s := range known {
+		if s.Value == "" {
+			f.ordinary[s.StandIn] = true
+			continue
+		}
+		if s.Kind == "" {
+			s.Kind = KindPassword
+		}
+		if e := f.add(s.Kind, s.Name, s.Value); e != nil {
+			e.inCode = e.inCode || s.Kind == KindPassword
+			if e.Value == s.Value {
+				e.StandIn = s.StandIn
+			}
+		}
+	}
+}
+
+func scopeOf(x *card.Exchange) scope {
+	contentType := strings.ToLower(x.Response.Header.Get("Content-Type"))
+	switch {
+	case x.Kind == card.KindScript, x.Kind == card.KindStylesheet, x.Kind == card.KindSourceMap,
+		strings.Contains(contentType, "javascript"), strings.Contains(contentType, "text/css"), strings.Contains(contentType, "wasm"):
+		// Some servers label JSON as JavaScript.
+		if x.Kind != card.KindFetch && x.Kind != card.KindXHR || !strings.Contains(contentType, "javascript") {
+			return inCode
+		}
+	case strings.Contains(contentType, "html"):
+		return inMarkup
+	}
+	return inData
+}
+
+func (f *finder) exchange(x *card.Exchange, blobs card.Blobs) error {
+	f.minted = append(f.minted, x.Minted...)
+	f.text("", x.Request.URL, origin{sent: true})
+	f.headers(x.Request.Header, origin{sent: true})
+	if err := f.blob(blobs, x.Request.Body, x.Request.Header.Get("Content-Type"), origin{sent: true}); err != nil {
+		return err
+	}
+	if r := x.Response; r != nil {
+		f.headers(r.Header, origin{})
+		if scopeOf(x) != inCode && x.Kind != card.KindFont && x.Kind != card.KindMedia {
+			if err := f.blob(blobs, r.Body, r.Header.Get("Content-Type"), origin{}); err != nil {
+				return err
+			}
+		}
+	}
+	for _, m := range x.Messages {
+		f.text("", m.Text, origin{sent: m.FromClient})
+		if err := f.blob(blobs, m.Binary, "", origin{sent: m.FromClient}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *finder) blob(blobs card.Blobs, b *card.Blob, contentType string, o origin) error {
+	data, err := card.ReadBlob(blobs, b)
+	if inner, ok := gunzip(data); ok {
+		data = inner
+	}
+	f.body(data, contentType, o)
+	return err
+}
+
+func (f *finder) state(s *card.State) {
+	if s == nil {
+		return
+	}
+	f.text("", s.URL, origin{})
+	f.text("", string(s.HistoryState), origin{})
+	for _, c := range s.Cookies {
+		f.cookie(c.Name, c.Value, c.HTTPOnly)
+	}
+	for _, o := range s.Origins {
+		for _, item := range slices.Concat(o.Local, o.Session) {
+			f.stored(item.Name, item.Value)
+		}
+		for _, db := range o.Databases {
+			for _, store := range db.Stores {
+				for _, record := range store.Records {
+					f.stored(strings.Trim(string(record.Key), `"`), string(record.Value))
+				}
+			}
+		}
+	}
+	for _, field := range s.Fields {
+		if field.Type == "password" && !f.rules.keeps(field.Name) {
+			f.add(KindPassword, field.Name, field.Value)
+		} else if field.Type != "checkbox" && field.Type != "radio" {
+			f.field(field.Name, field.Value, origin{})
+		}
+	}
+}
+
+func (f *finder) stored(name, value string) {
+	if len(value) > 2 && value[0] == '"' && value[len(value)-1] == '"' {
+		value = unquoted(value)
+	}
+	_, isJSON := embeddedJSON(value)
+	f.field(name, value, origin{sent: !isJSON && f.kindOf(name) == KindPassword})
+}
+
+// narrow settles where short secrets are replaced. One that is also a word of
+// the app's code is replaced only in the fields that carried it.
+func (f *finder) narrow(c *card.Card, blobs card.Blobs) error {
+	short := slices.DeleteFunc(slices.Clone(f.entries), func(e *entry) bool { return e.reach != asWord })
+	firstPage := slices.IndexFunc(c.Exchanges, func(x card.Exchange) bool { return x.Response != nil && x.Response.Body != nil && scopeOf(&x) == inMarkup })
+	for i := range c.Exchanges {
+		x := &c.Exchanges[i]
+		if len(short) == 0 || x.Response == nil || scopeOf(x) != inCode && i != firstPage {
+			continue
+		}
+		code, err := card.ReadBlob(blobs, x.Response.Body)
+		if err != nil {
+			return err
+		}
+		for _, e := range short {
+			if (i != firstPage || e.Kind == KindPassword) && bytes.Contains(code, []byte(e.Value)) {
+				e.reach = whereNamed
+			}
+		}
+	}
+	for i, step := range c.Journey {
+		if step.Action != card.Fill || step.Value == nil || typesSecret(c, i) {
+			continue
+		}
+		// The same text was typed as, say, the user's name.
+		if e := f.byValue[*step.Value]; e != nil && e.reach == asWord {
+			e.reach = whereNamed
+		}
+	}
+	for _, e := range f.entries {
+		if e.reach == whereNamed && e.inCode && !slices.ContainsFunc(f.sentAs[e.Value], e.carriedBy) {
+			f.adoptFields(e)
+		}
+	}
+	return nil
+}
+
+// adoptFields finds a typed password that the page sent under a name such as "p".
+func (f *finder) adoptFields(e *entry) {
+	for _, name := range f.sentAs[e.Value] {
+		if !hasWord(name, identityWords) {
+			e.names = append(e.names, strings.ToLower(name))
+		}
+	}
+}
+
+// isMinted reports whether the page made the value itself, but for a short label around it.
+func (f *finder) isMinted(value string) bool {
+	const shortestPart, longestLabel = 6, 8
+	rest := value
+	for _, part := range f.minted {
+		if part == value {
+			return true
+		}
+		if len(part) >= shortestPart {
+			rest = strings.ReplaceAll(rest, part, "")
+		}
+	}
+	return rest != value && countFunc(rest, isAlnum) <= longestLabel
+}
