@@ -1,13 +1,37 @@
 GOLANGCI_LINT_VERSION := 2.15.0
 GOLANGCI_LINT ?= $(shell go env GOPATH)/bin/golangci-lint
+GOTESTSUM := go run gotest.tools/gotestsum@v1.13.0
+IMAGE ?= reprobox
+# A release's tag. Without one the binary reports what Go knows of the build.
+VERSION ?= $(shell git describe --tags --dirty 2>/dev/null)
 
 # Tests and the shipped binary are built alike, so they share one build cache.
 export CGO_ENABLED := 0
 
-.PHONY: build generate lint lint-go lint-js
+.PHONY: build browser demo test image pin generate lint lint-go lint-js
 
 build:
-	go build -o bin/reprobox ./cmd/reprobox
+	go build -ldflags "$(VERSION:%=-X main.version=%)" -o bin/reprobox ./cmd/reprobox
+
+browser:
+	@images/host-browser.sh
+
+demo: browser build
+	bin/reprobox demo
+
+# Skipped tests are listed at the end with their reasons. With CI=true they fail.
+test: browser
+	@if docker info >/dev/null 2>&1; then echo "Building the image for its tests"; images/build.sh --for-tests -t reprobox:test; fi
+	@mkdir -p bin
+	$(GOTESTSUM) --format standard-quiet --jsonfile bin/tests.json -- -count=1 -timeout 20m ./...
+	@if [ "$(CI)" = true ] && grep -q '"Action":"skip",.*"Test":' bin/tests.json; then \
+		echo "FAIL: no test may be skipped when CI=true" >&2; exit 1; fi
+
+image:
+	images/build.sh --build-arg VERSION=$(VERSION) -t $(IMAGE)
+
+pin:
+	images/pin.sh
 
 generate:
 	go generate ./...
