@@ -9,7 +9,19 @@ import (
 	"testing"
 
 	"github.com/reprobox/reprobox/appliance/demo"
+	"github.com/reprobox/reprobox/cardstore/card"
 )
+
+func TestTheScenarioOpensTheShop(t *testing.T) {
+	const url = "http://127.0.0.1:4321/"
+	scenario, err := card.ParseScenario(demo.Scenario(url))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if scenario.URL != url {
+		t.Errorf("it opens %s, want %s", scenario.URL, url)
+	}
+}
 
 func TestTheFixChangesOneLine(t *testing.T) {
 	names, err := fs.Glob(demo.Broken(), "*")
