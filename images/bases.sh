@@ -10,6 +10,6 @@ GO_IMAGE=${GO_IMAGE:-$(base golang GO_IMAGE)}
 
 # An engine that runs on stand-ins may have no route out of its bridge.
 case $BASE_IMAGE in
-reprobox-stand-in:*) NETWORK=host ;;
-*) NETWORK=default ;;
+reprobox-stand-in:*) BUILD_NETWORK=${BUILD_NETWORK:-host} ;;
+*) BUILD_NETWORK=${BUILD_NETWORK:-default} ;;
 esac

@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 . images/bases.sh
 
 build() {
-	docker build --force-rm --network "$NETWORK" \
+	docker build --force-rm --network "$BUILD_NETWORK" \
 		--build-arg BASE_IMAGE="$BASE_IMAGE" --build-arg GO_IMAGE="$GO_IMAGE" "$@" .
 }
 

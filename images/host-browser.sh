@@ -46,6 +46,10 @@ unpack_debians() {
 	patchelf --set-interpreter "$loader" "$program"
 	patchelf --force-rpath --set-rpath \
 		"$root/usr/lib/chromium:$root/lib/$triplet:$root/usr/lib/$triplet:$root/usr/lib/$triplet/pulseaudio" "$program"
+	# A library with a search path of its own would ignore that one.
+	find "$root/usr/lib/$triplet/" -type f -name '*.so*' | while read -r library; do
+		[ -z "$(patchelf --print-rpath "$library" 2>/dev/null)" ] || patchelf --remove-rpath "$library"
+	done
 	"$program" --version
 	ln -sf "$program" /usr/local/bin/chromium-headless-shell
 }

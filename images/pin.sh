@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.."
 
 names=$(echo "$PACKAGES" | cut -d= -f1)
 # shellcheck disable=SC2016,SC2086 # expanded in the container; a list of words
-pins=$(docker run --rm --network "$NETWORK" "$BASE_IMAGE" sh -ec '
+pins=$(docker run --rm --network "$BUILD_NETWORK" "$BASE_IMAGE" sh -ec '
 	apt-get update -qq --error-on=any
 	for name; do
 		version=$(apt-cache policy "$name" | sed -n "s/^ *Candidate: \([0-9].*\)/\1/p")
