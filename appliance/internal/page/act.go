@@ -97,7 +97,7 @@ type Offset struct {
 // FrameOffset takes a point in the viewport of the iframe that selector names
 // in parent, scrolls it into view if needed, and tells where it is in parent.
 func FrameOffset(ctx context.Context, parent Frame, selector string, x, y float64) (Offset, error) {
-	offset, err := call[Offset](ctx, parent, "frameOffset", selector, map[string]float64{"x": x, "y": y})
+	offset, err := call[Offset](ctx, parent, "frameOffset", selector, point{x, y})
 	if p, ok := asProblem(err); ok {
 		return Offset{Problem: p.Problem, Permanent: p.Permanent}, nil
 	}

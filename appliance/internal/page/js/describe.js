@@ -1,0 +1,89 @@
+// The best way for a step to name an element that someone pointed at.
+
+const longestName = 80;
+
+/** @param {Element} element @param {boolean} forCheck @returns {Naming} */
+function nameElement(element, forCheck) {
+  const role = roleOf(element), text = renderedText(element);
+  const label = accessibleName(element), testid = element.getAttribute('data-testid');
+  const tested = [text, isPassword(element) || checkState(element) ? '' : valueOf(element) ?? ''].map((s) => s.toLowerCase()).filter(Boolean);
+  const fromContent = Boolean(text) && !element.matches('[aria-label], [aria-labelledby]') && namedByContent.has(role) && !labelElements(element).length;
+  /** A name that changes with the text under test would make a failed check look like a missing element.
+   * @param {string} words */
+  const usable = (words) => words !== '' && words.length <= longestName && !/\p{Co}/u.test(words)
+    && !(forCheck && tested.some((own) => words.toLowerCase().includes(own) || (own.includes(words.toLowerCase()) && !controlKind(element))));
+  const targets = [
+    testid && { testid },
+    role && !unlistedRoles.has(role) && usable(label) && !(forCheck && fromContent) && { role, name: label },
+    ...labelsOf(element).filter(usable).map((words) => ({ label: words })),
+    !forCheck && !controlKind(element) && usable(text) && { text },
+  ];
+  for (const target of targets) {
+    if (!target) continue;
+    const found = findAll({ target });
+    if (found.length === 1 && found[0] === element) return { target };
+  }
+  return { selector: selectorFor(element) };
+}
+
+/** @param {string} id @param {boolean} forCheck */
+function resolveID(id, forCheck) {
+  const element = identified.get(id)?.deref();
+  return element?.isConnected && element.ownerDocument === document ? nameElement(element, forCheck) : null;
+}
+
+/** @param {Point} point @param {boolean} forCheck */
+function describeAt(point, forCheck) {
+  const hit = elementAt(point);
+  if (!hit) throw new Problem(`no element is at ${point.x}, ${point.y}`);
+  return describe(meantElement(hit, forCheck), forCheck, point);
+}
+
+/** What a person means by pointing at an element: the button, not its icon.
+ * @param {Element} hit @param {boolean} forCheck */
+function meantElement(hit, forCheck) {
+  const drawn = flatClosest(hit, (e) => e.localName !== 'slot' && !(e instanceof SVGElement && e.ownerSVGElement && !isClickable(e))) ?? hit;
+  if (forCheck && renderedText(drawn)) return drawn;
+  const owner = flatClosest(drawn, (e) => (isRichText(e) ? isEditingHost(e) || e.matches(pressable)
+    : controlKind(e) || e.localName === 'label' || e.getAttribute('draggable') === 'true' || clickedRoles.has(roleOf(e)) || e.localName === 'summary'));
+  if (!(owner instanceof HTMLLabelElement)) return owner ?? drawn;
+  return owner.control && (checkState(owner.control) || controlKind(owner.control) === 'file') ? owner.control : drawn;
+}
+
+/** @param {boolean} forCheck */
+function describeFocused(forCheck) {
+  const element = focusedElement();
+  return element && describe(element, forCheck, { x: 0, y: 0 });
+}
+
+/** @param {Element} element @param {boolean} forCheck @param {Point} point */
+function describe(element, forCheck, point) {
+  const control = controlKind(element), password = isPassword(element);
+  const geometry = control === 'frame' && frameGeometry(element);
+  return {
+    element: nameElement(element, forCheck),
+    selector: selectorFor(element),
+    box: boxOf(element),
+    role: roleOf(element),
+    name: accessibleName(element),
+    text: renderedText(element),
+    value: password ? '' : valueOf(element),
+    control,
+    password,
+    checked: checkState(element) === 'checked',
+    draggable: element instanceof HTMLElement && element.draggable,
+    ...(geometry && { innerX: (point.x - geometry.x) / geometry.scaleX, innerY: (point.y - geometry.y) / geometry.scaleY }),
+  };
+}
+
+/** @param {Naming} naming */
+function typedValue(naming) {
+  return valueOf(controlFor(findOne(naming))) ?? '';
+}
+
+/** The innermost element around a point that a wheel scrolls; null for the page. @param {Point} point */
+function scrollerAt(point) {
+  const scroller = flatClosest(elementAt(point), (e) => e !== document.scrollingElement && e !== document.body && isScroller(e));
+  if (!scroller) return { x: Math.round(scrollX), y: Math.round(scrollY) };
+  return { ...nameElement(scroller, true), x: Math.round(scroller.scrollLeft), y: Math.round(scroller.scrollTop) };
+}

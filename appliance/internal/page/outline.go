@@ -1,0 +1,109 @@
+package page
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/reprobox/reprobox/cardstore/card"
+)
+
+// The bounds of an outline whose options give none.
+const (
+	DefaultMaxNodes = 400
+	DefaultMaxText  = 160
+)
+
+// OutlineOptions bound and narrow an outline.
+type OutlineOptions struct {
+	MaxNodes int `json:"max_nodes,omitempty"`
+	// MaxText bounds each name and value, in characters.
+	MaxText int `json:"max_text,omitempty"`
+	// Selector names the one element to outline, in place of the document.
+	Selector string `json:"selector,omitempty"`
+	// Interactive keeps only iframes and the elements that allow an action.
+	Interactive bool `json:"interactive,omitempty"`
+	// InViewport keeps only what is on the screen.
+	InViewport bool `json:"in_viewport,omitempty"`
+	// NextID is the lowest number for an element that has no id yet. Passing on
+	// each [Outlined.NextID] keeps ids unique across frames and navigations.
+	NextID int `json:"-"`
+}
+
+// Node is one line of an outline: an element, or with the role "text" a run of
+// text, which has the id of the element around it.
+type Node struct {
+	// ID, such as e12, stays with its element for the life of the document.
+	ID    string `json:"id"`
+	Depth int    `json:"depth"`
+	Role  string `json:"role"`
+	Name  string `json:"name,omitempty"`
+	// Value is a control's value, never a password's, or the text of an element
+	// that has no name.
+	Value   string        `json:"value,omitempty"`
+	States  []string      `json:"states,omitempty"`
+	Actions []card.Action `json:"actions,omitempty"`
+	// Frame is the selector of an iframe, whose document is not in the outline.
+	Frame string `json:"frame,omitempty"`
+}
+
+// Outlined is the outline of one document.
+type Outlined struct {
+	URL, Title string
+	Nodes      []Node
+	// Truncated is set when there were more than MaxNodes.
+	Truncated bool
+	NextID    int
+}
+
+// Outline lists what assistive technology is told of the document, and what
+// looks clickable, in reading order through open shadow roots. While a modal
+// dialog is open it lists that alone. A Selector that does not name one element
+// gives a [*ProblemError].
+func Outline(ctx context.Context, frame Frame, options OutlineOptions) (Outlined, error) {
+	options.MaxNodes = cmp.Or(max(options.MaxNodes, 0), DefaultMaxNodes)
+	options.MaxText = cmp.Or(max(options.MaxText, 0), DefaultMaxText)
+	return call[Outlined](ctx, frame, "outline", struct {
+		OutlineOptions
+		Next int `json:"next_id"`
+	}{options, options.NextID})
+}
+
+// Render writes a line for each node, with its id and actions, for someone who
+// wants to act:
+//
+//	e3 textbox "Email" = "sam@example.com" [required] (fill, press)
+func Render(nodes []Node) string { return render(nodes, true) }
+
+// RenderPlain leaves out ids and actions, so that equal pages give equal text.
+func RenderPlain(nodes []Node) string { return render(nodes, false) }
+
+func render(nodes []Node, forActing bool) string {
+	var out strings.Builder
+	for _, node := range nodes {
+		out.WriteString(strings.Repeat("  ", max(node.Depth, 0)))
+		if forActing {
+			out.WriteString(node.ID + " ")
+		}
+		out.WriteString(node.Role)
+		if node.Name != "" {
+			fmt.Fprintf(&out, " %q", node.Name)
+		}
+		if node.Value != "" {
+			fmt.Fprintf(&out, " = %q", node.Value)
+		}
+		if len(node.States) > 0 {
+			fmt.Fprintf(&out, " [%s]", strings.Join(node.States, ", "))
+		}
+		if forActing && len(node.Actions) > 0 {
+			actions := make([]string, len(node.Actions))
+			for i, action := range node.Actions {
+				actions[i] = string(action)
+			}
+			fmt.Fprintf(&out, " (%s)", strings.Join(actions, ", "))
+		}
+		out.WriteByte('\n')
+	}
+	return out.String()
+}
