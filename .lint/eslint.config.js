@@ -4,7 +4,7 @@ import globals from "globals";
 import { scripts, shipped } from "./scripts.js";
 
 const classic = scripts.filter(
-  (path) => path.endsWith(".js") && !/^(import|export|(.* = )?await)\b/m.test(readFileSync(path, "utf8")),
+  (path) => path.endsWith(".js") && !/^(import|export|(\S.* = )?await)\b/m.test(readFileSync(path, "utf8")),
 );
 
 export default [
