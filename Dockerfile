@@ -28,7 +28,7 @@ RUN xargs go build </imports
 FROM dependencies AS build
 COPY . .
 ARG VERSION
-RUN go build -ldflags "-s -w ${VERSION:+-X main.version=$VERSION}" -o /reprobox ./cmd/reprobox
+RUN go build -ldflags "-s -w ${VERSION:+-X main.buildVersion=$VERSION}" -o /reprobox ./cmd/reprobox
 
 FROM browser
 LABEL org.opencontainers.image.title="reprobox" \
@@ -39,7 +39,7 @@ USER 10001:10001
 WORKDIR /tmp
 VOLUME /data
 EXPOSE 8420
-HEALTHCHECK --interval=10s --timeout=10s --start-period=30s CMD ["reprobox", "ready"]
+HEALTHCHECK --interval=10s --timeout=25s --start-period=30s CMD ["reprobox", "health"]
 ENTRYPOINT ["tini", "--", "reprobox-entrypoint"]
 CMD ["serve"]
 COPY images/entrypoint.sh /usr/local/bin/reprobox-entrypoint

@@ -11,7 +11,7 @@ export CGO_ENABLED := 0
 .PHONY: build browser demo test image pin generate lint lint-go lint-js
 
 build:
-	go build -ldflags "$(VERSION:%=-X main.version=%)" -o bin/reprobox ./cmd/reprobox
+	go build -ldflags "$(VERSION:%=-X main.buildVersion=%)" -o bin/reprobox ./cmd/reprobox
 
 browser:
 	@images/host-browser.sh

@@ -77,7 +77,7 @@ func startBox(t *testing.T, options ...testcontainers.ContainerCustomizer) *box 
 	b := &box{server: &server{t: t, token: rand.Text()}}
 	defaults := []testcontainers.ContainerCustomizer{
 		testcontainers.WithEnv(map[string]string{"REPROBOX_TOKEN": b.token}),
-		testcontainers.WithWaitStrategyAndDeadline(patience, wait.ForExec([]string{"reprobox", "ready"}).WithStartupTimeout(patience)),
+		testcontainers.WithWaitStrategyAndDeadline(patience, wait.ForExec([]string{"reprobox", "health"}).WithStartupTimeout(patience)),
 		testcontainers.WithExposedPorts(apiPort),
 		withHostConfig(func(host *container.HostConfig) {
 			host.PortBindings = network.PortMap{network.MustParsePort(apiPort): {{HostIP: netip.MustParseAddr("127.0.0.1")}}}
