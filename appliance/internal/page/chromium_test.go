@@ -2,54 +2,55 @@ package page_test
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"log"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"testing"
+	"time"
 
-	cdppage "github.com/chromedp/cdproto/page"
-	"github.com/chromedp/cdproto/runtime"
-	"github.com/chromedp/chromedp"
-
+	"github.com/reprobox/reprobox/appliance/internal/browser"
 	"github.com/reprobox/reprobox/appliance/internal/page"
+	"github.com/reprobox/reprobox/cardstore/card"
 )
 
-// sharedTab serves the tests one after another; each loads its own origin.
-var sharedTab context.Context
+// One tab serves the tests in turn; each loads an origin of its own.
+var (
+	profile *browser.Context
+	tab     *browser.Tab
+	loaded  = make(chan struct{}, 1)
+)
 
 func TestMain(m *testing.M) {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath("chromium-headless-shell"),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
-	sharedTab, _ = chromedp.NewContext(allocator)
-	if err := chromedp.Do(sharedTab, chromedp.EmulateViewport(800, 600)); err != nil {
-		log.Fatalf("start Chromium: %v", err)
+	path, err := browser.Find("")
+	if err != nil {
+		log.Fatal(err)
 	}
-	code := m.Run()
-	stop()
-	os.Exit(code)
+	process, err := browser.Launch(context.Background(), browser.Options{Path: path, Sandbox: os.Geteuid() != 0, Patience: time.Minute})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer process.Close()
+	if err := openTab(context.Background(), process); err != nil {
+		log.Panic(err)
+	}
+	m.Run()
 }
 
-// world is one JavaScript world of the loaded document; 0 is the page's own.
-type world runtime.ExecutionContextID
-
-func (w world) Eval(_ context.Context, expression string, out any) error {
-	yes := true
-	result, err := chromedp.Call(sharedTab, runtime.Evaluate, runtime.EvaluateParams{
-		Expression: expression, ContextID: runtime.ExecutionContextID(w), AwaitPromise: &yes, ReturnByValue: &yes,
-	})
-	switch {
-	case err != nil:
+func openTab(ctx context.Context, process *browser.Process) (err error) {
+	if profile, err = process.NewContext(ctx, ""); err != nil {
 		return err
-	case result.ExceptionDetails != nil:
-		return fmt.Errorf("%s", result.ExceptionDetails.Exception.Description)
-	case out == nil:
-		return nil
 	}
-	return json.Unmarshal(result.Result.Value, out)
+	tab = profile.Tabs()[0]
+	return profile.Start(ctx, browser.Setup{
+		Environment: card.Environment{Viewport: card.Viewport{Width: 800, Height: 600}}.OrDefault(),
+		Script:      `if (self === top && location.host) addEventListener('load', () => ` + browser.Binding + `('loaded'))`,
+		Listener: func(event browser.Event) {
+			if _, ok := event.(browser.Told); ok {
+				loaded <- struct{}{}
+			}
+		},
+	})
 }
 
 // open loads html on an origin of its own.
@@ -60,23 +61,24 @@ func open(t *testing.T, html string) page.Frame {
 		_, _ = w.Write([]byte("<!doctype html>" + html))
 	}))
 	t.Cleanup(server.Close)
-	check(t, chromedp.Do(sharedTab, chromedp.Navigate(server.URL)))
-	tree := must(chromedp.Call(sharedTab, cdppage.GetFrameTree, struct{}{}))(t)
-	made := must(chromedp.Call(sharedTab, cdppage.CreateIsolatedWorld, cdppage.CreateIsolatedWorldParams{FrameID: tree.FrameTree.Frame.ID}))(t)
-	isolated := world(made.ExecutionContextID)
-	check(t, isolated.Eval(t.Context(), page.Script, nil))
-	return isolated
+	if failure := must(tab.Navigate(t.Context(), server.URL))(t); failure != "" {
+		t.Fatal(failure)
+	}
+	<-loaded
+	must(tab.Draw(t.Context(), 0, nil))(t)
+	return must(tab.Document(t.Context(), page.Script))(t)
 }
 
 // inPage evaluates an expression as the page would, and gives its value as text.
-func inPage(t *testing.T, expression string) string {
+func inPage(t *testing.T, expression string) (text string) {
 	t.Helper()
-	var text string
-	check(t, world(0).Eval(t.Context(), "(async () => String(await ("+expression+")))()", &text))
+	check(t, profile.Realms()[0].Start("(async () => String(await ("+expression+")))()").Result(t.Context(), &text))
 	return text
 }
 
 func clickAt(t *testing.T, x, y float64) {
 	t.Helper()
-	check(t, chromedp.Do(sharedTab, chromedp.MouseClickXY(x, y)))
+	mouse := browser.Mouse{X: x, Y: y, Button: "left", Clicks: 1}
+	check(t, tab.MouseDown(t.Context(), mouse))
+	check(t, tab.MouseUp(t.Context(), mouse))
 }
