@@ -43,6 +43,8 @@ func TestRolesAndNames(t *testing.T) {
 		s := card.Step{Element: card.Element{Target: &card.Target{Role: target[0], Name: target[1]}}}
 		equal(t, target[0]+" "+target[1], foundID(t, frame, s), id)
 	}
+	inPage(t, `kept.textContent = 'Renamed'`)
+	equal(t, "a new name", foundID(t, frame, step(t, `'target':{'role':'button','name':'Renamed'}`)), "kept")
 }
 
 func TestSelectorsLabelsAndText(t *testing.T) {

@@ -16,7 +16,7 @@ var shop = `<title>Shop</title><nav><a href=/ aria-current=page><img alt=Home></
 	<label>Email <input value=sam@example.com required></label><label>Password <input type=password value=hunter2></label>
 	<label><input type=checkbox checked hidden>Gift</label><select aria-label=Size><option value=s>Small<option>XL</select>
 	<div style="cursor:pointer">More</div><button disabled data-testid=pay>Pay</button><iframe id=help title=Help></iframe>` +
-	shadow("x-button", `<button><slot></slot></button><p>in</p>`, `Buy<p slot=none>out</p>`) + `<dialog><button>OK</button></dialog>`
+	shadow("x-button", `<div style="cursor:pointer"><button><b style="cursor:pointer"><slot></slot></b></button></div><p>in</p>`, `Buy<p slot=none>out</p>`) + `<dialog><button>OK</button></dialog>`
 
 func outline(t *testing.T, frame page.Frame, options page.OutlineOptions) page.Outlined {
 	t.Helper()
@@ -85,7 +85,7 @@ func TestResolve(t *testing.T) {
 		"e3":  {`'target':{'role':'heading','name':'Your cart'}`, `'selector':'h1'`},
 		"e5":  {`'target':{'text':'$42'}`, `'selector':'#total'`},
 		"e10": {`'selector':'button.remove'`, `'selector':'button.remove'`},
-		"e19": {`'selector':'tbody > tr:nth-of-type(2) > td:nth-of-type(2) > button'`, `'selector':'tbody > tr:nth-of-type(2) > td:nth-of-type(2) > button'`},
+		"e19": {`'selector':'tbody > tr:nth-of-type(2) button'`, `'selector':'tbody > tr:nth-of-type(2) button'`},
 		"e20": {`'target':{'role':'textbox','name':'Email'}`, `'target':{'role':'textbox','name':'Email'}`},
 		"e28": {`'target':{'testid':'pay'}`, `'target':{'testid':'pay'}`},
 		"e31": {`'target':{'text':'in'}`, `'selector':'x-button > p:nth-of-type(1):not(* > *)'`},

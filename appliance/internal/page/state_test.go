@@ -105,7 +105,7 @@ func TestViewSurvivesARoundTrip(t *testing.T) {
 	check(t, err)
 	equal(t, "limitations", len(limitations), 0)
 	equal(t, "URL", state.URL, inPage(t, "origin")+"/cart#pay")
-	equal(t, "focus", state.Focus, "x-note >> :host > div:nth-of-type(2) > textarea")
+	equal(t, "focus", state.Focus, "x-note >> :host > div:nth-of-type(2) textarea")
 	equal(t, "password", state.Fields[2], card.Field{Path: "#pw", Type: "password", Name: "pw", Value: "hunter2"})
 
 	frame = open(t, html)

@@ -57,7 +57,7 @@ function pointFor(action, element) {
   if (action === 'upload') return { x: 0, y: 0 };
   if (action === 'press' || action === 'scroll') {
     if (!isShown(element)) throw new Problem(`${brief(element)} is not visible`);
-    if (action === 'press' && isDisabled(element) && element.matches(':disabled')) throw new Problem(`${brief(element)} is disabled`);
+    if (action === 'press' && element.matches(':disabled')) throw new Problem(`${brief(element)} is disabled`);
     const { x, y, width, height } = boxOf(element);
     return { x: x + width / 2, y: y + height / 2 };
   }

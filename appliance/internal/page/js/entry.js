@@ -43,6 +43,8 @@ const entry = {
       return result instanceof Promise ? result.then(succeed, fail) : succeed(result);
     } catch (error) {
       return fail(error);
+    } finally {
+      knownNames.clear();
     }
   },
 };

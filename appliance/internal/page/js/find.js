@@ -85,5 +85,7 @@ function handleFor(step) {
   } catch (error) {
     if (error instanceof Problem) return null;
     throw error;
+  } finally {
+    knownNames.clear();
   }
 }

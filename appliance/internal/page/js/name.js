@@ -14,10 +14,17 @@ const neverNamed = wordSet(`caption code definition deletion emphasis generic in
 const textless = wordSet('script style noscript template head');
 const captionTags = new Map([['fieldset', 'legend'], ['figure', 'figcaption'], ['table', 'caption']]);
 
+/** Names worked out during the present call from Go. @type {Map<Element, string>} */
+const knownNames = new Map();
+
 /** @param {Element} element */
 function accessibleName(element) {
-  if (neverNamed.has(roleOf(element))) return '';
-  return collapse(textAlternative(element, { seen: new Set(), withHidden: !isExposed(element) }));
+  let known = knownNames.get(element);
+  if (known === undefined) {
+    known = neverNamed.has(roleOf(element)) ? '' : collapse(textAlternative(element, { seen: new Set(), withHidden: !isExposed(element) }));
+    knownNames.set(element, known);
+  }
+  return known;
 }
 
 /** @param {Element} element @param {string} attribute @returns {Element[]} */

@@ -38,7 +38,7 @@ function isClickable(element) {
   if (clickedRoles.has(roleOf(element)) || element.matches('summary, [onclick]')) return true;
   if (getComputedStyle(element).cursor !== 'pointer' || element.closest('label')?.control) return false;
   const parent = flatParent(element);
-  return !parent || getComputedStyle(parent).cursor !== 'pointer';
+  return !parent || (getComputedStyle(parent).cursor !== 'pointer' && !flatClosest(parent, (e) => clickedRoles.has(roleOf(e))));
 }
 
 /** The steps that make sense on an element. @param {Element} element @returns {string[]} */
@@ -118,7 +118,9 @@ function entriesOf(element) {
   if (element.localName === 'br') return [{ element, role: 'text', children: [], text: ' ', flowing: true }];
   if (!role && /^(inline|contents)$/.test(style.display) && !element.matches('[id], [data-testid]')) return children;
   const kept = children.filter((child) => child.text?.trim() !== '').map((child) => ({ ...child, flowing: false }));
-  return role ? [{ element, role, children: element.localName === 'select' ? kept.slice(0, listedOptions) : kept }] : kept;
+  const wrapsControl = role === 'generic' && kept.length === 1 && clickedRoles.has(kept[0].role) && actionsOf(element).join() === 'click';
+  if (!role || wrapsControl) return kept;
+  return [{ element, role, children: element.localName === 'select' ? kept.slice(0, listedOptions) : kept }];
 }
 
 /** Whether the text in an element is listed already, as the name of a control. @param {Element} element */
@@ -188,7 +190,7 @@ function outline(options) {
       depth,
       role,
       name: shorten(label, options.max_text),
-      value: shorten(value, options.max_text),
+      value: shorten(controlKind(element) ? value : collapse(value), options.max_text),
       states: states.length ? states : undefined,
       actions: actions.length ? actions : undefined,
       frame: role === 'iframe' ? selectorFor(element, elements) : undefined,

@@ -37,35 +37,39 @@ function positionOf(element) {
   return `${CSS.escape(element.localName)}:nth-of-type(${position})`;
 }
 
-/** @param {Element} element
+/** A selector in pieces, each of which leads to one element further in.
+ * @param {Element} element
  * @param {(selector: string) => ArrayLike<Element>} query
- * @param {(element: Element) => Element | null} parentOf @returns {string} */
-function uniqueSelector(element, query, parentOf) {
-  /** @param {string} selector */
-  const unique = (selector) => {
-    const found = query(selector);
+ * @param {(element: Element) => Element | null} parentOf @returns {string[]} */
+function selectorPieces(element, query, parentOf) {
+  /** @param {string[]} pieces */
+  const unique = (pieces) => {
+    const found = query(pieces.join(''));
     return found.length === 1 && found[0] === element;
   };
-  const hooks = hooksOf(element), own = hooks.find(unique);
-  if (own) return own;
+  const hooks = hooksOf(element), own = hooks.find((hook) => unique([hook]));
+  if (own) return [own];
+  if (element === document.documentElement) return [':root'];
   const parent = parentOf(element), position = positionOf(element);
-  if (!parent && element === document.documentElement) return ':root';
-  const above = parent ? uniqueSelector(parent, query, parentOf) : ':host';
-  const anchor = above.split(' > ')[0];
-  const choices = [...hooks.map((hook) => `${anchor} ${hook}`), ...[...hooks, position].map((hook) => `${above} > ${hook}`)];
+  const above = parent ? selectorPieces(parent, query, parentOf) : [':host'];
+  // The fewer ancestors a selector names, the more changes of layout it survives.
+  const choices = [
+    ...above.flatMap((_, last) => hooks.map((hook) => [...above.slice(0, last + 1), ` ${hook}`])),
+    ...[...hooks, position].map((hook) => [...above, ` > ${hook}`]),
+  ];
   // A host's own children and those of its shadow root differ in having a parent element.
-  return choices.find(unique) ?? `${above} > ${position}${element.parentElement ? ':is(* > *)' : ':not(* > *)'}`;
+  return choices.find(unique) ?? [...above, ` > ${position}${element.parentElement ? ':is(* > *)' : ':not(* > *)'}`];
 }
 
 /** A selector for a step. @param {Element} element @param {Element[]} elements all that the document has */
 function selectorFor(element, elements = allElements()) {
-  return uniqueSelector(element, (selector) => queryDeep(selector, elements), parentOrHost);
+  return selectorPieces(element, (selector) => queryDeep(selector, elements), parentOrHost).join('');
 }
 
 /** A path for saved state: a selector for each tree. @param {Element} element @returns {string} */
 function pathOf(element) {
   const root = rootOf(element);
-  const selector = uniqueSelector(element, (candidate) => root.querySelectorAll(candidate), (e) => e.parentElement);
+  const selector = selectorPieces(element, (candidate) => root.querySelectorAll(candidate), (e) => e.parentElement).join('');
   return root instanceof ShadowRoot ? pathOf(root.host) + treeSeparator + selector : selector;
 }
 

@@ -70,16 +70,18 @@ function restoreView({ fields = [], focus: focusPath, scrolls = [] }) {
   /** @type {string[]} */
   const problems = [];
   /** @param {string} what @param {string} problem */
-  const failed = (what, problem) => Boolean(problem && problems.push(`${what} ${problem}`));
+  const note = (what, problem) => {
+    if (problem) problems.push(`${what} ${problem}`);
+  };
   const waiting = fields.filter((field) => {
     const problem = restoreField(field);
     // A blank field that is not there has lost nothing, but may yet appear.
     const blank = fieldContent(field) === fieldContent({ type: field.type });
-    if (!blank || followPath(field.path)) failed(`field ${field.path}`, problem);
+    if (!blank || followPath(field.path)) note(`field ${field.path}`, problem);
     return problem;
   });
-  if (focusPath) failed(`focus ${focusPath}`, restoreFocus(focusPath));
-  for (const offset of scrolls) failed(`scroll of ${offset.path || 'the page'}`, restoreScroll(offset));
+  if (focusPath) note(`focus ${focusPath}`, restoreFocus(focusPath));
+  for (const offset of scrolls) note(`scroll of ${offset.path || 'the page'}`, restoreScroll(offset));
   // Setting a field later may move the focus and the scroll, so they stay to be done.
   return { problems, rest: problems.length ? { fields: waiting, focus: focusPath, scrolls } : {} };
 }
