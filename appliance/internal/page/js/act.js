@@ -28,7 +28,7 @@ function subjectOf({ action }, named) {
       // An editor may turn editable later, so only other elements are beyond hope.
       if (kind === 'text' || kind === 'picker') return control;
       throw new Problem(`${brief(named)} is not editable: fill needs a text field or a contenteditable element`,
-        !named.matches('[contenteditable], [role=textbox]'));
+        !matchesCSS(named, '[contenteditable], [role=textbox]'));
     case 'select':
       if (kind === 'select') return control;
       throw new Problem(`${brief(named)} is not a <select>; click it and then its option`, true);
@@ -57,7 +57,7 @@ function pointFor(action, element) {
   if (action === 'upload') return { x: 0, y: 0 };
   if (action === 'press' || action === 'scroll') {
     if (!isShown(element)) throw new Problem(`${brief(element)} is not visible`);
-    if (action === 'press' && element.matches(':disabled')) throw new Problem(`${brief(element)} is disabled`);
+    if (action === 'press' && matchesCSS(element, ':disabled')) throw new Problem(`${brief(element)} is disabled`);
     const { x, y, width, height } = boxOf(element);
     return { x: x + width / 2, y: y + height / 2 };
   }
@@ -97,8 +97,8 @@ function takeFocus(element) {
 function focusTarget(step) {
   const element = controlFor(findOne(step));
   const before = focusedElement();
-  if (element.matches('html, body') || (before && flatContains(element, before))) return;
-  const holder = flatClosest(element, (e) => isRichText(e) || e.matches(focusable)) ?? element;
+  if (matchesCSS(element, 'html, body') || (before && flatContains(element, before))) return;
+  const holder = flatClosest(element, (e) => isRichText(e) || matchesCSS(e, focusable)) ?? element;
   if (!takeFocus(holder) && focusedElement() === before) {
     throw new Problem(`${brief(element)} cannot take the focus; leave the element out to press the key on the page`);
   }

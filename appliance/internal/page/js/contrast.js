@@ -66,7 +66,7 @@ function textColours(element, rect) {
 /** @param {Element} element */
 function paints(element) {
   const style = getComputedStyle(element);
-  return element.matches('img, video, canvas, svg, svg *, iframe') || style.backgroundImage !== 'none' || parseColour(style.backgroundColor)[3] > 0;
+  return matchesCSS(element, 'img, video, canvas, svg, svg *, iframe') || style.backgroundImage !== 'none' || parseColour(style.backgroundColor)[3] > 0;
 }
 
 /** @param {Element} element */

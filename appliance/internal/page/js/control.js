@@ -35,7 +35,7 @@ function controlKind(element) {
     return /^(checkbox|radio|file)$/.test(element.type) ? element.type : '';
   }
   if (element instanceof HTMLSelectElement) return 'select';
-  if (element.matches('iframe, frame')) return 'frame';
+  if (matchesCSS(element, 'iframe, frame')) return 'frame';
   const role = explicitRole(element);
   if (checkableRoles.has(role)) return role.endsWith('radio') ? 'radio' : 'checkbox';
   return element.localName === 'textarea' || isRichText(element) ? 'text' : '';
@@ -44,10 +44,10 @@ function controlKind(element) {
 /** The control that an element stands for: its label's, or a component's only one.
  * @param {Element} element @returns {Element} */
 function controlFor(element) {
-  if (controlKind(element) || element.matches(pressable)) return element;
-  const labelled = element.closest('label')?.control;
+  if (controlKind(element) || matchesCSS(element, pressable)) return element;
+  const labelled = closestTag(element, 'label')?.control;
   if (labelled && labelled !== element) return controlFor(labelled);
-  const inner = element.shadowRoot ? allElements(element.shadowRoot).filter((e) => e.matches('input, select, textarea')) : [];
+  const inner = element.shadowRoot ? allElements(element.shadowRoot).filter((e) => matchesCSS(e, 'input, select, textarea')) : [];
   return inner.length === 1 ? inner[0] : element;
 }
 
@@ -55,7 +55,7 @@ function controlFor(element) {
 function valueOf(element) {
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => option.value).join(', ');
   if (element instanceof HTMLInputElement && element.type === 'file') return [...element.files ?? []].map((file) => file.name).join(', ');
-  if (element.matches('input, textarea, output, progress, meter')) return String(/** @type {HTMLInputElement} */ (element).value);
+  if (matchesCSS(element, 'input, textarea, output, progress, meter')) return String(/** @type {HTMLInputElement} */ (element).value);
   if (isRichText(element)) return element.textContent ? element.innerText.replace(/\u00a0/g, ' ').replace(/\n$/, '') : '';
   return element.getAttribute('aria-valuenow');
 }
@@ -74,13 +74,13 @@ function checkState(element) {
 
 /** @param {Element} element */
 function isDisabled(element) {
-  if (flatClosest(element, (e) => e.matches(':disabled:not(fieldset)')) || element.matches(':disabled')) return true;
+  if (flatClosest(element, (e) => matchesCSS(e, ':disabled:not(fieldset)')) || matchesCSS(element, ':disabled')) return true;
   return flatClosest(element, (e) => e.hasAttribute('aria-disabled'))?.getAttribute('aria-disabled') === 'true';
 }
 
 /** @param {Element} element */
 function isReadOnly(element) {
-  return element.matches('input[readonly], textarea[readonly], [aria-readonly=true]');
+  return matchesCSS(element, 'input[readonly], textarea[readonly], [aria-readonly=true]');
 }
 
 /** Tells the page of a new value. Frameworks that watch the value property do so in

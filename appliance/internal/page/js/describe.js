@@ -7,7 +7,7 @@ function nameElement(element, forCheck) {
   const role = roleOf(element), text = renderedText(element);
   const label = accessibleName(element), testid = element.getAttribute('data-testid');
   const tested = [text, isPassword(element) || checkState(element) ? '' : valueOf(element) ?? ''].map((s) => s.toLowerCase()).filter(Boolean);
-  const fromContent = Boolean(text) && !element.matches('[aria-label], [aria-labelledby]') && namedByContent.has(role) && !labelElements(element).length;
+  const fromContent = Boolean(text) && !matchesCSS(element, '[aria-label], [aria-labelledby]') && namedByContent.has(role) && !labelElements(element).length;
   /** A name that changes with the text under test would make a failed check look like a missing element.
    * @param {string} words */
   const usable = (words) => words !== '' && words.length <= longestName && !/\p{Co}/u.test(words)
@@ -44,7 +44,7 @@ function describeAt(point, forCheck) {
 function meantElement(hit, forCheck) {
   const drawn = flatClosest(hit, (e) => e.localName !== 'slot' && !(e instanceof SVGElement && e.ownerSVGElement && !isClickable(e))) ?? hit;
   if (forCheck && renderedText(drawn)) return drawn;
-  const owner = flatClosest(drawn, (e) => (isRichText(e) ? isEditingHost(e) || e.matches(pressable)
+  const owner = flatClosest(drawn, (e) => (isRichText(e) ? isEditingHost(e) || matchesCSS(e, pressable)
     : controlKind(e) || e.localName === 'label' || e.getAttribute('draggable') === 'true' || clickedRoles.has(roleOf(e)) || e.localName === 'summary'));
   if (!(owner instanceof HTMLLabelElement)) return owner ?? drawn;
   return owner.control && (checkState(owner.control) || controlKind(owner.control) === 'file') ? owner.control : drawn;

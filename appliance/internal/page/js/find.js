@@ -13,7 +13,7 @@ function findAll({ selector, target }, withHidden = false) {
   }
   if (target?.label) {
     const wanted = collapse(target.label);
-    return allElements().filter((e) => (labelElements(e).length || e.matches('[aria-label], [aria-labelledby]'))
+    return allElements().filter((e) => (labelElements(e).length || matchesCSS(e, '[aria-label], [aria-labelledby]'))
       && (withHidden || isShown(e)) && labelsOf(e).includes(wanted));
   }
   if (target?.text) return findByText(collapse(target.text));
@@ -68,7 +68,7 @@ function brief(element) {
   const id = element.getAttribute('id');
   const marks = id ? `#${id}` : [...element.classList].slice(0, 2).map((word) => `.${word}`).join('');
   const words = collapse(element.getAttribute('aria-label') ?? element.textContent ?? '');
-  const telling = words && !element.matches('html, body, textarea') && !element.querySelector('script, style');
+  const telling = words && !matchesCSS(element, 'html, body, textarea') && !element.querySelector('script, style');
   return `<${shorten(element.localName + marks, 60)}>${telling ? ` ${quote(shorten(words, 40))}` : ''}`;
 }
 

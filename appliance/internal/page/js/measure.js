@@ -32,7 +32,7 @@ function ownTextRects(element) {
  * @param {Element} element @param {'overflowX' | 'overflowY'} axis */
 function clipperOf(element, axis) {
   let position = 'static';
-  for (let e = /** @type {Element | null} */ (element); e && !e.matches('html, body') && position !== 'fixed'; e = flatParent(e)) {
+  for (let e = /** @type {Element | null} */ (element); e && !matchesCSS(e, 'html, body') && position !== 'fixed'; e = flatParent(e)) {
     const style = getComputedStyle(e);
     // What is placed absolutely escapes the ancestors that do not place it.
     if (position === 'absolute' && style.position === 'static' && style.transform === 'none') continue;
@@ -63,12 +63,12 @@ function overflowDetail(element) {
 /** @param {Element} element */
 function brokenImageDetail(element) {
   return element instanceof HTMLImageElement && element.complete && element.naturalWidth === 0
-    && element.matches('[src]:not([src=""]), [srcset]') && `${shorten(element.currentSrc || element.src, 200)} did not load or decode`;
+    && matchesCSS(element, '[src]:not([src=""]), [srcset]') && `${shorten(element.currentSrc || element.src, 200)} did not load or decode`;
 }
 
 /** @param {Element} element */
 function missingAltDetail(element) {
-  const isImage = element.matches('img:not([alt]), input[type=image]:not([alt]), [role=img]') && roleOf(element) !== 'none';
+  const isImage = matchesCSS(element, 'img:not([alt]), input[type=image]:not([alt]), [role=img]') && roleOf(element) !== 'none';
   if (!isImage || !isExposed(element)) return false;
   const named = element.localName === 'input' ? labelsOf(element).length || element.getAttribute('title') : accessibleName(element);
   const source = element.getAttribute('src');
@@ -77,8 +77,8 @@ function missingAltDetail(element) {
 
 /** @param {Element} element */
 function smallTargetDetail(element) {
-  const isTarget = clickedRoles.has(roleOf(element)) || element.matches('input, select, textarea, summary');
-  if (!isTarget || element.matches('select option') || !isVisible(element) || isDisabled(element)) return false;
+  const isTarget = clickedRoles.has(roleOf(element)) || matchesCSS(element, 'input, select, textarea, summary');
+  if (!isTarget || matchesCSS(element, 'select option') || !isVisible(element) || isDisabled(element)) return false;
   const boxes = [element, ...labelElements(element).filter(isVisible)].map(boxOf).filter((box) => box.width > 1 && box.height > 1);
   if (!boxes.length || boxes.some((box) => box.width >= smallestTarget && box.height >= smallestTarget)) return false;
   const parent = flatParent(element);

@@ -65,7 +65,7 @@ function textAlternative(element, walk) {
   const references = walk.referenced ? [] : referencedBy(element, 'aria-labelledby');
   const referenced = references.map((part) =>
     // An element that refers to itself gives its own label there, not its value.
-    textAlternative(part, { ...walk, referenced: true, nested: part !== element || !part.matches('input, select, textarea'), withHidden: !isExposed(part) })).join(' ');
+    textAlternative(part, { ...walk, referenced: true, nested: part !== element || !matchesCSS(part, 'input, select, textarea'), withHidden: !isExposed(part) })).join(' ');
   if (referenced.trim()) return referenced;
   walk.seen.add(element);
 
@@ -80,7 +80,7 @@ function textAlternative(element, walk) {
   const byContent = walk.nested || namedByContent.has(role) || element.localName === 'summary';
   const content = byContent ? nameFromContent(element, walk) : '';
   if (content.trim()) return content;
-  const placeholder = element.getAttribute(element.matches('input, textarea') ? 'placeholder' : 'aria-placeholder');
+  const placeholder = element.getAttribute(matchesCSS(element, 'input, textarea') ? 'placeholder' : 'aria-placeholder');
   return (role !== 'none' && element.getAttribute('title')) || placeholder || content;
 }
 
@@ -103,8 +103,8 @@ function nativeName(element, walk) {
     if (element.type === 'file') return element.title || 'Choose File';
     return buttonCaption(element) ?? '';
   }
-  if (element.matches('img, area')) return element.getAttribute('alt') ?? '';
-  if (element.matches('option, optgroup')) return element.getAttribute('label') ?? '';
+  if (matchesCSS(element, 'img, area')) return element.getAttribute('alt') ?? '';
+  if (matchesCSS(element, 'option, optgroup')) return element.getAttribute('label') ?? '';
   if (element instanceof SVGElement) return element.querySelector(':scope > title')?.textContent ?? '';
   const captionTag = captionTags.get(element.localName);
   const caption = captionTag && element.querySelector(`:scope > ${captionTag}`);

@@ -35,8 +35,8 @@ function idFor(element) {
 
 /** Whether an element looks meant for clicking. @param {Element} element */
 function isClickable(element) {
-  if (clickedRoles.has(roleOf(element)) || element.matches('summary, [onclick]')) return true;
-  if (getComputedStyle(element).cursor !== 'pointer' || element.closest('label')?.control) return false;
+  if (clickedRoles.has(roleOf(element)) || matchesCSS(element, 'summary, [onclick]')) return true;
+  if (getComputedStyle(element).cursor !== 'pointer' || closestTag(element, 'label')?.control) return false;
   const parent = flatParent(element);
   return !parent || (getComputedStyle(parent).cursor !== 'pointer' && !flatClosest(parent, (e) => clickedRoles.has(roleOf(e))));
 }
@@ -45,14 +45,14 @@ function isClickable(element) {
 function actionsOf(element) {
   const kind = controlKind(element), actions = [];
   const part = isRichText(element) && !isEditingHost(element);
-  if (kind === 'frame' || part || element.matches('select option')) return [];
+  if (kind === 'frame' || part || matchesCSS(element, 'select option')) return [];
   if (kind === 'text' || kind === 'picker') actions.push(...(isReadOnly(element) ? ['click'] : ['fill', 'press']));
   else if (kind === 'select') actions.push('select');
   else if (kind === 'file') actions.push('upload');
   else if (kind) actions.push(...(checkState(element) !== 'checked' ? ['check'] : kind === 'checkbox' ? ['uncheck'] : []));
   else if (isClickable(element)) actions.push('click');
   if (element.getAttribute('draggable') === 'true') actions.push('drag');
-  if (!kind && !element.matches('html, body') && isScroller(element)) actions.push('scroll');
+  if (!kind && !matchesCSS(element, 'html, body') && isScroller(element)) actions.push('scroll');
   return actions.length && (isDisabled(element) || flatClosest(element, (e) => e.hasAttribute('inert'))) ? [] : actions;
 }
 
@@ -66,7 +66,7 @@ function isScroller(element) {
 function statesOf(element) {
   /** @param {string} state */
   const aria = (state) => element.getAttribute(`aria-${state}`);
-  const details = element.localName === 'summary' ? element.closest('details') : null;
+  const details = element.localName === 'summary' ? closestTag(element, 'details') : null;
   const expanded = details ? String(details.open) : aria('expanded');
   const level = roleOf(element) === 'heading' && (Number(aria('level')) || element.localName.match(/^h(\d)$/)?.[1]);
   return Object.entries({
@@ -74,15 +74,15 @@ function statesOf(element) {
     [`level=${level}`]: level,
     disabled: isDisabled(element),
     readonly: isReadOnly(element),
-    required: element.matches(':required, [aria-required=true]'),
-    invalid: element.matches(':user-invalid, [aria-invalid]:not([aria-invalid=false])'),
-    selected: element.matches('option:checked, [aria-selected=true]'),
+    required: matchesCSS(element, ':required, [aria-required=true]'),
+    invalid: matchesCSS(element, ':user-invalid, [aria-invalid]:not([aria-invalid=false])'),
+    selected: matchesCSS(element, 'option:checked, [aria-selected=true]'),
     expanded: expanded === 'true',
     collapsed: expanded === 'false',
     pressed: aria('pressed') === 'true',
     current: (aria('current') ?? 'false') !== 'false',
     busy: aria('busy') === 'true',
-    modal: element.matches(':modal, [aria-modal=true]'),
+    modal: matchesCSS(element, ':modal, [aria-modal=true]'),
     password: isPassword(element),
     filled: isPassword(element) && valueOf(element),
     focused: focusedElement() === element,
@@ -116,7 +116,7 @@ function entriesOf(element) {
     return [{ element, role: 'text', children: [], text: transformed(child.data, style.textTransform), flowing: true }];
   }));
   if (element.localName === 'br') return [{ element, role: 'text', children: [], text: ' ', flowing: true }];
-  if (!role && /^(inline|contents)$/.test(style.display) && !element.matches('[id], [data-testid]')) return children;
+  if (!role && /^(inline|contents)$/.test(style.display) && !matchesCSS(element, '[id], [data-testid]')) return children;
   const kept = children.filter((child) => child.text?.trim() !== '').map((child) => ({ ...child, flowing: false }));
   const wrapsControl = role === 'generic' && kept.length === 1 && clickedRoles.has(kept[0].role) && actionsOf(element).join() === 'click';
   if (!role || wrapsControl) return kept;
@@ -125,7 +125,7 @@ function entriesOf(element) {
 
 /** Whether the text in an element is listed already, as the name of a control. @param {Element} element */
 function repeatsName(element) {
-  const control = element.closest('label')?.control;
+  const control = closestTag(element, 'label')?.control;
   return Boolean(control && isExposed(control) && !control.matches('[aria-label], [aria-labelledby]') && !control.contains(element));
 }
 
@@ -150,7 +150,7 @@ function joinText(parent, entries) {
 function contentOf({ element, role, children, text }) {
   if (text !== undefined) return { label: collapse(text), value: '', children };
   const plain = children.every((child) => child.text !== undefined || (child.role === 'img' && !actionsOf(child.element).length));
-  const container = /^(row|cell|gridcell)$/.test(role) && !plain && !element.matches('[aria-label], [aria-labelledby]');
+  const container = /^(row|cell|gridcell)$/.test(role) && !plain && !matchesCSS(element, '[aria-label], [aria-labelledby]');
   let label = container ? '' : accessibleName(element);
   if (!label && role === 'generic' && plain) label = renderedText(element);
   const hasValue = !isPassword(element) && checkState(element) === null && buttonCaption(element) === null;
@@ -164,7 +164,7 @@ function contentOf({ element, role, children, text }) {
 
 /** @param {Element} element */
 function isInViewport(element) {
-  const { x, y, width, height } = boxOf(element.closest('select') ?? element);
+  const { x, y, width, height } = boxOf(closestTag(element, 'select') ?? element);
   return x <= innerWidth && y <= innerHeight && x + width >= 0 && y + height >= 0;
 }
 
@@ -173,7 +173,7 @@ function outline(options) {
   nextID = Math.max(nextID, options.next_id);
   const elements = allElements();
   // A modal dialog makes the rest of the page unusable.
-  const modals = elements.filter((element) => element.matches('dialog:modal'));
+  const modals = elements.filter((element) => matchesCSS(element, 'dialog:modal'));
   const roots = options.selector ? [findOne(options)] : modals.length ? modals : [document.documentElement].filter(Boolean);
   /** @type {object[]} */
   const nodes = [];

@@ -24,7 +24,7 @@ function hooksOf(element) {
     attributeSelector(element, 'data-testid'),
     id && !generatedWord.test(id) ? `#${CSS.escape(id)}` : '',
     named && tagName + named,
-    named && element.matches('[type=radio], [type=checkbox]') ? tagName + named + attributeSelector(element, 'value') : '',
+    named && matchesCSS(element, '[type=radio], [type=checkbox]') ? tagName + named + attributeSelector(element, 'value') : '',
     ...classes.slice(0, 3).map((word) => `${tagName}.${word}`),
     tagName === 'div' || tagName === 'span' ? '' : tagName,
   ].filter(Boolean);

@@ -35,7 +35,7 @@ function aimPoints(element) {
 function receives(element, hit) {
   if (!hit) return false;
   if (flatContains(element, hit)) return true;
-  const control = flatClosest(hit, (e) => e.matches(`${pressable}, label`));
+  const control = flatClosest(hit, (e) => matchesCSS(e, `${pressable}, label`));
   if (control instanceof HTMLLabelElement) return control.control === element;
   // The icon or caption of a button often lets the pointer through to it.
   return control === hit && flatContains(hit, element) && getComputedStyle(element).pointerEvents === 'none';

@@ -56,13 +56,13 @@ function roleOf(element) {
   if (explicit && explicit !== 'none') return explicit;
   const implicit = implicitRole(element);
   const presentational = explicit === 'none' || (implicit !== '' && inheritsPresentation(element));
-  return presentational && !element.matches(`${focusable}, ${globalAria}`) ? 'none' : implicit;
+  return presentational && !matchesCSS(element, `${focusable}, ${globalAria}`) ? 'none' : implicit;
 }
 
 /** The parts of a presentational list or table are presentational too. @param {Element} element */
 function inheritsPresentation(element) {
   const owner = element.localName === 'li' ? element.parentElement
-    : /^(t[dhr]|tbody|thead|tfoot)$/.test(element.localName) ? element.closest('table') : null;
+    : /^(t[dhr]|tbody|thead|tfoot)$/.test(element.localName) ? closestTag(element, 'table') : null;
   return owner !== null && roleOf(owner) === 'none';
 }
 
@@ -77,15 +77,15 @@ function implicitRole(element) {
     case 'a': case 'area':
       return element.hasAttribute('href') ? 'link' : '';
     case 'header': case 'footer':
-      if (flatClosest(flatParent(element), (e) => e.matches(sectioning))) return '';
+      if (flatClosest(flatParent(element), (e) => matchesCSS(e, sectioning))) return '';
       return element.localName === 'header' ? 'banner' : 'contentinfo';
     case 'form': case 'section':
-      if (!element.matches('[aria-label], [aria-labelledby], [title]')) return '';
+      if (!matchesCSS(element, '[aria-label], [aria-labelledby], [title]')) return '';
       return element.localName === 'form' ? 'form' : 'region';
     case 'img':
-      return element.getAttribute('alt') === '' && !element.matches(`[title], [tabindex], ${globalAria}`) ? 'none' : 'img';
+      return element.getAttribute('alt') === '' && !matchesCSS(element, `[title], [tabindex], ${globalAria}`) ? 'none' : 'img';
     case 'td':
-      return element.closest('table')?.matches('[role=grid], [role=treegrid]') ? 'gridcell' : 'cell';
+      return closestTag(element, 'table')?.matches('[role=grid], [role=treegrid]') ? 'gridcell' : 'cell';
     case 'th':
       return headerRole(element);
     default:

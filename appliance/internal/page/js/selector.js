@@ -32,7 +32,7 @@ function parseSelector(selector) {
 /** @param {Element} element @param {SelectorPart[]} parts @param {number} index @returns {boolean} */
 function matchesParts(element, parts, index) {
   const { combinator, compound } = parts[index];
-  if (!element.matches(compound)) return false;
+  if (!matchesCSS(element, compound)) return false;
   if (index === 0) return true;
   /** @param {Element} from */
   const back = (from) => (combinator === ' ' || combinator === '>' ? parentOrHost(from) : from.previousElementSibling);

@@ -15,7 +15,7 @@ function snapshot() {
 /** @param {Node} node @returns {string} */
 function nodeHTML(node) {
   if (node instanceof Text) return escapeHTML(node.data);
-  if (!(node instanceof Element) || omittedTags.has(node.localName) || node.matches('meta[http-equiv], meta[charset]')) return '';
+  if (!(node instanceof Element) || omittedTags.has(node.localName) || matchesCSS(node, 'meta[http-equiv], meta[charset]')) return '';
   if (node instanceof HTMLStyleElement || node instanceof SVGStyleElement || node instanceof HTMLLinkElement) return sheetHTML(node.sheet);
   const tagName = node.localName.replace(/[^\w:.-]/g, '-');
   const start = `<${tagName}${[...attributesOf(node)].map(([key, value]) => ` ${key}="${escapeHTML(value)}"`).join('')}>`;
@@ -56,11 +56,11 @@ function sheetHTML(sheet) {
 
 /** @param {Element} element @returns {Map<string, string>} */
 function attributesOf(element) {
-  const loads = element.matches('iframe, frame, object') ? /^(src|srcdoc|data)$/i : null;
-  const attributes = new Map([...element.attributes]
-    .filter(({ name: key, value }) => /^[\w:.@-]+$/.test(key) && !/^on/i.test(key) && !loads?.test(key)
-      && !/(^|;)javascript:/i.test(value.replace(/[\s\p{Cc}]/gu, '')))
-    .map(({ name: key, value }) => [key, value]));
+  const loads = matchesCSS(element, 'iframe, frame, object') ? /^(src|srcdoc|data)$/i : null;
+  const attributes = new Map(element.getAttributeNames()
+    .map((key) => /** @type {const} */ ([key, element.getAttribute(key) ?? '']))
+    .filter(([key, value]) => /^[\w:.@-]+$/.test(key) && !/^on/i.test(key) && !loads?.test(key)
+      && !/(^|;)javascript:/i.test(value.replace(/[\s\p{Cc}]/gu, ''))));
   /** @param {string} key @param {boolean} present */
   const flag = (key, present) => (present ? attributes.set(key, '') : attributes.delete(key));
   if (element instanceof HTMLOptionElement) flag('selected', element.selected);

@@ -34,7 +34,7 @@ function transformed(text, transform) {
 /** Whether an element draws the text nodes directly in it. @param {Element} element @param {CSSStyleDeclaration} style */
 function showsOwnText(element, style) {
   return style.visibility === 'visible' && style.contentVisibility !== 'hidden'
-    && !element.matches('textarea, iframe, canvas, video, audio, progress, meter, details:not([open])');
+    && !matchesCSS(element, 'textarea, iframe, canvas, video, audio, progress, meter, details:not([open])');
 }
 
 /** Gathers the text of the rendered tree, telling visit of each element after its children.

@@ -1,6 +1,6 @@
 // Walking through open shadow roots, and what is shown.
-// A form's fields hide its properties of the same name (id, children, title),
-// so these scripts read attributes and sibling links instead.
+// A form's fields hide its properties of the same name (id, children, matches),
+// so these scripts reach those that read as plain words in other ways.
 
 /** @typedef {{x: number, y: number, width: number, height: number}} Box */
 
@@ -12,6 +12,16 @@ function allElements(root = document, found = []) {
     if (element.shadowRoot) allElements(element.shadowRoot, found);
   }
   return found;
+}
+
+/** @param {Element} element @param {string} selector @returns {boolean} */
+function matchesCSS(element, selector) {
+  return Element.prototype.matches.call(element, selector);
+}
+
+/** @template {keyof HTMLElementTagNameMap} Tag @param {Element} element @param {Tag} tag */
+function closestTag(element, tag) {
+  return /** @type {HTMLElementTagNameMap[Tag] | null} */ (Element.prototype.closest.call(element, tag));
 }
 
 /** @param {Node} node */
@@ -58,7 +68,7 @@ function flatContains(outer, inner) {
 function isLaidOut(element) {
   if (element.checkVisibility()) return true;
   const { display } = getComputedStyle(element);
-  const boxless = display === 'contents' || (display !== 'none' && element.matches('select option, select optgroup'));
+  const boxless = display === 'contents' || (display !== 'none' && matchesCSS(element, 'select option, select optgroup'));
   const parent = flatParent(element);
   return boxless && parent !== null && isLaidOut(parent);
 }

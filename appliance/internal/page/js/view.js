@@ -44,7 +44,7 @@ function saveHistoryState(limitations) {
  * @param {Element} element */
 function mayBeChanged(element) {
   if (isEditingHost(element)) return true;
-  if (!element.matches('input, select, textarea') || element.matches(':disabled, [readonly]')) return false;
+  if (!matchesCSS(element, 'input, select, textarea') || matchesCSS(element, ':disabled, [readonly]')) return false;
   const kind = controlKind(element), control = /** @type {HTMLInputElement} */ (element);
   if (kind === 'radio') return control.checked;
   if (kind === 'text' || kind === 'picker') return Boolean(control.value || control.defaultValue) || control.hasAttribute('value');
@@ -95,7 +95,7 @@ function restoreField(field) {
   const family = (type) => (type === 'password' ? 'text' : type);
   if (family(now.type) !== family(field.type)) return `is of type ${now.type}, not ${field.type}`;
   if (fieldContent(now) === fieldContent(field)) return '';
-  if (element.matches(':disabled')) return 'is disabled';
+  if (matchesCSS(element, ':disabled')) return 'is disabled';
 
   if (element instanceof HTMLSelectElement) {
     const options = [...element.options], wanted = field.selected ?? [];
