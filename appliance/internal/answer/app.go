@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"path"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -87,7 +88,7 @@ func (s *Source) fromApp(ctx context.Context, r Request) (*draft, error) {
 	reason := "the app has no such file"
 	switch {
 	case d.Status == http.StatusNotFound:
-	case d.Status == http.StatusOK && isHTML(d.Header) && !isAlwaysData(r.Kind) && r.Kind != card.KindOther:
+	case d.Status == http.StatusOK && isHTML(d.Header) && !mayBePage(r):
 		reason += ": it sent an HTML page in its place"
 	default:
 		return d, nil
@@ -98,6 +99,12 @@ func (s *Source) fromApp(ctx context.Context, r Request) (*draft, error) {
 		miss.Reason += "; the card's copy is used only if a data path names it"
 	}
 	return s.missed(r, miss), nil
+}
+
+// mayBePage reports whether HTML can be what a request that is no navigation wanted.
+func mayBePage(r Request) bool {
+	extension := path.Ext(match.ParseURL(r.URL).Path)
+	return (isAlwaysData(r.Kind) || r.Kind == card.KindOther) && (extension == "" || strings.HasPrefix(extension, ".htm"))
 }
 
 // page gives a document the single-page fallback, and the cookies that the backend set with it.
@@ -113,10 +120,11 @@ func (s *Source) page(ctx context.Context, r Request, d *draft) (*draft, error) 
 		return nil, err
 	}
 	if result.Miss == nil {
-		for _, cookie := range s.recorded(result.Picks[0]).Header.Values("Set-Cookie") {
+		recorded := s.recorded(result.Picks[0]).Header
+		for _, cookie := range recorded.Values("Set-Cookie") {
 			d.Header.Add("Set-Cookie", result.Echo.Text(cookie))
 		}
-		if date := s.recorded(result.Picks[0]).Header.Get("Date"); date != "" {
+		if date := recorded.Get("Date"); date != "" {
 			d.Header.Set("Date", date)
 		}
 		d.Delivered = result.Delivered
@@ -126,14 +134,14 @@ func (s *Source) page(ctx context.Context, r Request, d *draft) (*draft, error) 
 
 // index returns the index page nearest above a path.
 func (a *app) index(ctx context.Context, r Request) (*draft, error) {
-	path := match.ParseURL(r.URL).Path
-	for _, folder := range append(placesOf(path), "") {
+	asked := match.ParseURL(r.URL).Path
+	for _, folder := range append(placesOf(asked), "") {
 		d, err := a.get(ctx, r, &url.URL{Path: folder + "/"})
 		if err != nil || d.Status == http.StatusOK && isHTML(d.Header) {
 			return d, err
 		}
 	}
-	return nil, fmt.Errorf("the folder %s has no index.html, and no page for %s: name the folder that the build writes", a.name, path)
+	return nil, fmt.Errorf("the folder %s has no index.html, and no page for %s: name the folder that the build writes", a.name, asked)
 }
 
 // file gets what a request names. A build for a base path such as /shop/ has no

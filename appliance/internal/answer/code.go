@@ -21,8 +21,11 @@ func (s *Source) IsCode(r Request) bool {
 		return true
 	}
 	u := match.ParseURL(r.URL)
-	if !a.serves(u) || isAlwaysData(r.Kind) {
+	if !a.serves(u) {
 		return false
+	}
+	if isAlwaysData(r.Kind) {
+		return a.layout().fetchesCode(r, u.Path)
 	}
 	switch r.Kind {
 	case card.KindStylesheet:
@@ -105,7 +108,8 @@ func originOf(c *card.Card) string {
 type layout struct {
 	data, code map[string]bool
 	// pages and bundles divide code into documents, and scripts and styles.
-	pages, bundles map[string]bool
+	pages, bundles   map[string]bool
+	hasServiceWorker bool
 }
 
 // layoutsOf maps origins to their layouts.
@@ -117,7 +121,11 @@ func layoutsOf(c *card.Card) map[string]layout {
 		l, ok := layouts[match.Origin(u)]
 		if !ok {
 			l = layout{data: map[string]bool{}, code: map[string]bool{}, pages: map[string]bool{}, bundles: map[string]bool{}}
-			layouts[match.Origin(u)] = l
+		}
+		l.hasServiceWorker = l.hasServiceWorker || x.Request.Header.Get("Service-Worker") != ""
+		layouts[match.Origin(u)] = l
+		if isAlwaysData(x.Kind) && codeFile.MatchString(u.Path) {
+			continue // it may be either
 		}
 		for _, place := range placesOf(u.Path) {
 			switch {
@@ -150,4 +158,17 @@ func (l layout) isData(p string) bool {
 		}
 	}
 	return false
+}
+
+// fetchesCode knows the fetches that would bring the old code back: of a file
+// that the page also ran, and those by which a service worker passes on or stores the app.
+func (l layout) fetchesCode(r Request, p string) bool {
+	if r.Kind != card.KindFetch && r.Kind != card.KindXHR {
+		return false
+	}
+	if !l.hasServiceWorker {
+		return l.bundles[p] && codeFile.MatchString(p)
+	}
+	isShell := p == "/" || path.Base(p) == "index.html"
+	return (isShell || codeFile.MatchString(p)) && !l.isData(p)
 }

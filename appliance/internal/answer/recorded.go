@@ -57,7 +57,9 @@ func (s *Source) recorded(pick match.Pick) *draft {
 	}
 	d := &draft{Answer: Answer{From: evidence.FromCard, Exchange: &pick.Exchange}, ending: x.Ending, end: timing(x.End)}
 	if x.Response == nil {
-		if d.ending != card.EndOpen {
+		if d.ending == card.EndOpen {
+			d.end = Timing{}
+		} else {
 			d.ending = card.EndFailed
 		}
 		return d

@@ -76,6 +76,9 @@ func (s *Source) Answer(ctx context.Context, r Request) (*Answer, error) {
 	if r.Method == http.MethodOptions && r.Header.Get(requestMethod) != "" {
 		r.Kind = card.KindPreflight
 	}
+	if s.app != nil && r.Kind == card.KindFetch && r.Header.Get("Sec-Fetch-Mode") == "navigate" {
+		r.Kind = card.KindDocument // a service worker passes a navigation on
+	}
 	d, err := s.decide(ctx, r)
 	if err != nil {
 		return nil, err

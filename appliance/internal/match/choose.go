@@ -41,11 +41,15 @@ func (l *lineup) where(keep func(*entry) bool) *lineup {
 
 // subset is where, done once for each key.
 func (l *lineup) subset(key string, keep func(*entry) bool) *lineup {
+	return l.cached(key, func() *lineup { return l.where(keep) })
+}
+
+func (l *lineup) cached(key string, build func() *lineup) *lineup {
 	if l.subsets == nil {
 		l.subsets = map[string]*lineup{}
 	}
 	if l.subsets[key] == nil {
-		if l.subsets[key] = l.where(keep); len(l.subsets[key].entries) == len(l.entries) {
+		if l.subsets[key] = build(); len(l.subsets[key].entries) == len(l.entries) {
 			l.subsets[key] = l
 		}
 	}
@@ -98,7 +102,7 @@ func (m *Matcher) choose(l *lineup, g *group, at card.Moment) (int, error) {
 	}
 	if m.era(after.Start) > m.era(at) {
 		took := max(before.End.MS-before.Start.MS, 0)
-		if idle := gap - took; idle > tickMS/2 && waited-took-tickMS < idle/2 {
+		if idle := gap - took; idle > tickMS/2 && waited-took-tickMS < idle/2 || waited > 2*gap+4*tickMS {
 			return next - 1, nil // the next one belongs to an action that is still to come
 		}
 		return next, nil

@@ -84,7 +84,7 @@ func (t instant) minus(ms int64) instant { return instant{ms: t.ms - ms, coarse:
 
 // countedUp is how far past a reading the value of this field may be.
 func countedUp(f field) int64 {
-	if f.name == "query _" || strings.HasPrefix(f.value, "jQuery") {
+	if f.name == "query _" || strings.Contains(f.value, "jQuery") {
 		return jQueryCount
 	}
 	return 0

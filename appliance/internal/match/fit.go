@@ -1,10 +1,13 @@
 package match
 
 import (
+	"net/http"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/reprobox/reprobox/cardstore/card"
 )
 
 // filled is a hole with the content that this run gave it.
@@ -63,7 +66,28 @@ func (m *Matcher) fit(g *group, fields []field, now int64) (fit, bool) {
 		f.holes = append(f.holes, holes...)
 	}
 	f.lineup = g.holding(f.holes)
+	if len(f.lineup.entries) > 0 && m.isRetry(f) {
+		for i, h := range f.holes {
+			// A request about another thing is no retry.
+			if _, tied := m.ties.olds[h.content]; tied && !isIdentity(h.field) && m.ties.news[h.pin].by == f.lineup.entries[0] {
+				f.holes[i].pin = ""
+			}
+		}
+		f.lineup = g.holding(f.holes)
+	}
 	return f, len(f.lineup.entries) > 0
+}
+
+// isRetry reports whether a request repeats a failed one whose retry, in the
+// capture, carried a newly minted value.
+func (m *Matcher) isRetry(f fit) bool {
+	tried := f.lineup.entries[0]
+	if f.group.message || len(f.lineup.entries) > 1 || tried.last == nil || !tried.last.delivered.Load() {
+		return false
+	}
+	x := m.exchange(tried)
+	return x.Ending == card.EndFailed || x.Response != nil &&
+		(x.Response.Status >= http.StatusInternalServerError || x.Response.Status == http.StatusTooManyRequests)
 }
 
 // fillSlot reads one field. first is the number of the slot's first hole in its group.
@@ -165,7 +189,7 @@ func (m *Matcher) agrees(f fit, e *entry) bool {
 // verbatim returns the first unused entry whose holes held just what they hold now.
 func (f fit) verbatim(l *lineup) *entry {
 	for i, h := range f.holes {
-		if h.kind != holeRandom || h.pin != "" {
+		if h.kind != holeRandom && h.shift == 0 || h.pin != "" {
 			continue
 		}
 		for _, e := range f.group.byOld[i][h.content] {

@@ -119,10 +119,7 @@ func (m *Matcher) byHeaders(l *lineup, r Request) (*lineup, string) {
 			recorded := headerValues(headerFields(m.exchange(l.entries[0]).Request.Header))[name]
 			return l, name + ": " + showHeader(sent[name]) + ", recorded " + showHeader(recorded)
 		}
-		if key = name + key; l.subsets[key] == nil {
-			l.subsets[key] = &lineup{entries: entries, subsets: map[string]*lineup{}}
-		}
-		l = l.subsets[key]
+		l = l.cached(name+key, func() *lineup { return &lineup{entries: entries} })
 	}
 	return l, ""
 }

@@ -15,6 +15,8 @@ type meaning struct {
 	write   bool
 	graphQL bool
 	batched bool
+	// message is set for what was sent on a socket.
+	message bool
 }
 
 // meaningsOf reads a request. See flattener for mintedKey.

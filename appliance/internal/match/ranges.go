@@ -86,24 +86,33 @@ func sliceOf(x *card.Exchange, wanted string, short bool) *Slice {
 // else hold it. cut is set when the answer must be sliced.
 func (m *Matcher) byRange(l *lineup, r Request) (_ *lineup, cut bool, reason string) {
 	wanted, media := r.Header.Get("Range"), r.Kind == card.KindMedia
-	same := l.subset("range "+wanted+strconv.FormatBool(media), func(e *entry) bool {
-		x := m.exchange(e)
-		if media && x.Ending == card.EndOpen && wanted != "" && sliceOf(x, wanted, true) != nil {
-			return false // the element broke off there, and may read on this time
-		}
+	same := func(x *card.Exchange) bool {
 		partial := x.Response != nil && x.Response.Status == http.StatusPartialContent
 		return x.Request.Header.Get("Range") == wanted && (wanted != "" || !partial)
-	})
-	if len(same.entries) > 0 {
-		return same, false, ""
 	}
-	for _, short := range []bool{false, media} {
-		holding := l.subset("holds "+wanted+strconv.FormatBool(short), func(e *entry) bool { return sliceOf(m.exchange(e), wanted, short) != nil })
-		if len(holding.entries) > 0 {
-			return holding, true, ""
+	// A media element that broke off in the capture may read on this time.
+	brokenOff := func(x *card.Exchange) bool { return media && wanted != "" && x.Ending == card.EndOpen }
+	for i, rung := range []struct {
+		keep func(*card.Exchange) bool
+		cut  bool
+	}{
+		{func(x *card.Exchange) bool { return same(x) && !brokenOff(x) }, false},
+		{func(x *card.Exchange) bool { return sliceOf(x, wanted, false) != nil }, true},
+		{same, false},
+		{func(x *card.Exchange) bool { return media && sliceOf(x, wanted, true) != nil }, true},
+		{ignoresRange, false},
+	} {
+		key := "range " + strconv.Itoa(i) + strconv.FormatBool(media) + wanted
+		if kept := l.subset(key, func(e *entry) bool { return rung.keep(m.exchange(e)) }); len(kept.entries) > 0 {
+			return kept, rung.cut, ""
 		}
 	}
 	return l, false, "header range: " + showHeader(wanted) + ", recorded " + showHeader(m.exchange(l.entries[0]).Request.Header.Get("Range"))
+}
+
+// ignoresRange reports whether any range would have had this answer, as with a redirect.
+func ignoresRange(x *card.Exchange) bool {
+	return x.Response != nil && x.Response.Status >= http.StatusMultipleChoices && x.Response.Status != http.StatusRequestedRangeNotSatisfiable
 }
 
 // bodyFor finds the exchange that holds the body which e's lacks: that of a 304

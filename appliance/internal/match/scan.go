@@ -1,6 +1,7 @@
 package match
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -92,8 +93,15 @@ func (s *scanner) isClock(text string) bool {
 	if s.ledger.isReading(t, countedUp(s.field)) {
 		return true
 	}
+	shift := t.shiftFrom(s.now)
+	read := t.minus(shift)
+	// Whole seconds meet a reading by chance so often that the shift must be round and the reading fresh.
+	const fresh = 4000
+	if t.coarse && (shift%(5*minute) != 0 || read.ms < s.now-fresh || read.ms > s.now+fresh) {
+		return false
+	}
 	// A time on the full minute was picked or rounded, not computed from a reading.
-	return (t.coarse || t.ms%minute != 0) && s.ledger.isReading(t.minus(t.shiftFrom(s.now)), 0)
+	return (t.coarse || t.ms%minute != 0) && s.ledger.isReading(read, 0)
 }
 
 func (s *scanner) isExactClock(text string) bool {
@@ -124,33 +132,39 @@ func (s *scanner) clocksIn(word span) {
 // longestWord is the length above which a word is content, such as an encoded file.
 const longestWord = 1024
 
+// randoms tries words and what continues on the tape, the longest first, so
+// that an id with punctuation in it is not taken in pieces.
 func (s *scanner) randoms() {
-	text := s.field.value
+	s.ledger.mu.Lock()
+	defer s.ledger.mu.Unlock()
+	d, text := s.ledger.rolled(), s.field.value
+	var candidates []span
 	for _, isPart := range []func(byte) bool{isBase64, isURLSafe, isAlphanumeric, isDigit} {
 		for _, word := range words(text, isPart) {
 			if size := word.end - word.start; size >= gram && size <= longestWord {
-				s.try(word, s.isRandom)
+				candidates = append(candidates, word)
 			}
 		}
 	}
-	s.ledger.mu.Lock()
-	defer s.ledger.mu.Unlock()
-	d := s.ledger.rolled()
-	for at := 0; at+gram <= len(text); at++ {
-		if s.taken[at] {
+	for at, reached := 0, 0; at+gram <= len(text); at++ {
+		if s.taken[at] || reached-at > longestWord/8 {
 			continue
 		}
 		end := at + d.tape.longest(text[at:])
 		if next := slices.Index(s.taken[at:end], true); next >= 0 {
 			end = at + next
 		}
+		if end-at >= gram && end > reached {
+			candidates, reached = append(candidates, span{at, end}), end
+		}
+	}
+	slices.SortFunc(candidates, func(a, b span) int { return cmp.Or((b.end-b.start)-(a.end-a.start), a.start-b.start) })
+	for _, at := range slices.Compact(candidates) {
 		margin := float64(marginInside)
-		if s.isEdge(at-1) && s.isEdge(end) {
+		if s.isEdge(at.start-1) && s.isEdge(at.end) {
 			margin = marginWord
 		}
-		if end-at >= gram {
-			s.try(span{at, end}, func(part string) bool { return d.unlikely(part, margin) })
-		}
+		s.try(at, func(part string) bool { return d.made(part, margin) })
 	}
 }
 

@@ -64,7 +64,7 @@ func (m *Matcher) Converse(result *Result) (*Conversation, error) {
 		c.data = append(c.data, data)
 		if message.FromClient {
 			cutter.now = m.epoch(message.At)
-			c.table.add(meaning{fields: messageFields(data, cutter.mintedKey)}, &entry{index: i}, cutter)
+			c.table.add(meaning{fields: messageFields(data, cutter.mintedKey), message: true}, &entry{index: i}, cutter)
 		}
 	}
 	c.assignReplies()

@@ -27,13 +27,13 @@ var alphabets = []string{
 	digits + lower + upper + "_-", "useandom-26T198340PX75pxJACKVERYMINDBUSHWOLF_GQZbfghjklqvwyzrict",
 }
 
-// fraction spells a number in [0, 1) as JavaScript's toString(radix) does: with
-// just enough digits to tell it from its neighbours.
+// fraction spells a number's fraction as JavaScript's toString(radix) does: with
+// just enough digits to tell the number from its neighbours.
 func fraction(x float64, radix int) string {
 	var out []byte
 	base := float64(radix)
-	margin := max((math.Nextafter(x, 1)-x)/2, math.SmallestNonzeroFloat64)
-	for x >= margin {
+	margin := max((math.Nextafter(x, math.Inf(1))-x)/2, math.SmallestNonzeroFloat64)
+	for x -= math.Floor(x); x >= margin; {
 		// The conversions keep the compiler from fusing these with the subtraction.
 		x, margin = float64(x*base), float64(margin*base)
 		digit := int(x)
@@ -59,7 +59,7 @@ func spellDraws(draws []float64, emit func(string)) {
 			emit(fraction(draw, radix))
 		}
 		// Adding 1 first, which avoids short results, rounds the last digits differently.
-		emit(fraction(draw+1-1, 36))
+		emit(fraction(draw+1, 36))
 		quads = append(quads, strconv.FormatInt(int64((1+draw)*0x10000), 16)[1:]...)
 	}
 	emit(string(quads))
