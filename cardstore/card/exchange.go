@@ -55,6 +55,9 @@ const (
 	KindOther     Kind = "other"
 )
 
+// IsCode reports whether the kind is a document, a script or a style sheet.
+func (k Kind) IsCode() bool { return k == KindDocument || k == KindScript || k == KindStylesheet }
+
 // Ending is how an exchange ended.
 type Ending string
 

@@ -6,7 +6,9 @@ import "encoding/json"
 // structured clones in the tagged JSON of docs/card-format.md.
 type State struct {
 	// URL is the route, with its hash.
-	URL          string          `json:"url,omitempty"`
+	URL string `json:"url,omitempty"`
+	// DocumentURL is where the document that shows the route was loaded from.
+	DocumentURL  string          `json:"document_url,omitempty"`
 	HistoryState json.RawMessage `json:"history_state,omitempty"`
 	Cookies      []Cookie        `json:"cookies,omitempty"`
 	Origins      []OriginState   `json:"origins,omitempty"`

@@ -61,6 +61,9 @@ type Target struct {
 // IsWorker reports whether the target has a thread of its own.
 func (t *Target) IsWorker() bool { return t.tab == nil }
 
+// Tab is the target as a tab, or nil for a worker.
+func (t *Target) Tab() *Tab { return t.tab }
+
 // IsServiceWorker reports whether the target may answer other targets' requests.
 func (t *Target) IsServiceWorker() bool { return t.Type == "service_worker" }
 

@@ -153,7 +153,9 @@ func (t *Target) handleNetwork(msg *cdproto.Message) {
 	case "Network.loadingFinished", "Network.loadingFailed", "Network.webSocketClosed":
 		emit(func(e networkEvent) Event { return LoadEnded{ID: e.ID, Error: e.ErrorText} })
 	case "Network.webSocketFrameSent", "Network.webSocketFrameReceived":
-		emit(func(e networkEvent) Event { return SocketMessage{ID: e.ID, Sent: msg.Method == "Network.webSocketFrameSent"} })
+		emit(func(e networkEvent) Event {
+			return SocketMessage{ID: e.ID, Sent: msg.Method == "Network.webSocketFrameSent"}
+		})
 	}
 }
 

@@ -88,6 +88,16 @@ type Navigated struct {
 	TopLevel bool
 }
 
+// NavigationBegan is a frame setting out for another document. Its request
+// follows a moment later.
+type NavigationBegan struct{ FrameID string }
+
+// NavigationOver is a frame that has stopped loading.
+type NavigationOver struct{ FrameID string }
+
+// TimeStopped is the end of a Tab.RunFor.
+type TimeStopped struct{}
+
 // FrameGone is an iframe leaving its page.
 type FrameGone struct{ FrameID string }
 

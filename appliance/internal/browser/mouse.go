@@ -73,6 +73,11 @@ func (t *Tab) flush(ctx context.Context, held *call) error {
 // and Drop then carry on in place of the mouse.
 func (t *Tab) Dragging() bool { return t.dragData() != nil }
 
+// AwaitDrag waits for the browser to learn of a drag that the page has begun.
+func (t *Tab) AwaitDrag(ctx context.Context) error {
+	return t.session.conn.await(ctx, t.dragBegan)
+}
+
 func (t *Tab) dragData() *input.DragData {
 	t.mu.Lock()
 	defer t.mu.Unlock()

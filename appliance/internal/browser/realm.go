@@ -26,7 +26,9 @@ type Realm struct {
 type Evaluation struct{ reply reply[runtime.EvaluateResult] }
 
 // Start evaluates an expression, awaiting the promise that it may give.
-func (r *Realm) Start(expression string) Evaluation { return evaluate(r.Target.session, r.id, expression, true) }
+func (r *Realm) Start(expression string) Evaluation {
+	return evaluate(r.Target.session, r.id, expression, true)
+}
 
 func evaluate(s session, id runtime.ExecutionContextID, expression string, byValue bool) Evaluation {
 	return Evaluation{send(s, runtime.Evaluate, runtime.EvaluateParams{
@@ -101,7 +103,9 @@ func (t *Tab) document(ctx context.Context, frameID, script string) (*Document, 
 }
 
 // Start evaluates an expression, awaiting the promise that it may give.
-func (d *Document) Start(expression string) Evaluation { return evaluate(d.Tab.session, d.id, expression, true) }
+func (d *Document) Start(expression string) Evaluation {
+	return evaluate(d.Tab.session, d.id, expression, true)
+}
 
 // Eval evaluates an expression and decodes its value into out.
 func (d *Document) Eval(ctx context.Context, expression string, out any) error {

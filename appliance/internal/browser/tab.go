@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/chromedp/cdproto"
@@ -26,9 +27,10 @@ type Tab struct {
 	closed  bool
 	scripts int
 	// expired is closed when the budget of virtual time in flight has run out.
-	expired chan struct{}
-	clockMS float64
-	drag    *input.DragData
+	expired   chan struct{}
+	clockMS   float64
+	drag      *input.DragData
+	dragBegan chan struct{}
 }
 
 // Place is where a tab is.
@@ -37,14 +39,16 @@ type Place struct {
 	// DocumentURL is where the document was loaded from, whatever its scripts
 	// have made of the address since.
 	DocumentURL string
-	// Loading holds from the start of a navigation to the load event, and
-	// Parsed from DOMContentLoaded on.
+	// Visit counts the documents that the tab has shown.
+	Visit int
+	// Loading holds until the document's load event, and Parsed from
+	// DOMContentLoaded on.
 	Loading bool
 	Parsed  bool
 }
 
 func newTab(t *Target, index int) *Tab {
-	return &Tab{Target: t, Index: index, place: Place{URL: "about:blank", Parsed: true}}
+	return &Tab{Target: t, Index: index, dragBegan: make(chan struct{}, 1), place: Place{URL: "about:blank", Parsed: true}}
 }
 
 // Place tells where the tab is.
@@ -53,6 +57,9 @@ func (t *Tab) Place() Place {
 	defer t.mu.Unlock()
 	return t.place
 }
+
+// FrameID names the tab's top frame.
+func (t *Tab) FrameID() string { return string(t.id) }
 
 // Closed reports whether the tab is gone.
 func (t *Tab) Closed() bool {
@@ -119,9 +126,10 @@ func (t *Tab) setScript(source string) *call {
 }
 
 type pageEvent struct {
-	FrameID string `json:"frameId"`
-	URL     string `json:"url"`
-	Frame   struct {
+	FrameID        string `json:"frameId"`
+	URL            string `json:"url"`
+	NavigationType string `json:"navigationType"`
+	Frame          struct {
 		ID       string `json:"id"`
 		Loader   string `json:"loaderId"`
 		URL      string `json:"url"`
@@ -140,15 +148,23 @@ func (t *Tab) handle(msg *cdproto.Message) {
 	}
 	switch msg.Method {
 	case "Emulation.virtualTimeBudgetExpired":
+		c.emit(TimeStopped{})
 		t.budgetExpired()
 	case "Page.frameNavigated":
 		on(c, msg, t.navigated)
 	case "Page.navigatedWithinDocument":
 		onTop(func(e pageEvent) { t.place.URL = e.URL })
-	case "Page.frameStartedLoading":
-		onTop(func(pageEvent) { t.place.Loading = true })
+	case "Page.frameStartedNavigating":
+		on(c, msg, func(e pageEvent) {
+			if !strings.HasSuffix(strings.ToLower(e.NavigationType), "samedocument") {
+				c.emit(NavigationBegan{FrameID: e.FrameID})
+			}
+		})
 	case "Page.frameStoppedLoading":
 		onTop(func(pageEvent) { t.place.Loading, t.place.Parsed = false, true })
+		on(c, msg, func(e pageEvent) { c.emit(NavigationOver{FrameID: e.FrameID}) })
+	case "Page.loadEventFired":
+		t.update(func() { t.place.Loading = false })
 	case "Page.domContentEventFired":
 		t.update(func() { t.place.Parsed = true })
 	case "Page.frameDetached":
@@ -158,7 +174,13 @@ func (t *Tab) handle(msg *cdproto.Message) {
 			c.emit(DialogOpened{Tab: t, Type: string(e.Type), Message: e.Message, Default: e.DefaultPrompt})
 		})
 	case "Input.dragIntercepted":
-		on(c, msg, func(e input.EventDragIntercepted) { t.update(func() { t.drag = e.Data }) })
+		on(c, msg, func(e input.EventDragIntercepted) {
+			t.update(func() { t.drag = e.Data })
+			select {
+			case t.dragBegan <- struct{}{}:
+			default:
+			}
+		})
 	case "Inspector.targetCrashed":
 		c.process.Abort(fmt.Errorf("%w: the page crashed its renderer, most often by running out of memory", ErrDied))
 	}
@@ -167,7 +189,9 @@ func (t *Tab) handle(msg *cdproto.Message) {
 func (t *Tab) navigated(e pageEvent) {
 	top := e.Frame.ID == string(t.id)
 	if top {
-		t.update(func() { t.place = Place{URL: e.Frame.URL + e.Frame.Fragment, DocumentURL: e.Frame.URL, Loading: true} })
+		t.update(func() {
+			t.place = Place{URL: e.Frame.URL + e.Frame.Fragment, DocumentURL: e.Frame.URL, Visit: t.place.Visit + 1, Loading: true}
+		})
 	}
 	t.context.emit(Navigated{Tab: t, FrameID: e.Frame.ID, Loader: e.Frame.Loader, URL: e.Frame.URL, TopLevel: top})
 }

@@ -201,7 +201,9 @@ func (f *finder) stored(name, value string) {
 // the app's code is replaced only in the fields that carried it.
 func (f *finder) narrow(c *card.Card, blobs card.Blobs) error {
 	short := slices.DeleteFunc(slices.Clone(f.entries), func(e *entry) bool { return e.reach != asWord })
-	firstPage := slices.IndexFunc(c.Exchanges, func(x card.Exchange) bool { return x.Response != nil && x.Response.Body != nil && scopeOf(&x) == inMarkup })
+	firstPage := slices.IndexFunc(c.Exchanges, func(x card.Exchange) bool {
+		return x.Response != nil && x.Response.Body != nil && scopeOf(&x) == inMarkup
+	})
 	for i := range c.Exchanges {
 		x := &c.Exchanges[i]
 		if len(short) == 0 || x.Response == nil || scopeOf(x) != inCode && i != firstPage {

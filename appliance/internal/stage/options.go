@@ -5,6 +5,8 @@ import (
 	"context"
 	"net"
 	"net/http"
+	"net/url"
+	"time"
 
 	"github.com/rs/zerolog"
 
@@ -24,6 +26,8 @@ type Config struct {
 	JobsPerBrowser int
 	// MemoryLimitMB bounds one stage's browser; 0 is no bound.
 	MemoryLimitMB int
+	// Patience is how long a page may not respond; 0 is 30 seconds.
+	Patience time.Duration
 	// Restarted, when not nil, is told why a browser was replaced.
 	Restarted func(reason string)
 	Log       zerolog.Logger
@@ -49,6 +53,8 @@ type CaptureOptions struct {
 	Blobs card.BlobStore
 	// Dial reaches every server. Its error is shown to the user.
 	Dial Dialer
+	// Proxy chooses the proxy for a request; nil asks the environment.
+	Proxy func(*http.Request) (*url.URL, error)
 	// AllowPage, when not nil, is asked before a tab opens a URL.
 	AllowPage func(url string) error
 	// Run gives Trace, Measure and Coverage for the stage's evidence.

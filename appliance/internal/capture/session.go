@@ -1,0 +1,194 @@
+// Package capture runs a page against real servers in real time, and records it.
+package capture
+
+import (
+	"context"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/reprobox/reprobox/appliance/internal/answer"
+	"github.com/reprobox/reprobox/appliance/internal/browser"
+	"github.com/reprobox/reprobox/appliance/internal/match"
+	"github.com/reprobox/reprobox/appliance/internal/realm"
+	"github.com/reprobox/reprobox/appliance/internal/wire"
+	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/cardstore/evidence"
+)
+
+// Options set up a Session.
+type Options struct {
+	Browser *browser.Context
+	Blobs   card.BlobStore
+	Dial    func(ctx context.Context, network, address string) (net.Conn, error)
+	// Proxy chooses the proxy for a request; nil asks the environment.
+	Proxy func(*http.Request) (*url.URL, error)
+	// AllowPage, when not nil, is asked before a tab opens a URL.
+	AllowPage func(url string) error
+	// App, when not nil, answers the requests for the app's code.
+	App *answer.Source
+}
+
+// Session is the clock and the network of one capture.
+type Session struct {
+	Options
+	// StartTime is page time 0.
+	StartTime time.Time
+
+	recorder *wire.Recorder
+	ledger   match.Ledger
+	step     atomic.Int64
+	life     context.Context
+	end      context.CancelFunc
+	// drawing lets one frame be under way at a time.
+	drawing sync.Mutex
+
+	mu sync.Mutex
+	// loads holds what DevTools told of each request, by method and URL.
+	loads       map[string][]browser.LoadStarted
+	loadBegan   chan struct{}
+	limitations []card.Limitation
+	appCode     []evidence.Code
+	// pageFailure is why a tab's latest document did not load.
+	pageFailure error
+}
+
+// New returns a session whose clock starts now.
+func New(options Options) *Session {
+	s := &Session{Options: options, StartTime: time.Now(), loads: map[string][]browser.LoadStarted{}, loadBegan: make(chan struct{})}
+	s.life, s.end = context.WithCancel(context.Background())
+	s.recorder = wire.NewRecorder(wire.RecorderOptions{Dial: options.Dial, Proxy: options.Proxy, Blobs: options.Blobs, Now: s.Now})
+	s.ledger.Add(match.Minted{Clock: []int64{s.StartTime.UnixMilli()}})
+	return s
+}
+
+// Ledger holds what the page has minted.
+func (s *Session) Ledger() *match.Ledger { return &s.ledger }
+
+// Close ends the frames and all connections.
+func (s *Session) Close() {
+	s.end()
+	_ = s.recorder.Stop()
+}
+
+// Now is the time since the start, and the step.
+func (s *Session) Now() card.Moment {
+	return card.Moment{MS: float64(time.Since(s.StartTime).Microseconds()) / 1000, Step: int(s.step.Load())}
+}
+
+// BeginStep notes that step n starts to act or to watch now.
+func (s *Session) BeginStep(n int) { s.step.Store(int64(n)) }
+
+// Handle takes the browser's events.
+func (s *Session) Handle(event browser.Event) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch e := event.(type) {
+	case browser.LoadStarted:
+		// A worker's own script is loaded for no document.
+		if e.Kind == card.KindOther && (e.Loader == "" || e.Target.IsWorker()) {
+			e.Kind = card.KindScript
+		}
+		key := e.Method + " " + e.URL
+		s.loads[key] = append(s.loads[key], browser.LoadStarted{Kind: e.Kind, TopLevel: e.TopLevel})
+		close(s.loadBegan)
+		s.loadBegan = make(chan struct{})
+	case browser.Told:
+		notice := realm.ParseNotice(e.Payload)
+		if notice.Minted != nil {
+			s.ledger.Add(*notice.Minted)
+		}
+		if l := notice.Limitation; l != nil && !slices.ContainsFunc(s.limitations, func(known card.Limitation) bool { return known.Code == l.Code }) {
+			s.limitations = append(s.limitations, card.Limitation{Code: l.Code, Detail: l.Detail})
+		}
+	}
+}
+
+func (s *Session) kindOf(method, url string, nth int) card.Kind {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	loads := s.loads[method+" "+url]
+	if len(loads) == 0 {
+		return card.KindOther
+	}
+	return loads[min(nth, len(loads)-1)].Kind
+}
+
+// loadOf waits for DevTools to tell of a request, which it may do a moment
+// after the request has reached the proxy. Of the browser's own it never tells.
+func (s *Session) loadOf(call wire.Call) browser.LoadStarted {
+	limit := time.NewTimer(time.Second)
+	defer limit.Stop()
+	for {
+		s.mu.Lock()
+		loads, began := s.loads[call.Request.Method+" "+call.URL], s.loadBegan
+		s.mu.Unlock()
+		if len(loads) > 0 {
+			return loads[len(loads)-1]
+		}
+		select {
+		case <-began:
+		case <-limit.C:
+			return browser.LoadStarted{Kind: card.KindOther}
+		}
+	}
+}
+
+// Serve takes the proxy's requests.
+func (s *Session) Serve(call wire.Call) {
+	if wire.ServeBlank(call) {
+		return
+	}
+	header := call.Request.Header
+	navigates := header.Get("Upgrade-Insecure-Requests") != "" || strings.HasPrefix(header.Get("Accept"), "text/html")
+	topLevel := navigates && s.loadOf(call).TopLevel
+	var err error
+	if topLevel {
+		s.notePageFailure(nil)
+		if s.AllowPage != nil {
+			err = s.AllowPage(call.URL)
+		}
+	}
+	if err == nil {
+		err = s.pass(call)
+	}
+	if err == nil {
+		return
+	}
+	if !topLevel {
+		call.Drop()
+	}
+	s.notePageFailure(err)
+	head, body := wire.ErrorPage("This page could not be opened", err.Error())
+	call.Writer.Header()["Content-Type"] = head.Header["Content-Type"]
+	call.Writer.WriteHeader(head.Status)
+	_, _ = call.Writer.Write(body)
+}
+
+func (s *Session) pass(call wire.Call) error {
+	if s.App != nil && call.Request.Method == http.MethodGet {
+		request := answer.Request{Method: http.MethodGet, URL: call.URL, Header: call.Request.Header, Kind: s.loadOf(call).Kind, At: s.Now()}
+		if s.App.IsCode(request) {
+			return s.serveCode(call, request)
+		}
+	}
+	return s.recorder.Relay(call)
+}
+
+func (s *Session) notePageFailure(err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.pageFailure = err
+}
+
+// PageFailure is why the document that a tab last asked for did not load, or nil.
+func (s *Session) PageFailure() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.pageFailure
+}

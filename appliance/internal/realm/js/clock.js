@@ -1,0 +1,127 @@
+/**
+ * @typedef {object} Clock
+ * @property {() => number} now page time
+ * @property {(pageMS: number) => void} moveTo never moves back
+ * @property {() => number} elapsed performance.now, for our own use
+ */
+
+/**
+ * Makes Date read its time from now.
+ * @param {any} scope
+ * @param {() => number} now
+ */
+function replaceDate(scope, now) {
+  const NativeDate = scope.Date;
+  NativeDate.now = now;
+  scope.Date = new Proxy(NativeDate, {
+    construct: (native, args, target) => Reflect.construct(native, args.length ? args : [now()], target),
+    apply: () => new NativeDate(now()).toString(),
+  });
+  NativeDate.prototype.constructor = scope.Date;
+}
+
+/**
+ * In a capture the clock is real, and only its readings are noted.
+ * @param {Kit} kit
+ * @param {Mint} mint
+ */
+function watchClock({ scope }, mint) {
+  const nativeNow = Date.now;
+  replaceDate(scope, () => mint.note('clock', nativeNow()));
+  wrap(scope.Performance.prototype, 'now', (native, self) => mint.note('elapsed', native.call(self)));
+}
+
+/**
+ * Chromium's own readings jitter even under virtual time, so every way to ask
+ * the time is answered from one number.
+ * @param {Kit} kit
+ * @param {Mint} mint
+ * @returns {Clock}
+ */
+function installClock({ config, scope }, mint) {
+  const tickMS = 16;
+  const readsForOneMS = 1000;
+  // A new document has no other way to learn the time before its scripts run.
+  const origin = config.worker ? config.nowMS : Math.max(0, Math.floor((Date.now() - config.startMS + 1) / tickMS) * tickMS);
+  let now = origin;
+  let reads = 0;
+
+  // Code that spins until the clock moves would otherwise never return.
+  const read = () => {
+    if (++reads % readsForOneMS === 0) now++;
+    return now;
+  };
+  const epoch = () => mint.note('clock', config.startMS + Math.floor(read()));
+  const elapsed = () => now - origin;
+
+  replaceDate(scope, epoch);
+  replaceFormatters(scope, epoch);
+  const performance = scope.Performance.prototype;
+  wrap(performance, 'now', () => mint.note('elapsed', read() - origin));
+  wrapProperty(performance, 'timeOrigin', { get: () => config.startMS + origin });
+  wrap(performance, 'mark', (native, self, [name, options]) => native.call(self, name, { startTime: elapsed(), ...options }));
+  wrap(performance, 'measure', (native, self, [name, start, end]) => {
+    if (start && typeof start === 'object') return native.call(self, name, 'start' in start && !('duration' in start) ? { end: elapsed(), ...start } : start, end);
+    return native.call(self, name, { start: start ?? 0, end: end ?? elapsed() });
+  });
+
+  /** @type {WeakMap<Event, number>} */
+  const stamps = new WeakMap();
+  wrapProperty(scope.Event.prototype, 'timeStamp', {
+    get(_, event) {
+      if (!stamps.has(event)) stamps.set(event, elapsed());
+      return stamps.get(event);
+    },
+  });
+  keepCookiesAlive(scope, () => config.startMS + now);
+
+  return {
+    now: () => now,
+    elapsed,
+    moveTo(pageMS) {
+      if (pageMS > now) [now, reads] = [pageMS, 0];
+    },
+  };
+}
+
+/**
+ * Intl and Temporal read the clock without going through Date.
+ * @param {any} scope
+ * @param {() => number} epoch
+ */
+function replaceFormatters(scope, epoch) {
+  const formats = Intl.DateTimeFormat.prototype;
+  wrapProperty(formats, 'format', {
+    get(native, self) {
+      const format = native.call(self);
+      return (/** @type {any} */ date = epoch()) => format(date);
+    },
+  });
+  wrap(formats, 'formatToParts', (native, self, [date = epoch()]) => native.call(self, date));
+
+  const { Now, Instant } = scope.Temporal ?? {};
+  const instant = () => Instant.fromEpochMilliseconds(epoch());
+  /** @param {any} zone */
+  const zoned = (zone) => instant().toZonedDateTimeISO(zone ?? Now.timeZoneId());
+  wrap(Now, 'instant', instant);
+  wrap(Now, 'zonedDateTimeISO', (_native, _self, [zone]) => zoned(zone));
+  for (const kind of ['DateTime', 'Date', 'Time']) {
+    wrap(Now, `plain${kind}ISO`, (_native, _self, [zone]) => zoned(zone)[`toPlain${kind}`]());
+  }
+}
+
+/**
+ * The cookie jar keeps real time, and would take the page's dates for the past.
+ * @param {any} scope
+ * @param {() => number} epoch
+ */
+function keepCookiesAlive(scope, epoch) {
+  wrapProperty(scope.Document?.prototype, 'cookie', {
+    set(native, self, value) {
+      const cookie = String(value);
+      const expires = Date.parse(/;\s*expires=([^;]*)/i.exec(cookie)?.[1] ?? '');
+      const keepsOwnTime = Number.isNaN(expires) || /;\s*max-age=/i.test(cookie);
+      native.call(self, keepsOwnTime ? cookie : `${cookie}; max-age=${Math.ceil((expires - epoch()) / 1000)}`);
+    },
+  });
+}

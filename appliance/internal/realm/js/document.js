@@ -1,0 +1,43 @@
+/**
+ * What a document needs in a capture and in a replay alike.
+ * @param {Kit} kit
+ * @returns {object} its part of the handle
+ */
+function installDocument(kit) {
+  const { scope, config } = kit;
+  scope.addEventListener('keyup', (/** @type {KeyboardEvent} */ event) => {
+    if (event.code === config.flushKey) event.stopImmediatePropagation();
+  }, true);
+
+  /** @type {DragEvent | undefined} */
+  let dragStart;
+  scope.addEventListener('dragstart', (/** @type {DragEvent} */ event) => { dragStart = event; }, true);
+
+  const told = new Set();
+  /**
+   * @param {string} code
+   * @param {string} detail
+   */
+  const limited = (code, detail) => {
+    if (!told.has(code)) kit.tell({ limitation: { code, detail } });
+    told.add(code);
+  };
+  wrap(Element.prototype, 'attachShadow', (native, host, args) => {
+    const root = native.apply(host, args);
+    kit.shadowRoots.add(new WeakRef(root));
+    if (root.mode === 'closed') limited('closed_shadow_root', `<${host.localName}> has a closed shadow root: steps and saved state cannot reach inside it`);
+    return root;
+  });
+  if (!config.replay) {
+    wrapConstructor(scope, 'RTCPeerConnection', () => limited('webrtc', 'the page uses WebRTC, whose traffic is not recorded'));
+    wrapConstructor(scope, 'WebTransport', () => limited('webtransport', 'the page uses WebTransport, whose traffic is not recorded'));
+  }
+
+  return {
+    dragBegan() {
+      const began = Boolean(dragStart && !dragStart.defaultPrevented);
+      dragStart = undefined;
+      return began;
+    },
+  };
+}

@@ -1,0 +1,132 @@
+/**
+ * Tells the stage when the page needs frames, so that it can jump over the
+ * time in which it does not.
+ * @param {Kit} kit
+ * @param {Clock} clock
+ * @param {Timers} timers
+ */
+function installFrames(kit, clock, timers) {
+  const { scope } = kit;
+  /** @type {Map<number, number>} our id to Chromium's */
+  const requested = new Map();
+  let held = false;
+  let framesOwed = 0;
+  let transitions = 0;
+  const control = {
+    wanted: () => requested.size > 0 || framesOwed > 0 || transitions > 0,
+    tick() { framesOwed = Math.max(0, framesOwed - 1); },
+    hold(/** @type {boolean} */ hold) { held = hold; },
+    animationEnd: () => (kit.config.worker ? null : nextAnimationEnd(kit, clock)),
+  };
+
+  if (kit.config.worker) {
+    wrap(scope, 'requestAnimationFrame', (_native, _self, [callback]) => timers.after(() => callback(clock.elapsed()), 16));
+    wrap(scope, 'cancelAnimationFrame', (_native, _self, [id]) => timers.cancel(id));
+    return control;
+  }
+
+  let lastID = 0;
+  wrap(scope, 'requestAnimationFrame', (native, _self, [callback]) => {
+    const id = ++lastID;
+    const run = () => {
+      if (held) {
+        requested.set(id, native(run));
+        return;
+      }
+      requested.delete(id);
+      kit.activity++;
+      callback(clock.elapsed());
+    };
+    requested.set(id, native(typeof callback === 'function' ? run : callback));
+    return id;
+  });
+  wrap(scope, 'cancelAnimationFrame', (native, _self, [id]) => {
+    native(requested.get(id) ?? 0);
+    requested.delete(id);
+  });
+
+  // A smooth scroll takes a few frames to move by its first pixel.
+  const scrolling = () => { framesOwed = 5; };
+  scope.addEventListener('scroll', scrolling, true);
+  for (const owner of [scope, Element.prototype]) {
+    for (const name of ['scroll', 'scrollTo', 'scrollBy', 'scrollIntoView']) {
+      wrap(owner, name, (native, self, args) => {
+        scrolling();
+        return native.apply(self, args);
+      });
+    }
+  }
+  wrap(Document.prototype, 'startViewTransition', (native, self, args) => {
+    const transition = native.apply(self, args);
+    const ended = () => { transitions--; };
+    transitions++;
+    transition.finished.then(ended, ended);
+    return transition;
+  });
+  for (const name of ['IntersectionObserver', 'ResizeObserver']) countCallbacks(kit, name);
+  replaceTimeline(scope, clock);
+  return control;
+}
+
+/**
+ * An observer runs after a frame, and what it changes needs the next one.
+ * @param {Kit} kit
+ * @param {string} name
+ */
+function countCallbacks(kit, name) {
+  /** @type {ProxyHandler<any>} */
+  const counted = {
+    apply(callback, self, args) {
+      kit.activity++;
+      return Reflect.apply(callback, self, args);
+    },
+  };
+  kit.scope[name] = new Proxy(kit.scope[name], {
+    construct: (native, [callback, ...rest], target) => (
+      Reflect.construct(native, [typeof callback === 'function' ? new Proxy(callback, counted) : callback, ...rest], target)),
+  });
+}
+
+/**
+ * The document's timeline starts at a real time. Libraries mix it with
+ * performance.now, so it is shown to them on the script's clock.
+ * @param {any} scope
+ * @param {Clock} clock
+ */
+function replaceTimeline(scope, clock) {
+  /** @param {Animation} animation */
+  const onClock = (animation) => animation.timeline instanceof DocumentTimeline && animation.playbackRate !== 0;
+  wrapProperty(scope.AnimationTimeline.prototype, 'currentTime', {
+    get: (native, self) => (self instanceof DocumentTimeline ? clock.elapsed() : native.call(self)),
+  });
+  wrapProperty(scope.Animation.prototype, 'startTime', {
+    get: (native, self) => (onClock(self) && native.call(self) !== null ? clock.elapsed() - self.currentTime / self.playbackRate : native.call(self)),
+    set(native, self, value) {
+      if (!onClock(self) || typeof value !== 'number') return native.call(self, value);
+      if (self.playState !== 'running') self.play();
+      self.currentTime = Math.max(0, (clock.elapsed() - value) * self.playbackRate);
+    },
+  });
+}
+
+/**
+ * @param {Kit} kit
+ * @param {Clock} clock
+ * @returns {number | null} page time
+ */
+function nextAnimationEnd(kit, clock) {
+  const animations = document.getAnimations();
+  for (const reference of kit.shadowRoots) {
+    const root = reference.deref();
+    if (root) animations.push(...root.getAnimations());
+    else kit.shadowRoots.delete(reference);
+  }
+  // A refresh runs on one of Chromium's own timers, which no jump may pass by far.
+  let soonest = document.querySelector('meta[http-equiv=refresh i]') ? 100 : Infinity;
+  for (const { playState, playbackRate, currentTime, effect } of animations) {
+    if (playState !== 'running' || typeof currentTime !== 'number' || !playbackRate) continue;
+    const end = playbackRate > 0 ? Number(effect?.getComputedTiming().endTime ?? 0) : 0;
+    soonest = Math.min(soonest, (end - currentTime) / playbackRate);
+  }
+  return Number.isFinite(soonest) ? clock.now() + Math.round(soonest) : null;
+}

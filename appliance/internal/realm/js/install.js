@@ -1,0 +1,104 @@
+/**
+ * @typedef {object} RealmConfig
+ * @property {string} seed
+ * @property {boolean} replay
+ * @property {number} startMS the card's start, in ms since 1970
+ * @property {Record<string, number>} [visits] how often each address has been loaded
+ * @property {string} [worker] a worker's own part of the seed
+ * @property {number} nowMS the page time at which a worker starts
+ * @property {string} binding
+ * @property {string} flushKey
+ * @property {string} probe
+ */
+
+/**
+ * What the parts of this script share.
+ * @typedef {object} Kit
+ * @property {RealmConfig} config
+ * @property {any} scope the global object, whose members differ between windows and workers
+ * @property {(notice: object) => void} tell
+ * @property {(task: () => void) => void} post runs task after those that are queued now
+ * @property {number} activity
+ * @property {Set<WeakRef<ShadowRoot>>} shadowRoots
+ */
+
+/**
+ * @param {RealmConfig} config
+ */
+function install(config) {
+  const scope = /** @type {any} */ (globalThis);
+  if (scope.__reprobox) return;
+
+  const binding = scope[config.binding];
+  delete scope[config.binding];
+  const { stringify } = JSON;
+  const postTask = scope.scheduler.postTask.bind(scope.scheduler);
+  const queueMicrotask = scope.queueMicrotask.bind(scope);
+  /** @type {Kit} */
+  const kit = {
+    config,
+    scope,
+    tell: (notice) => binding?.(stringify(notice)),
+    // From a microtask, an exception is reported as uncaught, with its own stack.
+    post: (task) => { postTask(() => queueMicrotask(task)); },
+    activity: 0,
+    shadowRoots: new Set(),
+  };
+
+  const mint = installMint(kit);
+  installRandom(kit, mint);
+  const control = config.worker ? {} : installDocument(kit);
+  if (config.replay) {
+    const idle = () => postTask(() => {}, { priority: 'background' });
+    Object.assign(control, installReplay(kit, mint, idle));
+  } else {
+    watchClock(kit, mint);
+  }
+  Object.defineProperty(scope, '__reprobox', { value: control });
+}
+
+/**
+ * @param {Kit} kit
+ * @param {Mint} mint
+ * @param {() => Promise<void>} idle
+ */
+function installReplay(kit, mint, idle) {
+  const nativeNow = Date.now;
+  const { debug } = console;
+  const clock = installClock(kit, mint);
+  const timers = installTimers(kit, clock);
+  const work = installWork(kit);
+  const frames = installFrames(kit, clock, timers);
+  trackPlatformWork(kit, work);
+  trackNetwork(kit, work, mint, timers);
+  trackWorkers(kit, work);
+  const serviceWorkers = trackServiceWorkers(kit, work);
+
+  /** @param {number} [expectedMS] */
+  const status = (expectedMS) => {
+    const drifted = expectedMS !== undefined && Math.abs(nativeNow() - kit.config.startMS - expectedMS) > 3;
+    if (drifted) debug(kit.config.probe);
+    return {
+      busy: timers.running() ? 'timers' : work.busy(),
+      ready: work.ready(),
+      next: timers.next(),
+      wantsFrame: frames.wanted(),
+      activity: kit.activity,
+      drifted,
+      ...serviceWorkers(),
+    };
+  };
+  return {
+    // A worker's tasks run on their own, so its status waits for them.
+    status: kit.config.worker ? () => idle().then(() => status()) : status,
+    /** @param {number} pageMS */
+    advance(pageMS) {
+      frames.tick();
+      timers.advance(pageMS);
+    },
+    handOver: work.handOver,
+    forgive: work.forgive,
+    animationEnd: frames.animationEnd,
+    holdFrames: frames.hold,
+  };
+}

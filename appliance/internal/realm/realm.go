@@ -1,0 +1,176 @@
+// Package realm holds the script that runs first in every document and worker.
+// In a capture it seeds random numbers and reports what the page minted. In a
+// replay it also owns the clock and counts the work that a tick must wait for.
+package realm
+
+import (
+	"embed"
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/reprobox/reprobox/appliance/internal/browser"
+	"github.com/reprobox/reprobox/appliance/internal/match"
+	"github.com/reprobox/reprobox/cardstore/card"
+)
+
+//go:embed js/*.js
+var files embed.FS
+
+var source = sync.OnceValue(func() string {
+	entries, _ := files.ReadDir("js")
+	var all strings.Builder
+	for _, entry := range entries {
+		text, _ := files.ReadFile("js/" + entry.Name())
+		all.Write(text)
+	}
+	return all.String()
+})
+
+type config struct {
+	Seed     string         `json:"seed"`
+	Replay   bool           `json:"replay"`
+	StartMS  int64          `json:"startMS"`
+	Visits   map[string]int `json:"visits,omitempty"`
+	Worker   string         `json:"worker,omitempty"`
+	NowMS    float64        `json:"nowMS"`
+	Binding  string         `json:"binding"`
+	FlushKey string         `json:"flushKey"`
+	Probe    string         `json:"probe"`
+}
+
+// Scripts makes the scripts of one stage. Each realm draws its random numbers
+// from the seed, its address and how often that address has been loaded, so a
+// replay repeats its capture and a reload does not repeat itself.
+type Scripts struct {
+	mu     sync.Mutex
+	config config
+}
+
+// ForCapture returns scripts that leave the clock alone.
+func ForCapture(seed string) *Scripts {
+	return &Scripts{config: config{
+		Seed: seed, Visits: map[string]int{}, Binding: browser.Binding, FlushKey: browser.FlushKey, Probe: browser.ClockProbe,
+	}}
+}
+
+// ForReplay returns scripts whose clock stands at start.
+func ForReplay(seed string, start time.Time) *Scripts {
+	s := ForCapture(seed)
+	s.config.Replay, s.config.StartMS = true, start.UnixMilli()
+	return s
+}
+
+// Document is the script for the next document.
+func (s *Scripts) Document() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.config.script()
+}
+
+// Visited counts a loaded document, and reports whether Document has changed.
+func (s *Scripts) Visited(address string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	key := placeOf(address)
+	if key != "" {
+		s.config.Visits[key]++
+	}
+	return key != ""
+}
+
+// Worker is the script for a worker that starts at page time nowMS.
+func (s *Scripts) Worker(address string, nowMS float64) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	key := "worker " + placeOf(address)
+	s.config.Visits[key]++
+	c := s.config
+	c.Worker, c.NowMS, c.Visits = fmt.Sprint(key, " ", c.Visits[key]), nowMS, nil
+	return c.script()
+}
+
+// placeOf is origin and path; queries and blob addresses differ between runs.
+func placeOf(address string) string {
+	u, err := url.Parse(address)
+	if err != nil || (u.Scheme != "http" && u.Scheme != "https") {
+		return ""
+	}
+	return u.Scheme + "://" + u.Host + u.EscapedPath()
+}
+
+func (c config) script() string {
+	encoded, _ := json.Marshal(c)
+	return "(() => {'use strict';\n" + source() + "\ninstall(" + string(encoded) + ");\n})();\n//# sourceURL=" + browser.ScriptURL
+}
+
+// Notice is what a realm tells on its own. One field is set.
+type Notice struct {
+	Minted     *match.Minted    `json:"minted"`
+	Limitation *card.Limitation `json:"limitation"`
+	// Blocking is the URL of a synchronous request that is about to be sent.
+	Blocking string `json:"blocking"`
+	// Bodiless is the URL of a fetch whose answer has no body for the page to read.
+	Bodiless string `json:"bodiless"`
+}
+
+// ParseNotice reads the payload of a [browser.Told].
+func ParseNotice(payload string) Notice {
+	var n Notice
+	_ = json.Unmarshal([]byte(payload), &n)
+	return n
+}
+
+// Status is how a replayed realm stands.
+type Status struct {
+	// Busy names unfinished work off the realm's thread.
+	Busy string `json:"busy"`
+	// Ready is set when finished work waits for HandOver.
+	Ready bool `json:"ready"`
+	// NextMS is the page time of the next timer.
+	NextMS *float64 `json:"next"`
+	// WantsFrame is set while the page animates by script or scrolls.
+	WantsFrame bool `json:"wantsFrame"`
+	// Activity grows whenever the page's own code may have run.
+	Activity int `json:"activity"`
+	// Drifted is set when Chromium's clock was not where it was expected; the
+	// realm has then sent a [browser.ClockProbe].
+	Drifted bool `json:"drifted"`
+	// Installing is set while a service worker of this document is on its way.
+	Installing bool `json:"installing"`
+	// Letters is the messages sent to or from service workers, less those received.
+	Letters int `json:"letters"`
+
+	// Extending is set while a service worker holds up its own installation.
+	Extending bool `json:"extending"`
+	// Answering lists the URLs that a service worker is working out answers for.
+	Answering []string `json:"answering"`
+}
+
+const handle = "globalThis.__reprobox?."
+
+// Expressions that a stage evaluates in a realm.
+const (
+	// AskStatus gives a Status.
+	AskStatus = handle + "status()"
+	// HandOver gives finished work to the page, in the order it was asked for.
+	HandOver = handle + "handOver()"
+	// Forgive stops counting the work that is unfinished now.
+	Forgive = handle + "forgive()"
+	// AskAnimationEnd gives the page time at which the next animation ends.
+	AskAnimationEnd = handle + "animationEnd()"
+	// AskDragBegan gives whether a native drag has begun since it was last asked.
+	AskDragBegan = handle + "dragBegan()"
+)
+
+// AskStatusAndClock is AskStatus that also checks Chromium's clock against pageMS.
+func AskStatusAndClock(pageMS float64) string { return fmt.Sprintf("%sstatus(%f)", handle, pageMS) }
+
+// Advance moves the realm's clock to pageMS, running the timers on the way.
+func Advance(pageMS float64) string { return fmt.Sprintf("%sadvance(%f)", handle, pageMS) }
+
+// HoldFrames keeps animation frame callbacks from running, or lets them run again.
+func HoldFrames(hold bool) string { return fmt.Sprintf("%sholdFrames(%t)", handle, hold) }

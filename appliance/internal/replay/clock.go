@@ -1,0 +1,213 @@
+package replay
+
+import (
+	"context"
+	"errors"
+	"math"
+	"time"
+
+	"github.com/reprobox/reprobox/appliance/internal/browser"
+	"github.com/reprobox/reprobox/appliance/internal/realm"
+)
+
+const (
+	tickMS = float64(browser.FrameInterval / time.Millisecond)
+	// framesAfterChange is how many frames a change needs: one to start its
+	// transitions and observers, and one to show what those did.
+	framesAfterChange = 2
+)
+
+// clock is what the driving goroutine remembers between ticks.
+type clock struct {
+	// frameBaseMS is page time 0 on the clock that frames are stamped with.
+	frameBaseMS float64
+	// last is how the realms stood when the barrier last cleared.
+	last survey
+	// activity is last.activity at the latest frame.
+	activity    int
+	quietFrames int
+	// stuck holds the workers that have not answered their last question.
+	stuck map[*browser.Realm]browser.Evaluation
+}
+
+// ErrNoTab means that the page closed its last tab.
+var ErrNoTab = errors.New("the page closed its last tab")
+
+// markAfter is the first tick later than ms.
+func markAfter(ms float64) float64 { return (math.Floor(ms/tickMS+1e-6) + 1) * tickMS }
+
+// markFrom is the first tick not earlier than ms.
+func markFrom(ms float64) float64 { return math.Ceil(ms/tickMS) * tickMS }
+
+// run lets the page's tasks run, and Chromium's clock with them, for d.
+func (p *Player) run(ctx context.Context, d time.Duration) error {
+	// All tabs share one renderer, so any of them moves the clock of all.
+	for _, tab := range p.Browser.OpenTabs() {
+		base, err := tab.RunFor(ctx, d)
+		if errors.Is(err, browser.ErrGone) {
+			continue
+		}
+		if err == nil {
+			p.clock.frameBaseMS = base
+			p.mu.Lock()
+			p.nativeMS += float64(d.Microseconds()) / 1000
+			p.mu.Unlock()
+		}
+		return err
+	}
+	return ErrNoTab
+}
+
+func (p *Player) runTo(ctx context.Context, pageMS float64) error {
+	d := time.Duration(math.Round((pageMS-p.nativeMS)*1000)) * time.Microsecond
+	if d <= 0 {
+		return nil
+	}
+	return p.run(ctx, d)
+}
+
+// Tick moves on by one frame, and returns the picture of tab if encoding is not nil.
+func (p *Player) Tick(ctx context.Context, tab *browser.Tab, encoding *browser.Encoding) ([]byte, error) {
+	return p.tickTo(ctx, 0, tab, encoding)
+}
+
+// tickTo runs the timers up to pageMS, draws a frame there, and releases the
+// answers that are due.
+func (p *Player) tickTo(ctx context.Context, pageMS float64, tab *browser.Tab, encoding *browser.Encoding) ([]byte, error) {
+	pageMS = max(pageMS, markAfter(max(p.now.MS, p.nativeMS)))
+	p.change(func() { p.now.MS = pageMS })
+	// A document that a timer opens takes its time from Chromium's clock.
+	if pageMS-p.nativeMS > 2*tickMS {
+		if err := p.runTo(ctx, pageMS-tickMS); err != nil {
+			return nil, err
+		}
+	}
+	for _, r := range p.Browser.Realms() {
+		r.Start(realm.Advance(pageMS))
+	}
+	if p.clock.last.nextTimerMS <= pageMS {
+		if err := p.Settle(ctx); err != nil {
+			return nil, err
+		}
+	}
+
+	// A load that ends in the tick it began in pushes Chromium's clock on by 10 ms.
+	pageMS = max(pageMS, markAfter(p.nativeMS))
+	p.change(func() { p.now.MS = pageMS })
+	if err := p.runTo(ctx, pageMS); err != nil {
+		return nil, err
+	}
+	p.clock.quietFrames++
+	picture, err := p.draw(ctx, tab, encoding)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.Settle(ctx); err != nil {
+		return nil, err
+	}
+	if err := p.releaseDue(ctx); err != nil {
+		return nil, err
+	}
+	if p.clock.activity != p.clock.last.activity {
+		p.clock.activity, p.clock.quietFrames = p.clock.last.activity, 0
+	}
+	return picture, nil
+}
+
+func (p *Player) draw(ctx context.Context, pictured *browser.Tab, encoding *browser.Encoding) ([]byte, error) {
+	var picture []byte
+	for _, tab := range p.Browser.OpenTabs() {
+		wanted := encoding
+		if tab != pictured {
+			wanted = nil
+		}
+		drawn, err := tab.Draw(ctx, p.clock.frameBaseMS+p.now.MS, wanted)
+		if err != nil && !errors.Is(err, browser.ErrGone) {
+			return nil, err
+		}
+		if wanted != nil {
+			picture = drawn.Picture
+		}
+	}
+	return picture, nil
+}
+
+// Pass moves on to the next tick in which something can happen, but not past untilMS.
+func (p *Player) Pass(ctx context.Context, untilMS float64) error {
+	next := min(untilMS, p.clock.last.nextTimerMS, p.nextDue())
+	if p.clock.quietFrames < framesAfterChange || p.clock.last.wantsFrame {
+		next = 0
+	}
+	if next > markAfter(p.now.MS) {
+		end, err := p.animationEnd(ctx)
+		if err != nil {
+			return err
+		}
+		next = min(next, end)
+	}
+	_, err := p.tickTo(ctx, markFrom(next), nil, nil)
+	return err
+}
+
+func (p *Player) animationEnd(ctx context.Context) (float64, error) {
+	var asked []browser.Evaluation
+	for _, r := range p.Browser.Realms() {
+		if !r.Target.IsWorker() {
+			asked = append(asked, r.Start(realm.AskAnimationEnd))
+		}
+	}
+	soonest := math.Inf(1)
+	for _, evaluation := range asked {
+		end := math.Inf(1)
+		if err := evaluation.Result(ctx, &end); err != nil && !errors.Is(err, browser.ErrGone) {
+			return 0, err
+		}
+		soonest = min(soonest, end)
+	}
+	return soonest, nil
+}
+
+// Restless reports whether an element may be somewhere else in the next frame.
+func (p *Player) Restless(ctx context.Context) (bool, error) {
+	if p.clock.last.wantsFrame || p.clock.quietFrames == 0 {
+		return true, nil
+	}
+	end, err := p.animationEnd(ctx)
+	return !math.IsInf(end, 1), err
+}
+
+// FullPage returns a PNG of all of a tab's page. It takes a number of frames
+// that depends on the machine, so they all carry one time and run no callbacks.
+func (p *Player) FullPage(ctx context.Context, tab *browser.Tab) ([]byte, error) {
+	hold := func(hold bool) {
+		for _, r := range p.Browser.Realms() {
+			r.Start(realm.HoldFrames(hold))
+		}
+	}
+	hold(true)
+	picture, err := tab.FullPage(ctx, func() error {
+		_, err := p.draw(ctx, nil, nil)
+		return err
+	})
+	hold(false)
+	if err != nil {
+		return nil, err
+	}
+	return picture, p.Settle(ctx)
+}
+
+// Await runs work that needs the page's tasks to run, without moving page time.
+func (p *Player) Await(ctx context.Context, work func() error) error {
+	done := make(chan error, 1)
+	go func() { done <- work() }()
+	for {
+		if err := p.run(ctx, time.Microsecond); err != nil {
+			return errors.Join(err, <-done)
+		}
+		select {
+		case err := <-done:
+			return errors.Join(err, p.Settle(ctx))
+		case <-time.After(time.Millisecond):
+		}
+	}
+}

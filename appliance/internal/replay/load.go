@@ -1,0 +1,153 @@
+package replay
+
+import (
+	"crypto/sha256"
+	"hash"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/reprobox/reprobox/appliance/internal/answer"
+	"github.com/reprobox/reprobox/appliance/internal/browser"
+	"github.com/reprobox/reprobox/appliance/internal/wire"
+	"github.com/reprobox/reprobox/cardstore/card"
+)
+
+// load is one request, from both ends: as the page sees it through DevTools,
+// and as the proxy holds it. One that only the proxy saw has no ID.
+type load struct {
+	browser.LoadStarted
+	// firstURL is the URL before any redirect.
+	firstURL string
+	at       card.Moment
+	// nativeMS is Chromium's clock when the load began.
+	nativeMS float64
+	held     *wire.Held
+
+	// urgent loads are answered at once, because the page's thread or the
+	// DevTools session is blocked until they are.
+	urgent  bool
+	decided bool
+	plan    *answer.Answer
+	// sent counts the parts of the plan that have been released.
+	sent      int
+	sentBytes int64
+	// overdue is set once a released part has been waiting for its request for too long.
+	overdue bool
+	digest  hash.Hash
+	endMS   *float64
+
+	answered bool
+	received int64
+	ended    bool
+	// excused loads do not hold the barrier.
+	excused bool
+
+	socket socket
+}
+
+// socket is the state of a WebSocket.
+type socket struct {
+	// pageSent counts the page's messages, and heard holds those that have
+	// reached the proxy and wait for their answers.
+	pageSent, arrived int
+	heard             []heardMessage
+	outbox            []outgoing
+	delivered, taken  int
+	closing           bool
+}
+
+type heardMessage struct {
+	data   []byte
+	binary bool
+}
+
+type outgoing struct {
+	answer.Message
+	// since is when the event that called the message up happened.
+	since card.Moment
+}
+
+func (l *load) key() string { return l.Method + " " + l.URL }
+
+func heldKey(h *wire.Held) string { return h.Request.Method + " " + h.URL }
+
+func (l *load) usesNetwork() bool {
+	return strings.HasPrefix(l.URL, "http") || strings.HasPrefix(l.URL, "ws")
+}
+
+// plannedAhead reports whether the load is answered by its URL alone. Chromium
+// keeps such loads back while others are open, so the barrier cannot wait for
+// them to reach the proxy.
+func (l *load) plannedAhead() bool {
+	switch l.Kind {
+	case card.KindScript, card.KindStylesheet, card.KindImage, card.KindFont, card.KindMedia, card.KindOther:
+		return l.Method == http.MethodGet && l.usesNetwork()
+	default:
+		return false
+	}
+}
+
+func (l *load) request() answer.Request {
+	request := answer.Request{Method: l.Method, URL: l.URL, Header: l.Header, Kind: l.Kind, At: l.at}
+	// Whether a load that is planned ahead has arrived yet is a matter of luck.
+	if l.held != nil && (!l.plannedAhead() || l.ID == "") {
+		request.Header, request.Body = l.held.Request.Header, l.held.Body
+	}
+	return request
+}
+
+// consumed reports whether the page has taken in all that was released to it.
+func (l *load) consumed() bool {
+	if l.sent == 0 {
+		return true
+	}
+	if l.plan.Socket != nil {
+		s := &l.socket
+		return l.answered && !s.closing && s.taken >= s.delivered && s.arrived >= s.pageSent
+	}
+	switch l.Kind {
+	case card.KindBeacon:
+		return true
+	case card.KindMedia:
+		// A player reads as much as it likes.
+		return l.answered
+	case card.KindFetch, card.KindXHR, card.KindEventSource, card.KindDocument:
+		return l.plan.Parts[l.sent-1].Ending == card.EndOpen && l.answered && l.received >= l.sentBytes
+	default:
+		return l.plan.Parts[l.sent-1].Ending == card.EndOpen && l.answered
+	}
+}
+
+// unfinished reports whether the page will have to wait for page time, or for
+// ever, before the load ends.
+func (l *load) unfinished() bool {
+	return !l.ended && (l.plan == nil || l.sent == 0 || l.plan.Parts[l.sent-1].Ending == card.EndOpen)
+}
+
+// adopt takes a plan. Its parts are cut so that the page has taken in a broken
+// answer's bytes before the connection breaks: a reset would overtake them.
+func (l *load) adopt(plan *answer.Answer) {
+	if last := len(plan.Parts) - 1; last >= 0 && plan.Status != 0 {
+		if part := plan.Parts[last]; part.Ending == card.EndFailed && (last == 0 || part.Size > 0) {
+			bytes := part
+			bytes.Ending = card.EndOpen
+			plan.Parts = append(plan.Parts[:last:last], bytes, answer.Part{Timing: part.Timing, Ending: card.EndFailed})
+		}
+		// Chromium would keep the first kilobyte back to guess its type.
+		if plan.Parts[0].Ending == card.EndOpen && (l.Kind == card.KindXHR || l.Kind == card.KindDocument) {
+			plan.Header = plan.Header.Clone()
+			plan.Header.Set("X-Content-Type-Options", "nosniff")
+		}
+	}
+	if l.Kind.IsCode() {
+		l.digest = sha256.New()
+	}
+	l.plan = plan
+}
+
+// arrival is a request at the proxy that no load has claimed yet.
+type arrival struct {
+	held  *wire.Held
+	timer *time.Timer
+}

@@ -1,0 +1,46 @@
+package replay
+
+import (
+	"encoding/hex"
+	"slices"
+
+	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/cardstore/evidence"
+)
+
+// Traffic fills in a run's requests, misses, code, overlays and warnings.
+func (p *Player) Traffic(run *evidence.Run) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	delivered := map[evidence.Code]bool{}
+	for _, l := range p.loads {
+		plan := l.plan
+		if plan == nil || plan.Quiet {
+			continue
+		}
+		if plan.Miss != nil {
+			miss := *plan.Miss
+			miss.Step = l.at.Step
+			run.Misses = append(run.Misses, miss)
+		}
+		if l.Kind == card.KindPreflight {
+			continue
+		}
+		request := evidence.Request{
+			Method: l.Method, URL: l.URL, Kind: l.Kind, Step: l.at.Step, From: plan.From, Exchange: plan.Exchange, StartMS: l.at.MS, EndMS: l.endMS,
+		}
+		if l.sent > 0 {
+			request.Status, request.Failed = plan.Status, plan.Parts[l.sent-1].Ending == card.EndFailed
+		}
+		run.Requests = append(run.Requests, request)
+		if l.digest != nil && l.endMS != nil && !request.Failed && plan.Status/100 == 2 {
+			code := evidence.Code{URL: l.URL, Kind: l.Kind, From: plan.From, SHA256: hex.EncodeToString(l.digest.Sum(nil))}
+			if !delivered[code] {
+				delivered[code], run.Code = true, append(run.Code, code)
+			}
+		}
+	}
+	run.Misses = append(run.Misses, p.socketMisses...)
+	run.Overlays = p.Source.Overlays()
+	run.Warnings = slices.Concat(run.Warnings, p.warnings)
+}

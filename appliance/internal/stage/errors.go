@@ -1,0 +1,59 @@
+package stage
+
+import (
+	"context"
+	"errors"
+
+	"github.com/reprobox/reprobox/appliance/internal/browser"
+	"github.com/reprobox/reprobox/appliance/internal/replay"
+)
+
+// Error is a failure of the stage, as opposed to a fact about its page.
+type Error struct {
+	Code    string
+	Message string
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// The codes of an Error.
+const (
+	CodeNoBrowser   = "no_browser"
+	CodeBrowserDied = "browser_died"
+	CodePageHung    = "page_hung"
+	CodeUnreachable = "unreachable"
+	CodeStaleID     = "stale_id"
+	CodeBadOptions  = "bad_options"
+	CodeApp         = "app_failed"
+	CodeClosed      = "stage_closed"
+)
+
+// ErrManual means that the journey has come to a manual step and waits for Resume.
+var ErrManual = errors.New("the journey waits at a manual step")
+
+// explain gives the failures that end a stage their code and their remedy.
+func explain(err error) error {
+	var known *Error
+	var unanswered *replay.AnswerError
+	switch {
+	case errors.As(err, &known):
+		return known
+	case errors.As(err, &unanswered):
+		return &Error{CodeApp, unanswered.Error()}
+	case errors.Is(err, browser.ErrHung):
+		return &Error{CodePageHung, err.Error() + ": look for an endless loop in its scripts, or a server that never answers a navigation"}
+	case errors.Is(err, browser.ErrDied):
+		return &Error{CodeBrowserDied, err.Error() + "; the next run gets a new one"}
+	}
+	return err
+}
+
+// endsStage reports whether nothing more can be done on a stage after err.
+func endsStage(err error) bool {
+	var e *Error
+	if errors.As(err, &e) {
+		return e.Code != CodeStaleID && e.Code != CodeBadOptions
+	}
+	// A tick that was cut short cannot be taken up again.
+	return errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+}

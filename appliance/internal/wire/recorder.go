@@ -1,0 +1,259 @@
+package wire
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/reprobox/reprobox/cardstore/card"
+)
+
+// RecorderOptions set up a Recorder.
+type RecorderOptions struct {
+	// Dial reaches every server.
+	Dial func(ctx context.Context, network, address string) (net.Conn, error)
+	// Proxy chooses the proxy for a request; nil asks the environment.
+	Proxy func(*http.Request) (*url.URL, error)
+	Blobs card.BlobStore
+	// Now places an event in the capture.
+	Now func() card.Moment
+}
+
+// Recorder passes requests on to real servers and keeps what comes back.
+type Recorder struct {
+	options   RecorderOptions
+	transport *http.Transport
+	stopped   context.Context
+	stop      context.CancelFunc
+	relays    sync.WaitGroup
+
+	mu         sync.Mutex
+	recordings []*recording
+	storeErr   error
+}
+
+type recording struct {
+	card.Exchange
+	order uint64
+	over  bool
+}
+
+// NewRecorder returns a recorder that trusts the system's roots and honours HTTPS_PROXY.
+func NewRecorder(options RecorderOptions) *Recorder {
+	if options.Proxy == nil {
+		options.Proxy = http.ProxyFromEnvironment
+	}
+	r := &Recorder{options: options, transport: &http.Transport{
+		Proxy: options.Proxy, DialContext: options.Dial, ForceAttemptHTTP2: true,
+		DisableCompression: true, MaxIdleConnsPerHost: 16, TLSHandshakeTimeout: 15 * time.Second,
+	}}
+	r.stopped, r.stop = context.WithCancel(context.Background())
+	return r
+}
+
+func (r *Recorder) change(apply func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	apply()
+}
+
+func (r *Recorder) noteStoreError(err error) {
+	if err != nil {
+		r.change(func() { r.storeErr = err })
+	}
+}
+
+// Relay forwards and records one call. When no answer begins, it returns why and
+// leaves the call to the caller.
+func (r *Recorder) Relay(call Call) error {
+	x := &recording{order: call.Order, Exchange: card.Exchange{
+		Kind: card.KindOther, Ending: card.EndOpen,
+		Request: card.Request{Method: call.Request.Method, URL: call.URL, Header: forwardedHeader(call.Request.Header)},
+	}}
+	r.mu.Lock()
+	if r.stopped.Err() != nil {
+		r.mu.Unlock()
+		return errors.New("the capture has ended")
+	}
+	x.Start = r.options.Now()
+	r.recordings = append(r.recordings, x)
+	r.relays.Add(1)
+	r.mu.Unlock()
+	defer r.relays.Done()
+	defer r.change(func() { x.over = true })
+
+	ctx, cancel := context.WithCancel(call.Request.Context())
+	defer cancel()
+	defer context.AfterFunc(r.stopped, cancel)()
+	if call.IsSocket() {
+		r.relaySocket(ctx, call, x)
+		return nil
+	}
+	response, err := r.forward(ctx, call, x)
+	if err != nil {
+		r.ended(ctx, x, err)
+		return err
+	}
+	decodeBody(response)
+	defer response.Body.Close()
+	r.answered(x, response)
+	maps.Copy(call.Writer.Header(), x.Response.Header)
+	call.Writer.WriteHeader(response.StatusCode)
+	_ = http.NewResponseController(call.Writer).Flush()
+	err = r.relayBody(ctx, call, x, response.Body)
+	if err != nil {
+		call.Drop()
+	}
+	return nil
+}
+
+func (r *Recorder) forward(ctx context.Context, call Call, x *recording) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, call.Request.Method, call.URL, nil)
+	if err != nil {
+		return nil, err
+	}
+	request.Header = x.Request.Header.Clone()
+	// The capture may end while the page is still sending.
+	defer context.AfterFunc(ctx, func() { _ = call.Request.Body.Close() })()
+	if call.Request.ContentLength != 0 {
+		blob, err := r.options.Blobs.Put(call.Request.Body)
+		if err != nil {
+			return nil, fmt.Errorf("keeping the request's body: %w", err)
+		}
+		if blob.Size > 0 {
+			r.change(func() { x.Request.Body = &blob })
+			request.ContentLength = blob.Size
+			request.GetBody = func() (io.ReadCloser, error) { return r.options.Blobs.Open(blob) }
+			if request.Body, err = request.GetBody(); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return r.transport.RoundTrip(request)
+}
+
+func (r *Recorder) answered(x *recording, response *http.Response) {
+	header := forwardedHeader(response.Header)
+	// It would send Chromium past the proxy.
+	header.Del("Alt-Svc")
+	r.change(func() { x.Response = &card.Response{At: r.options.Now(), Status: response.StatusCode, Header: header} })
+}
+
+// ended leaves an exchange open when it was the page or the capture that stopped.
+func (r *Recorder) ended(ctx context.Context, x *recording, err error) {
+	r.change(func() {
+		switch {
+		case err == nil:
+			x.Ending, x.End = card.EndComplete, r.options.Now()
+		case ctx.Err() == nil:
+			x.Ending, x.End, x.Error = card.EndFailed, r.options.Now(), err.Error()
+		}
+	})
+}
+
+// relayBody notes each part before the page has it, so that nothing the page
+// does in answer can be recorded as the earlier.
+func (r *Recorder) relayBody(ctx context.Context, call Call, x *recording, body io.Reader) error {
+	reader, writer := io.Pipe()
+	kept := make(chan struct{})
+	go func() {
+		defer close(kept)
+		blob, err := r.options.Blobs.Put(reader)
+		_ = reader.CloseWithError(err)
+		r.noteStoreError(err)
+		if blob.Size > 0 {
+			r.change(func() { x.Response.Body = &blob })
+		}
+	}()
+	defer func() {
+		_ = writer.Close()
+		<-kept
+	}()
+
+	buffer := make([]byte, 64<<10)
+	for {
+		n, err := body.Read(buffer)
+		if n > 0 {
+			chunk := card.Chunk{At: r.options.Now(), Size: int64(n)}
+			r.change(func() { x.Response.Chunks = appendChunk(x.Response.Chunks, chunk) })
+			_, _ = writer.Write(buffer[:n])
+		}
+		if errors.Is(err, io.EOF) {
+			r.ended(ctx, x, nil)
+		} else if err != nil {
+			r.ended(ctx, x, err)
+		}
+		if n > 0 {
+			_, _ = flushingWriter{call.Writer}.Write(buffer[:n])
+		}
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+}
+
+var hopByHop = []string{"Connection", "Proxy-Connection", "Proxy-Authorization", "Keep-Alive", "Te", "Trailer", "Transfer-Encoding", "Upgrade"}
+
+func forwardedHeader(header http.Header) http.Header {
+	forwarded := header.Clone()
+	for name := range strings.SplitSeq(header.Get("Connection"), ",") {
+		forwarded.Del(strings.TrimSpace(name))
+	}
+	for _, name := range hopByHop {
+		forwarded.Del(name)
+	}
+	return forwarded
+}
+
+// Fetch gets and records something that the page did not ask for, when the server has it.
+func (r *Recorder) Fetch(ctx context.Context, address string, header http.Header, kind card.Kind) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return
+	}
+	request.Header = header
+	response, err := r.transport.RoundTrip(request)
+	if err != nil {
+		return
+	}
+	decodeBody(response)
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK || strings.Contains(response.Header.Get("Content-Type"), "html") {
+		return
+	}
+	blob, err := r.options.Blobs.Put(response.Body)
+	if err != nil {
+		return
+	}
+	now := r.options.Now()
+	r.change(func() {
+		r.recordings = append(r.recordings, &recording{over: true, Exchange: card.Exchange{
+			Kind: kind, Start: now, End: now, Ending: card.EndComplete, Request: card.Request{Method: http.MethodGet, URL: address},
+			Response: &card.Response{At: now, Status: http.StatusOK, Header: forwardedHeader(response.Header), Body: &blob},
+		}})
+	})
+}
+
+// Stop cuts off whatever is still open, keeping what had arrived. It fails when
+// a body could not be kept.
+func (r *Recorder) Stop() error {
+	r.change(r.stop)
+	r.relays.Wait()
+	r.transport.CloseIdleConnections()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.storeErr != nil {
+		return fmt.Errorf("keeping a body of the capture: %w", r.storeErr)
+	}
+	return nil
+}
