@@ -223,6 +223,11 @@ func (a *archive) finish() error {
 	if a.local > 0 {
 		a.warnings.add("left out %d entries for addresses that are not on the network, such as data: and extensions", a.local)
 	}
+	for _, e := range a.entries {
+		if e.Response == nil && e.Ending == card.EndOpen && !e.exact {
+			a.warn(e, "it has no answer in the HAR, so it stays unanswered in a replay")
+		}
+	}
 	a.order()
 	a.fillFromCache()
 	return nil

@@ -62,7 +62,8 @@ func (a *archive) add(raw json.RawMessage) error {
 		return &card.LimitError{Limit: card.LimitExchanges, Max: card.MaxExchanges}
 	}
 	e := &entry{number: a.read, started: parseTime(h.Started), cookies: h.Request.Cookies, exact: h.Own != nil}
-	e.Request = card.Request{Method: method, URL: address, Header: headers(h.Request.Headers)}
+	e.Request = card.Request{Method: method, URL: address}
+	e.Request.Header = a.headers(e, h.Request.Headers)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		a.warn(e, "its field %s is ignored, because it holds a JSON %s", wrong.Field, wrong.Value)
 	}
@@ -111,13 +112,15 @@ func parseTime(value string) time.Time {
 }
 
 // headers drops pseudo headers, and splits the values that tools join with line breaks.
-func headers(pairs []harPair) http.Header {
+func (a *archive) headers(e *entry, pairs []harPair) http.Header {
 	header := http.Header{}
 	for _, pair := range pairs {
 		for value := range strings.SplitSeq(string(pair.Value), "\n") {
 			name, value := strings.TrimSpace(string(pair.Name)), strings.TrimSpace(value)
 			if httpguts.ValidHeaderFieldName(name) && httpguts.ValidHeaderFieldValue(value) {
 				header.Add(name, value)
+			} else if !strings.HasPrefix(name, ":") {
+				a.warn(e, "its header %s is left out: HTTP does not allow its name or value", quote(name))
 			}
 		}
 	}
@@ -132,7 +135,7 @@ func (a *archive) answer(e *entry, h *harEntry) error {
 	e.Start, e.End, e.Ending = at(0), at(total), card.EndComplete
 	e.Error = string(cmp.Or(h.Response.Error, h.Response.FailureText))
 	if status >= 100 && status <= 999 {
-		e.Response = &card.Response{At: at(total - float64(max(h.Timings.Receive, 0))), Status: status, Header: headers(h.Response.Headers)}
+		e.Response = &card.Response{At: at(total - float64(max(h.Timings.Receive, 0))), Status: status, Header: a.headers(e, h.Response.Headers)}
 		completeHeaders(e.Response, h)
 	} else if status > 0 {
 		a.warn(e, "%d is not an HTTP status, so the request fails in a replay", status)

@@ -98,8 +98,8 @@ func TestBadEntriesAreWarnings(t *testing.T) {
 		entry(1, "GET", "data:text/plain,a", "", ok("text/plain", "a"), ""),
 		entry(2, "GET", "/a.png?token=hidden", "", `"status":200,"content":{"mimeType":"image/png","encoding":"base64","text":"!!"}`, ""),
 		entry(3, "GET", "/down", "", `"status":0,"_error":"net::ERR_FAILED"`, ""),
-		entry(4, "GET", "/poll", "", `"status":0`, "")), importer.Input{})
-	contains(t, got.warnings, "entry 1 is left out", "entry 3 is left out", "not valid base64", "data:", "lacks the body")
+		entry(4, "GET", "/poll", headerList("a b", "c"), `"status":0`, "")), importer.Input{})
+	contains(t, got.warnings, "entry 1 is left out", "entry 3 is left out", "not valid base64", "data:", "lacks the body", "stays unanswered", `header "a b"`)
 	equal(t, "leak", strings.Contains(got.warnings, "hidden"), false)
 	equal(t, "limitation", got.Limitations[0].Code, "missing_body")
 	equal(t, "endings", []card.Ending{got.Exchanges[2].Ending, got.Exchanges[3].Ending}, []card.Ending{card.EndFailed, card.EndOpen})

@@ -22,6 +22,14 @@ var standard = func() (table [256]byte) {
 	return table
 }()
 
+// inRun tells the bytes that base64 may hold, with its escapes and line breaks.
+var inRun = func() (table [256]bool) {
+	for _, b := range []byte(stdAlphabet + "-_%\\&#;\r\n") {
+		table[b] = true
+	}
+	return table
+}()
+
 // A run is a stretch of text that could be base64.
 type run struct {
 	text   []byte
@@ -109,13 +117,18 @@ func (x *index) base64Edits(text []byte, p place) []edit {
 	var found []edit
 	var decoded []byte
 	r := run{text: text}
-	for at := 0; at < len(text); at++ {
+	for at := 0; at+least <= len(text); at++ {
+		// Any run that is long enough and begins within the next bytes covers the last of them.
+		if !inRun[text[at+least-1]] {
+			at += least - 1
+			continue
+		}
 		if standard[text[at]] == 0 && !opensEscape(text[at]) {
 			continue
 		}
 		r.read(at)
 		at = max(at, r.end-1)
-		var inRun []edit
+		var own []edit
 		for shift := 0; shift < 4 && len(r.digits)-shift >= least; shift++ {
 			digits := r.digits[shift:]
 			if len(digits)%4 == 1 {
@@ -123,10 +136,10 @@ func (x *index) base64Edits(text []byte, p place) []edit {
 			}
 			decoded, _ = base64.RawStdEncoding.AppendDecode(decoded[:0], digits)
 			if inner := x.edits(decoded, p); len(inner) > 0 {
-				inRun = merge(inRun, r.rewrite(shift, decoded, inner))
+				own = merge(own, r.rewrite(shift, decoded, inner))
 			}
 		}
-		found = append(found, inRun...)
+		found = append(found, own...)
 	}
 	return found
 }

@@ -104,6 +104,7 @@ func TestOrdinaryDataStays(t *testing.T) {
 		},
 		"ids":          answer(jsonType, `{"id":"`+token+`","key":"PROJ-12345","code":"SAVE20NOW","author":"sam12345","token_type":"Bearer","tokenCount":"12345678"}`),
 		"translations": answer(jsonType, `{"password":"Enter your password","pwd":"Passwort","apiKey":"API-Schlüssel","accessToken":"Zugriffstoken","token":"errors.token_expired","api_key":"api_key"}`),
+		"switches":     address("/?password=1&showPassword=always"),
 		"coupon":       address("/cart?code=SUMMER2024"),
 		"flags":        request(jsonType, `{"showPassword":"true","boardingPass":"AB123456","fields":["password","email"]}`),
 		"no token yet": header("Authorization", "Bearer undefined"),
@@ -168,6 +169,29 @@ func TestCommonPasswordUnderAnyName(t *testing.T) {
 	f.post("/", jsonType, `{"u":"admin","p":"admin"}`)
 	f.redact(redact.Rules{})
 	f.equal("body", f.sent(0), `{"u":"admin","p":"`+*f.Journey[0].Value+`"}`)
+}
+
+func TestPasswordThatIsAlsoAFieldOrAHost(t *testing.T) {
+	for _, password := range []string{"password1", "app.test"} {
+		f := newFixture(t)
+		f.Origin = "https://app.test"
+		f.typePassword(password)
+		f.Journey = append(f.Journey, card.Step{Action: card.Press, Value: new("Enter")})
+		f.Redactions = append(f.Redactions, card.Redaction{Kind: "password", Name: "step 2"})
+		f.get(card.KindDocument, "/", "text/html", "<input name=password1>")
+		f.post("/", formType, "password1="+password)
+		f.redact(redact.Rules{})
+		f.equal("request", f.Exchanges[1].Request.URL+f.sent(1), "https://app.test/password1="+*f.Journey[0].Value)
+		f.equal("page and key", f.received(0)+*f.Journey[1].Value, "<input name=password1>Enter")
+	}
+}
+
+func TestTokenOfBase64JSONStaysReadable(t *testing.T) {
+	body := func(proof string) string { return `{"token":"` + b64(`{"role":"admin","mac":"`+proof+`"}`) + `"}` }
+	f := newFixture(t)
+	f.get(card.KindFetch, "/", jsonType, body(token))
+	f.redact(redact.Rules{})
+	f.equal("body", f.received(0), body(f.Redactions[0].StandIn))
 }
 
 func TestPunctuationOnlyPasswordResizesChunks(t *testing.T) {
@@ -291,6 +315,16 @@ func TestReplacerAppliesToEvidence(t *testing.T) {
 	}
 	if got := later.Text(token + " SignatureOf123"); !strings.HasPrefix(got, standIn) || strings.Contains(got, "SignatureOf123") {
 		t.Errorf("got %q", got)
+	}
+}
+
+func BenchmarkLargeJSONBody(b *testing.B) {
+	body := "[" + strings.Repeat(`{"id":"3f2b8c1e-9d4a-4c6b","title":"A \"fine\" plant & pot","url":"https://app.test/p?id=41"},`, 50_000) + "0]"
+	f := newFixture(b)
+	f.get(card.KindFetch, "/all", jsonType, body)
+	b.SetBytes(int64(len(body)))
+	for b.Loop() {
+		f.redact(redact.Rules{}, redact.Secret{Value: token})
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/reprobox/reprobox/cardstore/card"
 )
@@ -60,7 +61,8 @@ func typesSecret(c *card.Card, index int) bool {
 	}
 	isMarked := slices.ContainsFunc(c.Redactions, func(r card.Redaction) bool { return r.StandIn == "" && r.Name == stepName(index) })
 	if isMarked || step.Action != card.Fill {
-		return isMarked
+		isNamedKey := step.Action == card.Press && utf8.RuneCountInString(*step.Value) > 1
+		return isMarked && !isNamedKey
 	}
 	return step.Credential != "" || step.Env != "" || namesPasswordField(step.Element)
 }
@@ -229,6 +231,9 @@ func (f *finder) narrow(c *card.Card, blobs card.Blobs) error {
 		}
 	}
 	for _, e := range f.entries {
+		if strings.Contains(c.Origin, e.Value) {
+			e.reach = whereNamed
+		}
 		if e.reach == whereNamed && e.inCode && !slices.ContainsFunc(f.sentAs[e.Value], e.carriedBy) {
 			f.adoptFields(e)
 		}

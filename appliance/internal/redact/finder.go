@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"cmp"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -109,7 +110,7 @@ func (f *finder) field(name, value string, o origin) {
 	case kind == "cursor", kind == KindToken && f.kindOf(o.parent) == "cursor":
 		f.cursors[value] = true
 	case kind == KindPassword:
-		if o.sent && !isBlank(value) || isOpaque(value) {
+		if o.sent && len(value) > 1 && !isBlank(value) || isOpaque(value) {
 			f.add(kind, name, value)
 			return
 		}
@@ -150,12 +151,25 @@ func (f *finder) holdsSecretsInside(name, value string, o origin) bool {
 	}
 	probe, _ := newFinder(f.rules.Rules)
 	probe.text(name, inner, o)
-	if len(probe.entries) == 0 && inner != value {
+	if len(probe.entries) > 0 || inner == value {
+		f.text(name, inner, o)
+		return true
+	}
+	if !loginCookie.MatchString(name) && f.kindOf(name) == "" {
 		return false
 	}
-	f.text(name, inner, o)
-	return true
+	// A token of the app's own making is proved by its random parts.
+	hasProof := false
+	for _, m := range longJSONValue.FindAllStringSubmatch(inner, -1) {
+		if part := unquoted(m[1]); isOpaque(part) {
+			f.add(cmp.Or(kindOfName(name), KindCookie), name, part)
+			hasProof = true
+		}
+	}
+	return hasProof
 }
+
+var longJSONValue = regexp.MustCompile(`:\s*("(?:[^"\\]|\\.){16,}")`)
 
 var (
 	authScheme = regexp.MustCompile(`^(?i)(bearer|basic|token|jwt|apikey|api-key|key|oauth|dpop|negotiate|ntlm|digest|hawk|signature|aws4-\S+) +(\S.*)$`)

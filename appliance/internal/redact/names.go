@@ -13,6 +13,7 @@ var (
 	qualifiers         = set("confirmation confirm again repeat retype verify new old current value hash plain v")
 	pagingWords        = set(`page paging pagination next prev previous cursor continuation continue sync delta resume
 		after before offset scroll marker idempotency cancel cancellation design color change`)
+	flagWords   = set("is has show hide forgot require requires needs use")
 	oauthWords  = set("access refresh id oauth bearer")
 	keyOwners   = set("api access secret private app application subscription auth client license master service functions")
 	tokenWords  = set("token secret jwt auth authorization authentication bearer credential credentials session sid")
@@ -67,6 +68,8 @@ func kindOfName(name string) string {
 		previous = parts[len(parts)-2]
 	}
 	switch {
+	case len(parts) > 1 && flagWords[parts[0]]:
+		return ""
 	case passwordWords[last], wholePasswordNames[joined], strings.HasSuffix(last, "password"):
 		return KindPassword
 	case (strings.Contains(joined, "csrf") || strings.Contains(joined, "xsrf")) &&

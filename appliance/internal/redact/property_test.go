@@ -1,10 +1,12 @@
 package redact_test
 
 import (
+	"context"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"html"
+	"net/http"
 	"net/url"
 	"regexp"
 	"strings"
@@ -14,6 +16,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	answers "github.com/reprobox/reprobox/appliance/internal/answer"
+	"github.com/reprobox/reprobox/appliance/internal/match"
 	"github.com/reprobox/reprobox/appliance/internal/redact"
 	"github.com/reprobox/reprobox/cardstore/card"
 )
@@ -119,6 +123,46 @@ func TestNoPlantedSecretSurvives(t *testing.T) {
 		}
 		if r := (*x)[0].Response; r.Chunks[0].Size+r.Chunks[1].Size != r.Body.Size {
 			t.Fatalf("chunks %v do not add up to %d", r.Chunks, r.Body.Size)
+		}
+	})
+}
+
+// A page that types the stand-in and passes on the token it is told gets each recorded answer.
+func TestRedactedCardAnswersItsOwnPage(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		password := rapid.OneOf(passwords, rapid.SampledFrom([]string{"admin", "password", "1234", "hunter2", "!@#$%^&*"})).Draw(t, "password")
+		session := rapid.SampledFrom([]string{token, "a+b/" + token + "==", jwt(`{"role":"admin"}`, token)}).Draw(t, "token")
+		page := func(password, session string) [][3]string {
+			return [][3]string{
+				{"/login", formType, url.Values{"user": {"admin"}, "password": {password}}.Encode()},
+				{"/confirm", jsonType, `{"payload":` + quoted(`{"pwd":`+quoted(password)+`}`) + `}`},
+				{"/me?access_token=" + url.QueryEscape(session), "text/plain", b64("v1:" + session)},
+			}
+		}
+		f := newFixture(t)
+		f.typePassword(password)
+		for _, r := range page(password, session) {
+			f.post(r[0], r[1], r[2])
+		}
+		f.Exchanges[0].Response.Body = f.put(`{"access_token":` + quoted(session) + `}`)
+		f.redact(redact.Rules{})
+
+		var told map[string]string
+		if err := json.Unmarshal([]byte(f.received(0)), &told); err != nil || told["access_token"] == session || *f.Journey[0].Value == password {
+			t.Fatalf("the page is told %s and types %q (%v)", f.received(0), *f.Journey[0].Value, err)
+		}
+		source, err := answers.New(answers.Config{Card: &f.Card, Bodies: &f.blobs, Ledger: &match.Ledger{}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, r := range page(*f.Journey[0].Value, told["access_token"]) {
+			f.equal("recorded body", f.sent(i), r[2])
+			got, err := source.Answer(context.Background(), answers.Request{
+				Method: "POST", URL: "https://app.test" + r[0], Header: http.Header{"Content-Type": {r[1]}}, Body: []byte(r[2]), Kind: card.KindFetch,
+			})
+			if err != nil || got.Exchange == nil || *got.Exchange != i {
+				t.Fatalf("request %d got %+v, %v", i, got, err)
+			}
 		}
 	})
 }

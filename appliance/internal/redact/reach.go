@@ -43,6 +43,8 @@ func reachOf(value string) reach {
 	switch {
 	case length < 6, commonPasswords[strings.ToLower(value)], digits == length && length < 8:
 		return whereNamed
+	case digits <= 2 && commonPasswords[strings.ToLower(strings.TrimRightFunc(value, isDigit))]: // forms name fields password1
+		return asWord
 	case length < 8, digits == length && length < 12, letters == length && length < 16:
 		return asWord
 	}

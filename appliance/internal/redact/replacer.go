@@ -147,7 +147,7 @@ func (r *Replacer) Value(pointer any) {
 
 // eachString rewrites free text. Named string types are enumerations and stay.
 func eachString(v reflect.Value, name string, rewrite func(name, text string) string) {
-	switch v.Kind() { //nolint:exhaustive // other kinds hold no text
+	switch v.Kind() {
 	case reflect.String:
 		if v.Type() == reflect.TypeFor[string]() && v.CanSet() {
 			v.SetString(rewrite(name, v.String()))
