@@ -83,4 +83,15 @@ type Message struct {
 	// Close is a close frame's status code, with Data as its reason. Code 1006
 	// drops the connection.
 	Close int
+
+	respell func() []byte
+}
+
+// Payload is what to send: Data, with the values that the page has minted since
+// the message was planned.
+func (m Message) Payload() []byte {
+	if m.respell == nil {
+		return m.Data
+	}
+	return m.respell()
 }

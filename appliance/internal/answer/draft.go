@@ -17,6 +17,8 @@ type draft struct {
 	head, end Timing
 	chunks    []chunk
 	ending    card.Ending
+	// late is nil for a body that cannot hold a minted value.
+	late *lateEcho
 }
 
 // chunk is a part of a streamed body, which reaches up to an offset.
@@ -84,7 +86,7 @@ func (c content) read() ([]byte, error) {
 
 // replaceBody makes data the whole body, due when the old one ended.
 func (d *draft) replaceBody(data []byte) {
-	d.body, d.chunks, d.ending = inMemory(data), nil, card.EndComplete
+	d.body, d.chunks, d.ending, d.late = inMemory(data), nil, card.EndComplete, nil
 }
 
 func hasBody(method string, status int) bool {
@@ -131,20 +133,21 @@ func setLength(r Request, d *draft) {
 
 func (d *draft) parts() []Part {
 	if len(d.chunks) == 0 && d.ending == card.EndComplete {
-		return []Part{d.body.part(d.end, 0, d.body.size, card.EndComplete)}
+		return []Part{d.whole(d.end, card.EndComplete)}
 	}
 	var parts []Part
 	if len(d.chunks) == 0 {
-		parts = append(parts, d.body.part(d.head, 0, d.body.size, card.EndOpen))
+		parts = append(parts, d.whole(d.head, card.EndOpen))
 	} else if d.head.DelayMS < d.chunks[0].DelayMS {
 		parts = append(parts, Part{Timing: d.head, Ending: card.EndOpen})
 	}
 	from, stream := int64(0), &stream{content: d.body}
-	for _, c := range d.chunks {
+	for i, c := range d.chunks {
 		part := d.body.part(c.Timing, from, c.upTo-from, card.EndOpen)
 		if part.Size > 0 && d.body.blob != nil {
 			part.Open = stream.opener(from, part.Size)
 		}
+		d.late.respell(&part, i)
 		parts, from = append(parts, part), c.upTo
 	}
 	switch {
@@ -154,6 +157,12 @@ func (d *draft) parts() []Part {
 		parts = append(parts, Part{Timing: d.end, Ending: d.ending})
 	}
 	return parts
+}
+
+func (d *draft) whole(t Timing, ending card.Ending) Part {
+	part := d.body.part(t, 0, d.body.size, ending)
+	d.late.respell(&part, 0)
+	return part
 }
 
 func (c content) part(t Timing, from, size int64, ending card.Ending) Part {

@@ -3,7 +3,6 @@ package answer
 import (
 	"fmt"
 	"net/http"
-	"regexp"
 
 	"github.com/reprobox/reprobox/appliance/internal/match"
 	"github.com/reprobox/reprobox/cardstore/card"
@@ -101,29 +100,4 @@ func canonical(header http.Header) http.Header {
 		}
 	}
 	return copied
-}
-
-var textType = regexp.MustCompile(`(?i)^$|^text/|json|xml|javascript|urlencoded|graphql|multipart/`)
-
-// echo puts this run's minted values into the body. The app's code and files
-// cannot hold one, unless it was in the very request, as with JSONP.
-func (d *draft) echo(r Request, echo *match.Echo) error {
-	isFile := !isAlwaysData(r.Kind) && r.Kind != card.KindDocument
-	if d.body.size == 0 || !echo.Needed() || isFile && !echo.Own() ||
-		d.Status == http.StatusPartialContent || !textType.MatchString(d.Header.Get("Content-Type")) {
-		return nil
-	}
-	data, err := d.body.read()
-	if err != nil {
-		return err
-	}
-	cuts := make([]int64, len(d.chunks))
-	for i, c := range d.chunks {
-		cuts[i] = c.upTo
-	}
-	d.body = inMemory(echo.Bytes(data, cuts))
-	for i := range d.chunks {
-		d.chunks[i].upTo = cuts[i]
-	}
-	return nil
 }

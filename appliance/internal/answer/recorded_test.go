@@ -99,6 +99,23 @@ func TestMintedValuesAreEchoedInHeadersAndAcrossChunks(t *testing.T) {
 	equal(t, f.told(f.ask(card.KindScript, "GET /app.js")), "card:"+old)
 }
 
+func TestStreamsThatWereOpenBeforeAWriteEchoItsID(t *testing.T) {
+	const old, fresh = "0.7390851332151607", "0.3183098861837907"
+	f := newFixture(t)
+	f.add(card.KindEventSource, "GET /feed", "hi "+old).Response.Chunks = []card.Chunk{{Size: 3}, {Size: 18}}
+	f.add(card.KindFetch, "GET /poll", old)
+	x := f.add(card.KindWebSocket, "GET wss://shop.test/ws", "")
+	x.Response.Status, x.Messages = http.StatusSwitchingProtocols, []card.Message{{Text: old}}
+	f.add(card.KindFetch, "POST /say "+old, "").Minted = []string{old}
+	feed, poll := f.ask(card.KindEventSource, "GET /feed"), f.fetch("GET /poll")
+	pushed := f.ask(card.KindWebSocket, "GET wss://shop.test/ws").Socket.Opened()[0]
+	f.Ledger.Add(match.Minted{Random: []float64{0.3183098861837907}})
+	f.fetch("POST /say " + fresh)
+	equal(t, f.told(feed), "card:hi "+fresh)
+	equal(t, f.told(poll), "card:"+fresh)
+	equal(t, string(pushed.Payload()), fresh)
+}
+
 func TestARangeIsCutFromTheWholeBody(t *testing.T) {
 	f := newFixture(t)
 	f.add(card.KindMedia, "GET /film", "abc-xyz")
@@ -146,6 +163,8 @@ func TestAPreflightIsMadeOnlyForARequestThatTheCardHas(t *testing.T) {
 	f := newFixture(t)
 	f.add(card.KindFetch, "PUT https://api.test/open x", "ok")
 	f.add(card.KindPreflight, "OPTIONS https://api.test/closed", "").Response.Status = http.StatusForbidden
+	f.add(card.KindPreflight, "OPTIONS https://api.test/grown", "").Request.Header.Set(requestMethod, "PUT")
+	f.add(card.KindFetch, "PUT https://api.test/grown", "ok")
 	ask := func(path string) *Answer {
 		return f.ask(card.KindOther, "OPTIONS https://api.test"+path, "Origin: "+site, requestMethod+": PUT", "Access-Control-Request-Headers: x-team")
 	}
@@ -153,6 +172,7 @@ func TestAPreflightIsMadeOnlyForARequestThatTheCardHas(t *testing.T) {
 	equal(t, h.Get("Access-Control-Allow-Origin")+h.Get("Access-Control-Allow-Methods")+h.Get("Access-Control-Allow-Headers"), site+"PUTx-team")
 	equal(t, ask("/closed").Status, http.StatusForbidden)
 	equal(t, ask("/other").Miss.Method, "PUT")
+	equal(t, ask("/grown").Header.Get("Access-Control-Allow-Headers"), "x-team")
 }
 
 func TestASocketIsAcceptedWithItsSubprotocol(t *testing.T) {
@@ -164,7 +184,8 @@ func TestASocketIsAcceptedWithItsSubprotocol(t *testing.T) {
 	equal(t, a.Header.Get("Sec-WebSocket-Accept")+a.Header.Get(protocolHeader)+a.Header.Get("Sec-WebSocket-Extensions"), "s3pPLMBiTxaQ9kYGzzhZRbK+xOo=chat")
 	equal(t, len(a.Socket.Opened()), 0)
 	said, _ := a.Socket.Heard([]byte("why"), false)
-	equal(t, fmt.Sprint(said[0].DelayMS, said[0].Recorded.MS, said[0].Binary, said[0].Data), "30 50 true [1]")
+	equal(t, fmt.Sprint(said[0].DelayMS, said[0].Recorded.MS, said[0].Binary), "30 50 true")
+	equal(t, string(said[0].Payload()), "\x01")
 	_, miss := a.Socket.Heard([]byte("how"), false)
 	equal(t, miss.Reason, "message: how, recorded why")
 	equal(t, f.ask(card.KindWebSocket, "GET wss://shop.test/ws", protocolHeader+": v2").Miss.Reason, "subprotocol: v2, recorded chat")

@@ -65,7 +65,7 @@ func (s *recordedSocket) Heard(data []byte, _ bool) ([]Message, *evidence.Miss) 
 func (s *recordedSocket) messages(replies []match.Reply) []Message {
 	var messages []Message
 	for _, r := range replies {
-		m := Message{Timing: Timing{DelayMS: r.DelayMS}, Data: r.Data, Binary: r.Binary, Close: r.Close}
+		m := Message{Timing: Timing{DelayMS: r.DelayMS}, Data: r.Data(), Binary: r.Binary, Close: r.Close, respell: r.Data}
 		if !r.Again && !s.again {
 			m.Recorded = &r.At
 		}

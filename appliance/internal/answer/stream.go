@@ -20,19 +20,27 @@ type stream struct {
 // smallestWindow is read at once. Later windows double, which keeps the reading linear.
 const smallestWindow = 1 << 20
 
+func (s *stream) read(from, size int64) ([]byte, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if from < s.start || from+size > s.start+int64(len(s.window)) {
+		ahead := s.content
+		ahead.offset, ahead.size = ahead.offset+from, min(max(size, from, smallestWindow), ahead.size-from)
+		window, err := ahead.read()
+		if err != nil {
+			return nil, err
+		}
+		s.start, s.window = from, window
+	}
+	return s.window[from-s.start:][:size], nil
+}
+
 func (s *stream) opener(from, size int64) func() (io.ReadCloser, error) {
 	return func() (io.ReadCloser, error) {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if from < s.start || from+size > s.start+int64(len(s.window)) {
-			ahead := s.content
-			ahead.offset, ahead.size = ahead.offset+from, min(max(size, from, smallestWindow), ahead.size-from)
-			window, err := ahead.read()
-			if err != nil {
-				return nil, err
-			}
-			s.start, s.window = from, window
+		data, err := s.read(from, size)
+		if err != nil {
+			return nil, err
 		}
-		return io.NopCloser(bytes.NewReader(s.window[from-s.start:][:size])), nil
+		return io.NopCloser(bytes.NewReader(data)), nil
 	}
 }

@@ -81,10 +81,10 @@ func (m *Matcher) choose(l *lineup, g *group, at card.Moment) (int, error) {
 		}
 	}
 	next := l.unused(lo, hi)
-	switch {
-	case next == lo:
+	switch next {
+	case lo:
 		return lo, nil
-	case next == hi:
+	case hi:
 		return hi - 1, nil
 	}
 	before, after := m.exchange(l.entries[next-1]), m.exchange(l.entries[next])

@@ -25,6 +25,7 @@ type swaps struct {
 	mu     sync.RWMutex
 	finder finder
 	to     map[string]string
+	added  int
 }
 
 func (s *swaps) add(old, content string) {
@@ -33,6 +34,7 @@ func (s *swaps) add(old, content string) {
 	if s.to == nil {
 		s.to = map[string]string{}
 	}
+	s.added++
 	for _, spell := range []func(string) string{url.QueryEscape, escapeComponent, escapeSlashes, strings.Clone} {
 		s.to[spell(old)] = spell(content)
 		s.finder.add(spell(old))
@@ -92,6 +94,13 @@ func (e *Echo) Needed() bool {
 	return e.Own() || !e.run.finder.empty()
 }
 
+// Version changes whenever a later request gives the echo more to replace.
+func (e *Echo) Version() int {
+	e.run.mu.RLock()
+	defer e.run.mu.RUnlock()
+	return e.run.added
+}
+
 // Own reports whether a value of this very request differs.
 func (e *Echo) Own() bool { return e != nil && !e.own.finder.empty() }
 
@@ -118,10 +127,10 @@ func (e *Echo) Bytes(data []byte, cuts []int64) []byte {
 	out := make([]byte, 0, len(data))
 	from := 0
 	for _, at := range found {
-		old := string(data[at.start:at.end])
-		content, ok := e.own.to[old]
+		old := data[at.start:at.end]
+		content, ok := e.own.to[string(old)]
 		if !ok {
-			content = e.run.to[old]
+			content = e.run.to[string(old)]
 		}
 		for ; len(cuts) > 0 && cuts[0] < int64(at.end); cuts = cuts[1:] {
 			cuts[0] = min(cuts[0], int64(at.start+len(content))) + int64(len(out)-from)

@@ -43,9 +43,9 @@ func parseOperation(doc any, isGet bool) (operation, bool) {
 	}
 	for _, m := range members {
 		if m.name == "extensions" && extensions != nil {
-			m.value = object(slices.DeleteFunc(slices.Clone(extensions), func(e member) bool {
+			m.value = slices.DeleteFunc(slices.Clone(extensions), func(e member) bool {
 				return e.name == "persistedQuery" || e.name == "clientLibrary"
-			}))
+			})
 		}
 		inner, isObject := m.value.(object)
 		if m.name != "query" && m.name != "operationName" && m.value != nil && (!isObject || len(inner) > 0) {

@@ -110,8 +110,7 @@ func (m *Matcher) exchange(e *entry) *card.Exchange { return &m.card.Exchanges[e
 
 // Match answers a request and moves the run on. Its error is a blob that cannot be read.
 func (m *Matcher) Match(r Request) (*Result, error) {
-	// The browser caches preflights as it likes, so they say nothing of where the run is.
-	return m.match(r, r.Kind != card.KindPreflight)
+	return m.match(r, true)
 }
 
 // Peek is Match without any effect on the run.
@@ -239,6 +238,9 @@ func (m *Matcher) commit(c choice, r Request, result *Result) {
 	c.lineup.cursor = c.cursor
 	c.entry.last = &use{at: r.At}
 	result.uses = append(result.uses, c.entry.last)
+	if r.Kind == card.KindPreflight {
+		return // the browser sends these as it likes, so they say nothing of which value is which
+	}
 	m.tie(result.Echo, c.entry, c.entry.olds, c.holes, c.group.write)
 	m.tieHeaders(result.Echo, c.entry, r, c.group.write)
 	if c.group.write {

@@ -155,3 +155,21 @@ func BenchmarkLargeCard(b *testing.B) {
 		}
 	}
 }
+
+// BenchmarkEcho looks for 1,000 ids in 100 MB of JSON.
+func BenchmarkEcho(b *testing.B) {
+	echo, p := Echo{run: &swaps{}}, pageOf(&Ledger{}, 1)
+	var rows strings.Builder
+	for i := range 10_000 {
+		id := p.uuid()
+		if i%10 == 0 {
+			echo.run.add(id, p.uuid())
+		}
+		fmt.Fprintf(&rows, `{"id":%q,"title":"a note that takes up some room","position":%07d},`, id, i)
+	}
+	body := []byte(strings.Repeat(rows.String(), 100e6/rows.Len()+1))
+	b.SetBytes(int64(len(body)))
+	for b.Loop() {
+		echo.Bytes(body, nil)
+	}
+}

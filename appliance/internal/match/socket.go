@@ -14,9 +14,20 @@ type Reply struct {
 	DelayMS float64
 	// Again is set when the run has had it before.
 	Again  bool
-	Data   []byte
 	Binary bool
 	Close  int
+
+	recorded []byte
+	echo     *Echo
+}
+
+// Data is the message, with the values that the run has minted by now.
+func (r Reply) Data() []byte {
+	// A binary format may hold the lengths of its strings.
+	if echoed := r.echo.Bytes(r.recorded, nil); !r.Binary || len(echoed) == len(r.recorded) {
+		return echoed
+	}
+	return r.recorded
 }
 
 // Conversation is the server's side of one recorded WebSocket.
@@ -132,12 +143,10 @@ func (c *Conversation) say(indexes []int, since card.Moment, echo *Echo, again b
 		if again && (message.Close != 0 || n > 0 && delay > replies[0].DelayMS+promptMS) {
 			break
 		}
-		reply := Reply{At: message.At, DelayMS: delay, Again: again, Data: c.data[i], Binary: message.Binary != nil, Close: message.Close}
-		// A binary format may hold the lengths of its strings.
-		if echoed := echo.Bytes(reply.Data, nil); !reply.Binary || len(echoed) == len(reply.Data) {
-			reply.Data = echoed
-		}
-		replies = append(replies, reply)
+		replies = append(replies, Reply{
+			At: message.At, DelayMS: delay, Again: again, Binary: message.Binary != nil, Close: message.Close,
+			recorded: c.data[i], echo: echo,
+		})
 	}
 	return replies
 }

@@ -34,10 +34,11 @@ func (r *run) connect(exchange int) *Conversation {
 func spoken(replies []Reply) string {
 	var lines []string
 	for _, r := range replies {
+		text := string(r.Data())
 		if r.Close != 0 {
-			r.Data = []byte("close " + strconv.Itoa(r.Close))
+			text = "close " + strconv.Itoa(r.Close)
 		}
-		lines = append(lines, decimal(r.DelayMS)+" "+string(r.Data))
+		lines = append(lines, decimal(r.DelayMS)+" "+text)
 	}
 	return strings.Join(lines, ", ")
 }
