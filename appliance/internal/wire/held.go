@@ -147,6 +147,6 @@ func (h *Held) SendMessage(m answer.Message) {
 		if m.Binary {
 			kind = websocket.MessageBinary
 		}
-		return h.socket.Write(h.life, kind, m.Data) != nil
+		return h.socket.Write(h.life, kind, m.Payload()) != nil
 	})
 }
