@@ -87,7 +87,7 @@ func (q *Queue) connect(ctx context.Context) (err error) {
 		if q.server, err = startServer(q.config.Dir); err != nil {
 			return err
 		}
-		options = append(options, nats.InProcessServer(q.server.nats))
+		options = append(options, nats.InProcessServer(q.server))
 	}
 	if q.conn, err = nats.Connect(q.config.URL, options...); err != nil {
 		// A URL that does not parse is quoted in the error, with any password in it.
@@ -130,6 +130,10 @@ func (q *Queue) Enqueue(ctx context.Context, id string) error {
 	if !idForm.MatchString(id) {
 		return fmt.Errorf("queue the run %.80q: an id is made of letters, digits, - and _", id)
 	}
+	if err := q.revive(ctx); err != nil {
+		return unavailable(ctx, err)
+	}
+	suspect := q.suspect()
 	// Each id has a subject of its own, and the server takes the job only while
 	// that subject is empty. Unlike a message id, this holds for any length of time.
 	_, err := q.js.Publish(ctx, jobSubject+id, nil, jetstream.WithExpectLastSequencePerSubject(0))
@@ -140,6 +144,9 @@ func (q *Queue) Enqueue(ctx context.Context, id string) error {
 		return nil
 	case refusal.ErrorCode == errCodeStoreFailed && refusal.Description == server.ErrMaxMsgs.Error():
 		return &FullError{Max: q.config.MaxLength}
+	}
+	if err != nil && !errors.Is(err, context.Canceled) {
+		suspect()
 	}
 	return unavailable(ctx, err)
 }
@@ -160,6 +167,9 @@ func (q *Queue) Depth(ctx context.Context) (int, error) {
 
 // Ping reports whether the queue answers.
 func (q *Queue) Ping(ctx context.Context) error {
+	if err := q.revive(ctx); err != nil {
+		return unavailable(ctx, err)
+	}
 	_, err := q.Depth(ctx)
 	return err
 }

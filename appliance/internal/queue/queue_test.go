@@ -86,8 +86,8 @@ func TestEveryModeDeduplicatesBoundsAndRedelivers(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			config.MaxLength = 2
 			q := open(t, config)
-			if q.server != nil && q.server.nats.Addr() != nil {
-				t.Errorf("the embedded server listens on %v", q.server.nats.Addr())
+			if q.server != nil && q.server.nats.Load().Addr() != nil {
+				t.Errorf("the embedded server listens on %v", q.server.nats.Load().Addr())
 			}
 			enqueue(t, q, "a", "a", "b", "b")
 			wantDepth(t, q, 2)
@@ -251,4 +251,18 @@ func BenchmarkOpenInMemory(b *testing.B) {
 	for b.Loop() {
 		open(b, Config{}).Close()
 	}
+}
+
+func TestADurableQueueThatStoppedTakingJobsComesBack(t *testing.T) {
+	q := open(t, Config{Dir: t.TempDir()})
+	enqueue(t, q, "a")
+	down := make(chan struct{}, 2)
+	q.Conn().SetDisconnectErrHandler(func(*nats.Conn, error) { down <- struct{}{} })
+	q.server.stop()
+	<-down
+	if err := q.Enqueue(t.Context(), "b"); !errors.As(err, new(*UnavailableError)) {
+		t.Fatalf("got %v", err)
+	}
+	enqueue(t, q, "b")
+	wantDepth(t, q, 2)
 }

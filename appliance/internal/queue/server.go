@@ -2,8 +2,10 @@ package queue
 
 import (
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
+	"sync"
 	"sync/atomic"
 
 	"github.com/gofrs/flock"
@@ -16,9 +18,15 @@ const storageBound = 1 << 40
 
 // embeddedServer is a NATS server in this process, with no listener.
 type embeddedServer struct {
-	nats *server.Server
+	nats atomic.Pointer[server.Server]
+	dir  string
 	// lock is nil for a queue in memory.
 	lock *flock.Flock
+
+	// failed is the latest server that did not take a job.
+	failed     atomic.Pointer[server.Server]
+	restarting sync.Mutex
+	closed     bool
 }
 
 func startServer(dir string) (_ *embeddedServer, err error) {
@@ -38,21 +46,38 @@ func startServer(dir string) (_ *embeddedServer, err error) {
 	} else if err := s.lockDir(dir); err != nil {
 		return nil, err
 	}
-	s.nats, err = server.NewServer(&server.Options{
+	s.dir = storeDir
+	return s, s.start()
+}
+
+func (s *embeddedServer) start() error {
+	started, err := server.NewServer(&server.Options{
 		ServerName: "reprobox", DontListen: true, NoSigs: true, NoLog: true,
-		JetStream: true, StoreDir: storeDir, SyncAlways: true, JetStreamMaxMemory: storageBound, JetStreamMaxStore: storageBound,
+		JetStream: true, StoreDir: s.dir, SyncAlways: true, JetStreamMaxMemory: storageBound, JetStreamMaxStore: storageBound,
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	failure := &fatalLog{}
-	s.nats.SetLogger(failure, false, false)
+	started.SetLogger(failure, false, false)
 	// Without a listener, Start returns once the server is ready.
-	s.nats.Start()
+	started.Start()
 	if cause := failure.cause.Load(); cause != nil {
-		return nil, fmt.Errorf("start JetStream in %s: %s", storeDir, *cause)
+		started.Shutdown()
+		return fmt.Errorf("start JetStream in %s: %s", s.dir, *cause)
 	}
-	return s, nil
+	s.nats.Store(started)
+	return nil
+}
+
+// InProcessConn connects the client to whichever server runs now.
+func (s *embeddedServer) InProcessConn() (net.Conn, error) { return s.nats.Load().InProcessConn() }
+
+func (s *embeddedServer) stop() {
+	if running := s.nats.Load(); running != nil {
+		running.Shutdown()
+		running.WaitForShutdown()
+	}
 }
 
 // lockDir keeps out a second server, which JetStream would let in and lose jobs to.
@@ -72,10 +97,10 @@ func (s *embeddedServer) lockDir(dir string) error {
 }
 
 func (s *embeddedServer) close() {
-	if s.nats != nil {
-		s.nats.Shutdown()
-		s.nats.WaitForShutdown()
-	}
+	s.restarting.Lock()
+	defer s.restarting.Unlock()
+	s.closed = true
+	s.stop()
 	if s.lock != nil {
 		_ = s.lock.Close()
 	}
