@@ -7,14 +7,18 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/reprobox/reprobox/cardstore/card/jsonc"
 )
 
 const recapture = "undo any edit to the card, or capture it again"
 
-var lineageForm = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
+var (
+	lineageForm = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
+	// pageWithoutServer is where else a journey may end: on a blank page, on the
+	// browser's error page, or on a document that the app made.
+	pageWithoutServer = regexp.MustCompile(`^(about:blank($|[?#])|chrome-error:|blob:https?://)`)
+)
 
 // NewLineage draws the lineage of a card that revises no other.
 func NewLineage() string {
@@ -71,8 +75,7 @@ func (c *Card) checkPages() *Error {
 			continue
 		}
 		place := [...]string{"initial_state", "final_state"}[i]
-		// A journey may end on a blank page or on the browser's error page.
-		if state.URL != "about:blank" && !strings.HasPrefix(state.URL, "chrome-error:") {
+		if !pageWithoutServer.MatchString(state.URL) {
 			pages = append(pages, [2]string{place + ".url", state.URL})
 		}
 		for n, origin := range state.Origins {
