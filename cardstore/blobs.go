@@ -41,6 +41,11 @@ func (s *Store) PutBlob(ctx context.Context, content io.Reader) (card.Blob, erro
 }
 
 func (s *Store) putBlob(ctx context.Context, b card.Blob, content io.ReaderAt) error {
+	done, err := s.writers.take(ctx, blobKey(b.SHA256))
+	if err != nil {
+		return err
+	}
+	defer done()
 	stored, err := s.bucket.stat(ctx, blobKey(b.SHA256))
 	if ignore(err, ErrNotFound) != nil {
 		return err

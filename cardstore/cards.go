@@ -73,6 +73,11 @@ func (s *Store) PutCard(ctx context.Context, file io.Reader) (summary Summary, c
 		return Summary{}, false, err
 	}
 	id := spool.SHA256
+	done, err := s.writers.take(ctx, cardFolder+id)
+	if err != nil {
+		return Summary{}, false, err
+	}
+	defer done()
 	if known, err := s.Card(ctx, id); err == nil && s.verify(ctx, cardFolder+id, id) == nil {
 		return known, false, nil
 	} else if errors.Is(err, ErrDamaged) {

@@ -61,6 +61,7 @@ type Store struct {
 	bucket  *bucket
 	cache   *cache
 	catalog catalog
+	writers turns
 }
 
 // Open opens a store, and sets it up when it is empty.

@@ -60,3 +60,12 @@ func syncDir(dir string) error {
 	}
 	return nil
 }
+
+// tryNaming returns the reason why no file can be made beside path, if there is one.
+func tryNaming(path string) error {
+	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path))
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Close(), os.Remove(file.Name()))
+}

@@ -1,6 +1,7 @@
 package embedded
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -68,7 +69,11 @@ func removeLeftovers(dir string) {
 	}
 }
 
-func (f *folder) GetBucketAcl(context.Context, *s3.GetBucketAclInput) ([]byte, error) { //nolint:revive // versitygw names it
+func (f *folder) HeadBucket(context.Context, *s3.HeadBucketInput) (*s3.HeadBucketOutput, error) {
+	return &s3.HeadBucketOutput{}, nil
+}
+
+func (f *folder) GetBucketAcl(context.Context, *s3.GetBucketAclInput) ([]byte, error) {
 	return nil, nil
 }
 
@@ -133,6 +138,10 @@ func (f *folder) PutObject(ctx context.Context, in s3response.PutObjectInput) (o
 	if err != nil {
 		if in.Body != nil {
 			_, _ = io.Copy(io.Discard, in.Body) // or the client would see a broken pipe, not the error
+		}
+		if errors.Is(err, s3err.GetAPIError(s3err.ErrExistingObjectIsDirectory)) {
+			// versitygw says so whenever the file cannot be given its name.
+			err = cmp.Or(tryNaming(path), err)
 		}
 		return out, diskError(err)
 	}
