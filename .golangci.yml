@@ -24,6 +24,8 @@ linters:
       rules:
         card:
           files: ["${config-path}/cardstore/card/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/reprobox/reprobox/cardstore/card]
           deny:
             - { pkg: github.com/reprobox/reprobox/, desc: the card format imports nothing of ours }
         cardstore:
