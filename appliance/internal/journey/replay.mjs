@@ -172,8 +172,10 @@ function fitsPattern(pattern, request) {
 /** Playwright's storage state has no session storage.
  * @param {OriginState[]} origins */
 function restoreSessionStorage(origins) {
-  if (sessionStorage.length) return;
-  for (const { name, value } of origins.find(({ origin }) => origin === location.origin)?.sessionStorage ?? []) sessionStorage.setItem(name, value);
+  // A blank or sandboxed document throws on any use of its storage.
+  const items = origins.find(({ origin }) => origin === globalThis.origin)?.sessionStorage;
+  if (!items || sessionStorage.length) return;
+  for (const { name, value } of items) sessionStorage.setItem(name, value);
 }
 
 /**
