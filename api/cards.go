@@ -1,0 +1,61 @@
+package api
+
+import (
+	"net/http"
+	"strconv"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/reprobox/reprobox/api/internal/routes"
+	"github.com/reprobox/reprobox/appliance"
+	"github.com/reprobox/reprobox/appliance/model"
+)
+
+func (h handlers) UploadCard(c echo.Context) error {
+	id, isNew, err := h.appliance.UploadCard(contextOf(c), c.Request().Body)
+	status := http.StatusOK
+	if isNew {
+		status = http.StatusCreated
+	}
+	return answer(c, status)(model.Created{ID: id}, err)
+}
+
+func (h handlers) ListCards(c echo.Context, params routes.ListCardsParams) error {
+	return answer(c, http.StatusOK)(h.appliance.ListCards(contextOf(c), params.Q, appliance.Page{Limit: params.Limit, Cursor: params.Cursor}))
+}
+
+func (h handlers) InspectCard(c echo.Context, id string) error {
+	return answer(c, http.StatusOK)(h.appliance.InspectCard(contextOf(c), id))
+}
+
+func (h handlers) GetCardFile(c echo.Context, id string) error {
+	file, summary, err := h.appliance.CardFile(contextOf(c), id)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	header := c.Response().Header()
+	header.Set(echo.HeaderContentLength, strconv.FormatInt(summary.Size, 10))
+	header.Set(echo.HeaderContentDisposition, `attachment; filename="`+summary.ID[:12]+`.card"`)
+	return c.Stream(http.StatusOK, "application/zip", file)
+}
+
+func (h handlers) ListExchanges(c echo.Context, id string) error {
+	return answer(c, http.StatusOK)(h.appliance.Exchanges(contextOf(c), id))
+}
+
+func (h handlers) GetCardBlob(c echo.Context, id, sha256 string) error {
+	content, err := h.appliance.CardBlob(contextOf(c), id, sha256)
+	if err != nil {
+		return err
+	}
+	return sendBlob(c, content)
+}
+
+func (h handlers) ListRevisions(c echo.Context, id string) error {
+	return answer(c, http.StatusOK)(h.appliance.History(contextOf(c), id))
+}
+
+func (h handlers) ReviseCard(c echo.Context, id string) error {
+	return callOn(c, http.StatusCreated, id, h.appliance.Revise)
+}

@@ -1,0 +1,2 @@
+// Package rest is generated from openapi.yaml: one HTTP request for each operation.
+package rest

@@ -1,0 +1,91 @@
+package client
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/reprobox/reprobox/api/tunnel"
+	"github.com/reprobox/reprobox/appliance/model"
+	"github.com/reprobox/reprobox/cardstore/card"
+)
+
+// Tunnel lends parts of this machine to the appliance, so that localhost means
+// this machine wherever the appliance runs. A nil Tunnel lends nothing.
+type Tunnel struct {
+	lender *tunnel.Lender
+	folder *folder
+}
+
+// ID is what a request gives as its Tunnel.
+func (t *Tunnel) ID() string {
+	if t == nil {
+		return ""
+	}
+	return t.lender.ID()
+}
+
+// Close ends the tunnel, and with an error whatever still uses it.
+func (t *Tunnel) Close() {
+	if t == nil {
+		return
+	}
+	if t.lender != nil {
+		_ = t.lender.Close()
+	}
+	if t.folder != nil {
+		_ = t.folder.root.Close()
+	}
+}
+
+// Lend opens a tunnel for what options name: the app's folder or server, and
+// the routes' servers. With Live, as for a capture, it lends every port of the
+// loopback. It returns nil when there is nothing to lend.
+func (c *Client) Lend(ctx context.Context, options Options) (*Tunnel, error) {
+	t, offer := &Tunnel{}, tunnel.Offer{AllLoopback: options.Live}
+	for _, route := range options.Routes {
+		if route.To != Block {
+			offer.Hosts = append(offer.Hosts, route.To)
+		}
+	}
+	if strings.Contains(options.App, "://") {
+		offer.Hosts = append(offer.Hosts, options.App)
+	}
+	for _, server := range offer.Hosts {
+		if err := card.CheckURL(server); err != nil {
+			return nil, &InputError{err}
+		}
+	}
+	var err error
+	if options.App != "" && !strings.Contains(options.App, "://") {
+		if t.folder, err = openFolder(options.App); err != nil {
+			return nil, err
+		}
+		offer.Handlers = map[string]http.Handler{model.FolderName: t.folder}
+	}
+	if !offer.AllLoopback && len(offer.Hosts)+len(offer.Handlers) == 0 {
+		return nil, nil
+	}
+	header := http.Header{}
+	c.authorize(header)
+	if t.lender, err = tunnel.Lend(ctx, c.base+"/v1/tunnel", offer, tunnel.DialOptions{HTTPClient: c.http, Header: header}); err == nil {
+		return t, nil
+	}
+	t.Close()
+	if refused, ok := errors.AsType[*tunnel.HandshakeError](err); ok {
+		return nil, c.problem(refused.Status, bytes.NewReader(refused.Body))
+	}
+	return nil, c.unreachable(ctx, err)
+}
+
+// lendFor fills in a request's tunnel unless the caller has.
+func (c *Client) lendFor(ctx context.Context, id *string, options Options) (release func(), err error) {
+	var t *Tunnel
+	if *id == "" {
+		t, err = c.Lend(ctx, options)
+		*id = t.ID()
+	}
+	return t.Close, err
+}

@@ -1,0 +1,87 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"os"
+	"regexp"
+	"strings"
+
+	"github.com/reprobox/reprobox/appliance/model"
+)
+
+var cardID = regexp.MustCompile(`^[0-9a-f]{6,64}$`)
+
+// IsLink reports whether ref is a share link, not a file or an id.
+func IsLink(ref string) bool {
+	return strings.HasPrefix(ref, "http://") || strings.HasPrefix(ref, "https://")
+}
+
+// ResolveCard returns the id of the card that ref names: a file or a share
+// link, which it uploads, or an id or the start of one.
+func (c *Client) ResolveCard(ctx context.Context, ref string) (string, error) {
+	if IsLink(ref) {
+		return c.uploadLink(ctx, ref)
+	}
+	info, err := os.Stat(ref)
+	switch {
+	case err == nil && info.IsDir():
+		return "", inputErrorf("%s is a folder; name a card file", ref)
+	case errors.Is(err, fs.ErrNotExist) && cardID.MatchString(ref):
+		inspection, err := c.InspectCard(ctx, ref)
+		return inspection.ID, err
+	case errors.Is(err, fs.ErrNotExist):
+		return "", inputErrorf("%s: no such file; a card is named by its file, its id (see `reprobox list`) or a share link", ref)
+	}
+	file, err := os.Open(ref)
+	if err != nil {
+		return "", &InputError{err}
+	}
+	defer file.Close()
+	return c.uploadFrom(ctx, ref, file)
+}
+
+func (c *Client) uploadFrom(ctx context.Context, name string, file io.Reader) (string, error) {
+	id, err := c.UploadCard(ctx, file)
+	if Code(err) == model.CodeBadCard {
+		return "", fmt.Errorf("%s: %w", name, err)
+	}
+	return id, err
+}
+
+func (c *Client) uploadLink(ctx context.Context, link string) (string, error) {
+	file, err := OpenLink(ctx, link)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	return c.uploadFrom(ctx, "the link's card", file)
+}
+
+// OpenLink streams the card file behind a share link. It sends no token, and
+// its errors do not repeat the link, which is a secret.
+func OpenLink(ctx context.Context, link string) (io.ReadCloser, error) {
+	u, err := url.Parse(link)
+	if err != nil || !strings.Contains(u.Path, "/s/") {
+		return nil, inputErrorf("that URL is not a share link; one looks like https://HOST/s/TOKEN")
+	}
+	file := url.URL{Scheme: u.Scheme, Host: u.Host, Path: strings.TrimSuffix(strings.TrimRight(u.Path, "/"), "/card") + "/card"}
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, file.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+	res, err := http.DefaultClient.Do(req)
+	if err != nil {
+		return nil, inputErrorf("the link's server %s does not answer: %w", u.Host, errors.Unwrap(err))
+	}
+	if res.StatusCode != http.StatusOK {
+		_ = res.Body.Close()
+		return nil, inputErrorf("the link's server %s answered %s; the link may have expired or been revoked, so ask for a new one", u.Host, res.Status)
+	}
+	return res.Body, nil
+}

@@ -1,0 +1,50 @@
+package client
+
+import (
+	"github.com/reprobox/reprobox/appliance/model"
+	"github.com/reprobox/reprobox/cardstore/evidence"
+)
+
+// Problem is the error of a request that the appliance refused.
+type Problem = model.Problem
+
+// A run and its parts.
+type (
+	Run         = evidence.Run
+	Status      = evidence.Status
+	Options     = evidence.Options
+	Route       = evidence.Route
+	Overlay     = evidence.Overlay
+	StepResult  = evidence.Step
+	Check       = evidence.Check
+	Frame       = evidence.Frame
+	Miss        = evidence.Miss
+	Request     = evidence.Request
+	Measurement = evidence.Measurement
+)
+
+// The states of a run.
+const (
+	Queued  = evidence.Queued
+	Running = evidence.Running
+	Passed  = evidence.Passed
+	Failed  = evidence.Failed
+	Stopped = evidence.Stopped
+	Errored = evidence.Errored
+)
+
+// The results of a check.
+const (
+	Pass = evidence.Pass
+	Fail = evidence.Fail
+)
+
+// Block is the Route.To that aborts requests.
+const Block = evidence.Block
+
+// Page selects one page of a list. Its zero value is the first 50 entries.
+type Page struct {
+	Limit int
+	// Cursor is the Next of the page before.
+	Cursor string
+}

@@ -1,0 +1,1535 @@
+openapi: 3.0.3
+info:
+  title: reprobox
+  version: "1"
+  description: Capture a web bug as a card, and replay it pixel for pixel. A card's id may be cut to its first characters.
+  license: {name: Apache-2.0}
+security: [{token: []}]
+paths:
+  # System
+  /healthz:
+    get:
+      operationId: getHealth
+      tags: [system]
+      summary: Tell that the process is up
+      security: []
+      responses:
+        "200": {description: Up, content: {application/json: {schema: {$ref: "#/components/schemas/Health"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /readyz:
+    get:
+      operationId: getReadiness
+      tags: [system]
+      summary: Tell that the store, the queue and the browser work
+      security: []
+      responses:
+        "200": {description: Ready, content: {application/json: {schema: {$ref: "#/components/schemas/Health"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /openapi.json:
+    get:
+      operationId: getSpec
+      tags: [system]
+      summary: Get this document
+      security: []
+      responses:
+        "200": {description: The document, content: {application/json: {schema: {type: object}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/diagnosis:
+    get:
+      operationId: diagnose
+      tags: [system]
+      summary: Check the browser, fonts, sandbox, store, queue and allowed hosts
+      responses:
+        "200": {description: The findings, content: {application/json: {schema: {$ref: "#/components/schemas/Diagnosis"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/tunnel:
+    get:
+      operationId: openTunnel
+      tags: [system]
+      summary: Lend the caller's loopback and app folder
+      description: Captures, runs and stages name the tunnel by its id. It lasts as long as the socket.
+      responses:
+        "101": {description: A WebSocket that carries the tunnel}
+        default: {$ref: "#/components/responses/Problem"}
+
+  # Cards
+  /v1/cards:
+    post:
+      operationId: uploadCard
+      tags: [cards]
+      summary: Store a card file as it is
+      requestBody:
+        required: true
+        content: {application/octet-stream: {schema: {type: string, format: binary}}}
+      responses:
+        "201": {description: Stored, content: {application/json: {schema: {$ref: "#/components/schemas/Created"}}}}
+        "200": {description: Was there already, content: {application/json: {schema: {$ref: "#/components/schemas/Created"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: listCards
+      tags: [cards]
+      summary: List cards, newest first
+      parameters:
+        - {name: q, in: query, schema: {type: string}, description: "Words that the name or URL must hold"}
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/cursor"}
+      responses:
+        "200": {description: One page, content: {application/json: {schema: {$ref: "#/components/schemas/CardList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/cards/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: inspectCard
+      tags: [cards]
+      summary: Tell what a card holds and how well it can replay
+      responses:
+        "200": {description: The card, content: {application/json: {schema: {$ref: "#/components/schemas/Inspection"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/cards/{id}/file:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getCardFile
+      tags: [cards]
+      summary: Download a card's file
+      responses:
+        "200": {description: The bytes that were stored, content: {application/zip: {schema: {type: string, format: binary}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/cards/{id}/exchanges:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: listExchanges
+      tags: [cards]
+      summary: List a card's exchanges
+      responses:
+        "200": {description: All of them, content: {application/json: {schema: {$ref: "#/components/schemas/ExchangeList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/cards/{id}/blobs/{sha256}:
+    parameters: [{$ref: "#/components/parameters/id"}, {$ref: "#/components/parameters/sha256"}]
+    get:
+      operationId: getCardBlob
+      tags: [cards]
+      summary: Download a body, file or picture from a card
+      responses:
+        "200": {description: The content, content: {image/png: {schema: {type: string, format: binary}}, application/octet-stream: {schema: {type: string, format: binary}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/cards/{id}/har:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: exportHar
+      tags: [cards]
+      summary: Export a card as HAR
+      responses:
+        "200": {description: A HAR 1.2 file, content: {application/json: {schema: {type: object}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/cards/{id}/revisions:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: listRevisions
+      tags: [cards]
+      summary: List the cards of a card's lineage, newest first
+      responses:
+        "200": {description: All of them, content: {application/json: {schema: {$ref: "#/components/schemas/CardList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: reviseCard
+      tags: [cards]
+      summary: Make a revision with another journey, description or remaps
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/RevisionRequest"}}}
+      responses:
+        "201": {description: The new card, content: {application/json: {schema: {$ref: "#/components/schemas/CardSummary"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  # Captures, imports and drafts
+  /v1/captures:
+    post:
+      operationId: capture
+      tags: [captures]
+      summary: Capture a scenario, unattended
+      description: Answers when the journey has ended. A step that stopped is told in the run of the draft.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/CaptureRequest"}}}
+      responses:
+        "201": {description: The draft to review and save, content: {application/json: {schema: {$ref: "#/components/schemas/Draft"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/imports:
+    post:
+      operationId: importHar
+      tags: [captures]
+      summary: Make a draft from a HAR file
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema:
+              type: object
+              required: [har]
+              properties:
+                har: {type: string, format: binary, description: "A HAR file, or a zip of one with its side files"}
+                journey: {type: string, format: binary, description: A scenario or a Chrome DevTools Recorder flow}
+                storage: {type: string, format: binary, description: A Playwright storage state or a cookie export}
+                options: {$ref: "#/components/schemas/ImportOptions"}
+      responses:
+        "201": {description: The draft to review and save, content: {application/json: {schema: {$ref: "#/components/schemas/Draft"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/drafts:
+    get:
+      operationId: listDrafts
+      tags: [captures]
+      summary: List the drafts that wait to be saved
+      responses:
+        "200": {description: All of them, content: {application/json: {schema: {$ref: "#/components/schemas/DraftList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/drafts/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getDraft
+      tags: [captures]
+      summary: Get a draft with its review
+      responses:
+        "200": {description: The draft, content: {application/json: {schema: {$ref: "#/components/schemas/Draft"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: discardDraft
+      tags: [captures]
+      summary: Discard a draft
+      responses:
+        "204": {description: Discarded}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/drafts/{id}/save:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: saveDraft
+      tags: [captures]
+      summary: Save a draft as a card
+      requestBody:
+        content: {application/json: {schema: {$ref: "#/components/schemas/SaveRequest"}}}
+      responses:
+        "201": {description: The card, content: {application/json: {schema: {$ref: "#/components/schemas/CardSummary"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  # Runs and verifications
+  /v1/runs:
+    post:
+      operationId: startRun
+      tags: [runs]
+      summary: Queue a run
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/RunRequest"}}}
+      responses:
+        "202": {description: Queued, content: {application/json: {schema: {$ref: "#/components/schemas/Created"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: listRuns
+      tags: [runs]
+      summary: List runs, newest first
+      parameters:
+        - {name: card, in: query, schema: {type: string}, description: "Only the runs of this card"}
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/cursor"}
+      responses:
+        "200": {description: One page, content: {application/json: {schema: {$ref: "#/components/schemas/RunList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/runs/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getRun
+      tags: [runs]
+      summary: Get a run
+      parameters:
+        - {$ref: "#/components/parameters/wait"}
+      responses:
+        "200": {description: The run once it has ended or the wait is over, content: {application/json: {schema: {$ref: "#/components/schemas/evidence.Run"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/runs/{id}/cancel:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: cancelRun
+      tags: [runs]
+      summary: End a run that is queued or running
+      responses:
+        "204": {description: It has ended or is about to}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/blobs/{sha256}:
+    parameters: [{$ref: "#/components/parameters/sha256"}]
+    get:
+      operationId: getBlob
+      tags: [runs]
+      summary: Download a frame, snapshot or download that a run names
+      responses:
+        "200": {description: The content, content: {image/png: {schema: {type: string, format: binary}}, application/octet-stream: {schema: {type: string, format: binary}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/verifications:
+    post:
+      operationId: startVerification
+      tags: [runs]
+      summary: Queue a run on the captured code and one on an app
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/VerifyRequest"}}}
+      responses:
+        "202": {description: Queued, content: {application/json: {schema: {$ref: "#/components/schemas/Created"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/verifications/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getVerification
+      tags: [runs]
+      summary: Get a verification with its verdict
+      parameters:
+        - {$ref: "#/components/parameters/wait"}
+      responses:
+        "200": {description: The verification once it has ended or the wait is over, content: {application/json: {schema: {$ref: "#/components/schemas/Verification"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  # Stages
+  /v1/stages:
+    post:
+      operationId: openStage
+      tags: [stages]
+      summary: Open a live browser for a capture or on a card
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/StageRequest"}}}
+      responses:
+        "201": {description: The stage, content: {application/json: {schema: {$ref: "#/components/schemas/Stage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: listStages
+      tags: [stages]
+      summary: List the open stages
+      responses:
+        "200": {description: All of them, content: {application/json: {schema: {$ref: "#/components/schemas/StageList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/stages/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getStage
+      tags: [stages]
+      summary: Get a stage
+      responses:
+        "200": {description: The stage, content: {application/json: {schema: {$ref: "#/components/schemas/Stage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: closeStage
+      tags: [stages]
+      summary: Close a stage and discard its unsaved capture
+      responses:
+        "204": {description: Closed}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/stages/{id}/play:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: playStage
+      tags: [stages]
+      summary: Play more of the journey
+      requestBody:
+        content: {application/json: {schema: {$ref: "#/components/schemas/PlayRequest"}}}
+      responses:
+        "200": {description: The stage, content: {application/json: {schema: {$ref: "#/components/schemas/Stage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/stages/{id}/resume:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: resumeStage
+      tags: [stages]
+      summary: Pass the manual step and play on
+      requestBody:
+        content: {application/json: {schema: {$ref: "#/components/schemas/PlayRequest"}}}
+      responses:
+        "200": {description: The stage, content: {application/json: {schema: {$ref: "#/components/schemas/Stage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/stages/{id}/observe:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: observeStage
+      tags: [stages]
+      summary: Get the accessibility outline, with element ids
+      requestBody:
+        content: {application/json: {schema: {$ref: "#/components/schemas/OutlineOptions"}}}
+      responses:
+        "200": {description: The page, content: {application/json: {schema: {$ref: "#/components/schemas/Observation"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/stages/{id}/act:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: actOnStage
+      tags: [stages]
+      summary: Run 1 to 12 steps
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/ActRequest"}}}
+      responses:
+        "200": {description: What was done, content: {application/json: {schema: {$ref: "#/components/schemas/Acted"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/stages/{id}/frame:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getStageFrame
+      tags: [stages]
+      summary: Take a picture of the page
+      parameters:
+        - {name: full_page, in: query, schema: {type: boolean}, description: "The whole page in place of the viewport"}
+      responses:
+        "200": {description: The picture, content: {image/png: {schema: {type: string, format: binary}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/stages/{id}/evidence:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getStageEvidence
+      tags: [stages]
+      summary: Get the steps, checks, requests and console so far
+      responses:
+        "200": {description: The evidence, content: {application/json: {schema: {$ref: "#/components/schemas/evidence.Run"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/stages/{id}/measurements:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: measureStage
+      tags: [stages]
+      summary: Measure the page
+      responses:
+        "200": {description: The facts, content: {application/json: {schema: {$ref: "#/components/schemas/MeasurementList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/stages/{id}/stop:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: stopCapture
+      tags: [stages]
+      summary: End a capture and close its stage
+      responses:
+        "201": {description: The draft to review and save; it has the stage's id, content: {application/json: {schema: {$ref: "#/components/schemas/Draft"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  # Credentials and profiles
+  /v1/credentials:
+    get:
+      operationId: listCredentials
+      tags: [secrets]
+      summary: List the status of the credentials
+      responses:
+        "200": {description: All of them, content: {application/json: {schema: {$ref: "#/components/schemas/SecretList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/credentials/{name}:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    put:
+      operationId: setCredential
+      tags: [secrets]
+      summary: Store a credential, encrypted
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/CredentialRequest"}}}
+      responses:
+        "200": {description: Its status, content: {application/json: {schema: {$ref: "#/components/schemas/SecretStatus"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteCredential
+      tags: [secrets]
+      summary: Delete a credential
+      responses:
+        "204": {description: Deleted}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/profiles:
+    get:
+      operationId: listProfiles
+      tags: [secrets]
+      summary: List the status of the browser profiles
+      responses:
+        "200": {description: All of them, content: {application/json: {schema: {$ref: "#/components/schemas/SecretList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/profiles/{name}:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    delete:
+      operationId: deleteProfile
+      tags: [secrets]
+      summary: Delete a browser profile
+      responses:
+        "204": {description: Deleted}
+        default: {$ref: "#/components/responses/Problem"}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+  parameters:
+    id: {name: id, in: path, required: true, schema: {type: string}}
+    name: {name: name, in: path, required: true, schema: {type: string}}
+    sha256: {name: sha256, in: path, required: true, schema: {type: string}}
+    limit: {name: limit, in: query, schema: {type: integer, minimum: 0}, description: "Entries on a page: 50 when 0 or absent, 1000 at most"}
+    cursor: {name: cursor, in: query, schema: {type: string}, description: The next of the page before}
+    wait: {name: wait, in: query, schema: {type: string}, description: "How long to wait for the end, such as 30s; 5m at most"}
+  responses:
+    Problem:
+      description: Why the request was refused or failed
+      content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
+  # Everything below is written by `go generate ./api` from the Go types.
+  schemas:
+    ActRequest:
+      x-go-type: model.ActRequest
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "ActRequest holds 1 to 12 steps. All are validated before any runs, and the first that stops or fails ends the rest."
+      type: object
+      required: ["steps"]
+      properties:
+        "steps": {type: array, items: {$ref: "#/components/schemas/ActStep"}}
+        "files": {type: object, additionalProperties: {type: string, format: byte}, description: "Files holds what upload steps send, by the step's value."}
+        "env": {type: object, additionalProperties: {type: string}, description: "Env holds the variables that fill steps name."}
+        "observe": {allOf: [{$ref: "#/components/schemas/OutlineOptions"}], description: "Observe asks for an observation after the last step."}
+    ActStep:
+      x-go-type: model.ActStep
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "ActStep is a step that may name its elements by the ids of an Observation."
+      type: object
+      required: ["action"]
+      properties:
+        "action": {$ref: "#/components/schemas/card.Action"}
+        "name": {type: string, description: "Name labels a check or a frame."}
+        "selector": {type: string}
+        "target": {$ref: "#/components/schemas/card.Target"}
+        "frame": {type: string, description: "Frame is the selector of the iframe that holds the element. Nested frames are joined by \" >> \"."}
+        "tab": {type: integer, description: "Tab counts pages in the order they opened, from 0."}
+        "value": {type: string, description: "Value is the URL, text, key, option or file of a step that acts, the instruction of a manual step, or the form value that expect waits for."}
+        "credential": {type: string, description: "Credential and Env name where a fill takes its text from when it talks to a real backend. In a card, Value then holds the stand-in."}
+        "env": {type: string}
+        "to": {$ref: "#/components/schemas/card.Element"}
+        "x": {type: integer}
+        "y": {type: integer}
+        "ms": {type: integer}
+        "dialog": {$ref: "#/components/schemas/card.Dialog"}
+        "timeout_ms": {type: integer, description: "TimeoutMS bounds the wait for the element or condition; 0 is DefaultTimeoutMS."}
+        "pause_ms": {type: integer, description: "PauseMS is how long a person waited before this step."}
+        "full_page": {type: boolean}
+        "text": {type: string}
+        "contains": {type: string}
+        "count": {type: integer}
+        "state": {type: string, description: "State is visible, absent, enabled, disabled, checked or unchecked."}
+        "request": {type: string, description: "Request makes Count the number of requests so far that fit this pattern."}
+        "no_page_errors": {type: boolean}
+        "id": {type: string}
+        "to_id": {type: string, description: "ToID is where a drag ends."}
+    Acted:
+      x-go-type: model.Acted
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Acted tells what the steps of an ActRequest did."
+      type: object
+      required: ["steps"]
+      properties:
+        "steps": {type: array, items: {$ref: "#/components/schemas/evidence.Step"}, description: "Steps has an entry for each step of the request."}
+        "checks": {type: array, items: {$ref: "#/components/schemas/evidence.Check"}}
+        "console": {type: array, items: {$ref: "#/components/schemas/card.ConsoleEntry"}, description: "Console and Misses hold what is new."}
+        "misses": {type: array, items: {$ref: "#/components/schemas/evidence.Miss"}}
+        "observation": {$ref: "#/components/schemas/Observation"}
+    CaptureRequest:
+      x-go-type: model.CaptureRequest
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "CaptureRequest asks for a capture of Scenario, or for an Update."
+      type: object
+      properties:
+        "scenario": {$ref: "#/components/schemas/card.Scenario"}
+        "files": {type: object, additionalProperties: {type: string, format: byte}, description: "Files holds what upload steps send, by the step's value."}
+        "update": {type: string, description: "Update is a card to revise with the exchanges that it lacks. Its own journey is run unless there is a Scenario."}
+        "app": {type: string, description: "App supplies the code during an Update, as it does in a run."}
+        "tunnel": {type: string, description: "Tunnel is the id of the tunnel to the caller's loopback."}
+        "allow_hosts": {type: array, items: {type: string}, description: "AllowHosts are hosts that pages may open besides the appliance's own list."}
+        "env": {type: object, additionalProperties: {type: string}, description: "Env holds the variables that fill steps name. The appliance never reads its own."}
+        "fills": {type: array, items: {$ref: "#/components/schemas/Fill"}, description: "Fills name the real text of a card's steps that hold a stand-in."}
+        "profile": {type: string, description: "Profile names a browser state that is restored before, and saved after."}
+        "redact": {allOf: [{$ref: "#/components/schemas/RedactRules"}], description: "Redact adds to the appliance's rules."}
+    CardList:
+      x-go-type: model.CardList
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "CardList is one page of cards, newest first."
+      type: object
+      required: ["cards", "total"]
+      properties:
+        "cards": {type: array, items: {$ref: "#/components/schemas/CardSummary"}}
+        "total": {type: integer, description: "Total counts the cards on all pages."}
+        "next": {type: string, description: "Next is the cursor of the following page; the last page has none."}
+    CardSummary:
+      x-go-type: model.CardSummary
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "CardSummary is a card as a list shows it."
+      type: object
+      required: ["id", "lineage", "name", "url", "source", "steps", "checks", "exchanges", "level", "size"]
+      properties:
+        "id": {type: string}
+        "lineage": {type: string}
+        "parent": {type: string}
+        "change": {type: string, description: "Change says what this revision changed."}
+        "name": {type: string}
+        "url": {type: string}
+        "bug": {$ref: "#/components/schemas/card.Bug"}
+        "source": {$ref: "#/components/schemas/card.Source"}
+        "steps": {type: integer}
+        "checks": {type: integer}
+        "exchanges": {type: integer}
+        "level": {$ref: "#/components/schemas/card.SupportLevel"}
+        "size": {type: integer, format: int64, description: "Size is the length of the card's file."}
+        "added_at": {type: string, format: date-time}
+    Created:
+      x-go-type: model.Created
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Created names what a request made."
+      type: object
+      required: ["id"]
+      properties:
+        "id": {type: string}
+    CredentialRequest:
+      x-go-type: model.CredentialRequest
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "CredentialRequest stores a credential."
+      type: object
+      required: ["value"]
+      properties:
+        "value": {type: string}
+        "expires_in": {type: string, description: "ExpiresIn is a duration such as 12h or 30d. The default is 7d."}
+    Diagnosis:
+      x-go-type: model.Diagnosis
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Diagnosis tells whether an appliance can do its work."
+      type: object
+      required: ["version", "probes"]
+      properties:
+        "version": {type: string}
+        "probes": {type: array, items: {$ref: "#/components/schemas/Probe"}}
+    Draft:
+      x-go-type: model.Draft
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Draft is a redacted card that waits to be saved or discarded."
+      type: object
+      required: ["id", "name", "url", "steps", "exchanges", "created_at", "expires_at", "review"]
+      properties:
+        "id": {type: string}
+        "name": {type: string}
+        "url": {type: string}
+        "steps": {type: integer}
+        "exchanges": {type: integer}
+        "created_at": {type: string, format: date-time}
+        "expires_at": {type: string, format: date-time}
+        "review": {$ref: "#/components/schemas/Review"}
+        "warnings": {type: array, items: {type: string}, description: "Warnings name what was wrong with an imported file, and what a replay cannot reproduce."}
+        "change": {type: string, description: "Change says what an update adds to its parent."}
+        "run": {allOf: [{$ref: "#/components/schemas/evidence.Run"}], description: "Run tells how a capture went."}
+    DraftList:
+      x-go-type: model.DraftList
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "DraftList holds the drafts, newest first."
+      type: object
+      required: ["drafts"]
+      properties:
+        "drafts": {type: array, items: {$ref: "#/components/schemas/Draft"}}
+    EditOp:
+      x-go-type: model.EditOp
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "EditOp is what a StepEdit does."
+      allOf: [{type: string, enum: ["insert", "replace", "remove"]}]
+    ExchangeList:
+      x-go-type: model.ExchangeList
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "ExchangeList holds a card's exchanges in order, so that an exchange's index is its place in the list."
+      type: object
+      required: ["exchanges"]
+      properties:
+        "exchanges": {type: array, items: {$ref: "#/components/schemas/card.Exchange"}}
+    Fill:
+      x-go-type: model.Fill
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Fill names where one fill step takes its text from."
+      type: object
+      required: ["step"]
+      properties:
+        "step": {type: integer, description: "Step counts from 1."}
+        "credential": {type: string}
+        "env": {type: string}
+    Health:
+      x-go-type: model.Health
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Health is the answer of the liveness and readiness probes."
+      type: object
+      required: ["status"]
+      properties:
+        "status": {type: string}
+    ImportOptions:
+      x-go-type: model.ImportOptions
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "ImportOptions go with an imported HAR file."
+      type: object
+      properties:
+        "name": {type: string}
+        "url": {type: string, description: "URL is the start page, in place of the first document that has a body."}
+        "redact": {$ref: "#/components/schemas/RedactRules"}
+        "files": {type: object, additionalProperties: {type: string, format: byte}, description: "Files holds what the journey's upload steps send, by the step's value."}
+    Inspection:
+      x-go-type: model.Inspection
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Inspection is what a card holds, without the bodies."
+      type: object
+      required: ["id", "lineage", "name", "url", "source", "steps", "checks", "exchanges", "level", "size", "origin", "environment", "start_time", "support", "journey", "has_positive_check", "has_state"]
+      properties:
+        "id": {type: string}
+        "lineage": {type: string}
+        "parent": {type: string}
+        "change": {type: string, description: "Change says what this revision changed."}
+        "name": {type: string}
+        "url": {type: string}
+        "bug": {$ref: "#/components/schemas/card.Bug"}
+        "source": {$ref: "#/components/schemas/card.Source"}
+        "steps": {type: integer}
+        "checks": {type: integer}
+        "exchanges": {type: integer}
+        "level": {$ref: "#/components/schemas/card.SupportLevel"}
+        "size": {type: integer, format: int64, description: "Size is the length of the card's file."}
+        "added_at": {type: string, format: date-time}
+        "origin": {type: string}
+        "environment": {$ref: "#/components/schemas/card.Environment"}
+        "start_time": {type: string, format: date-time}
+        "support": {$ref: "#/components/schemas/card.Support"}
+        "journey": {type: array, items: {$ref: "#/components/schemas/card.Step"}}
+        "outcomes": {type: array, items: {$ref: "#/components/schemas/card.Outcome"}}
+        "has_positive_check": {type: boolean, description: "HasPositiveCheck tells whether the card can prove a fix."}
+        "has_state": {type: boolean, description: "HasState tells whether the card holds a final state to restore."}
+        "remaps": {type: array, items: {$ref: "#/components/schemas/card.Remap"}}
+        "console": {type: array, items: {$ref: "#/components/schemas/card.ConsoleEntry"}}
+        "redactions": {type: array, items: {$ref: "#/components/schemas/card.Redaction"}}
+        "picture": {allOf: [{$ref: "#/components/schemas/card.Blob"}], description: "Picture is a PNG among the card's blobs: the page at the end of the capture."}
+    MeasurementList:
+      x-go-type: model.MeasurementList
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "MeasurementList holds facts about a stage's page."
+      type: object
+      required: ["measurements"]
+      properties:
+        "measurements": {type: array, items: {$ref: "#/components/schemas/evidence.Measurement"}}
+    Node:
+      x-go-type: model.Node
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Node is one line of an outline: an element, or with the role \"text\" a run of text, which has the id of the element around it."
+      type: object
+      required: ["id", "depth", "role"]
+      properties:
+        "id": {type: string, description: "ID, such as e12, stays with its element for the life of the document."}
+        "depth": {type: integer}
+        "role": {type: string}
+        "name": {type: string}
+        "value": {type: string, description: "Value is a control's value, never a password's, or the text of an element that has no name."}
+        "states": {type: array, items: {type: string}}
+        "actions": {type: array, items: {$ref: "#/components/schemas/card.Action"}}
+        "frame": {type: string, description: "Frame is the selector of an iframe, whose document is not in the outline."}
+    Observation:
+      x-go-type: model.Observation
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Observation is what a stage shows. All of its text comes from the page."
+      type: object
+      required: ["url", "title", "nodes"]
+      properties:
+        "url": {type: string}
+        "title": {type: string}
+        "tabs": {type: array, items: {type: string}}
+        "nodes": {type: array, items: {$ref: "#/components/schemas/Node"}}
+        "truncated": {type: boolean}
+    OutlineOptions:
+      x-go-type: model.OutlineOptions
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "OutlineOptions bound and narrow an outline."
+      type: object
+      properties:
+        "max_nodes": {type: integer}
+        "max_text": {type: integer, description: "MaxText bounds each name and value, in characters."}
+        "selector": {type: string, description: "Selector names the one element to outline, in place of the document."}
+        "interactive": {type: boolean, description: "Interactive keeps only iframes and the elements that allow an action."}
+        "in_viewport": {type: boolean, description: "InViewport keeps only what is on the screen."}
+    PlayRequest:
+      x-go-type: model.PlayRequest
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "PlayRequest moves a stage along its journey."
+      type: object
+      properties:
+        "step": {type: integer, description: "Step is the last step to play. Without it the rest of the journey plays."}
+    Probe:
+      x-go-type: model.Probe
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Probe is one part of a Diagnosis."
+      type: object
+      required: ["name", "status", "detail"]
+      properties:
+        "name": {type: string}
+        "status": {$ref: "#/components/schemas/ProbeStatus"}
+        "detail": {type: string}
+        "fix": {type: string, description: "Fix says what to do unless the status is ok."}
+    ProbeStatus:
+      x-go-type: model.ProbeStatus
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "ProbeStatus is how a probe went."
+      allOf: [{type: string, enum: ["ok", "warn", "fail"]}]
+    Problem:
+      x-go-type: model.Problem
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Problem is an RFC 9457 problem document: why a request was refused."
+      type: object
+      required: ["type", "title", "status", "detail", "code"]
+      properties:
+        "type": {type: string}
+        "title": {type: string}
+        "status": {type: integer}
+        "detail": {type: string, description: "Detail names what failed, why, and what to do."}
+        "code": {type: string, description: "Code is stable; docs/api.md lists the codes."}
+        "request_id": {type: string, description: "RequestID finds the request in the appliance's log."}
+    RedactRules:
+      x-go-type: model.RedactRules
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Rules add to and lift the built-in rules. The zero value changes nothing. A name is that of a header, cookie, field or storage item, in any case; * stands for any text."
+      type: object
+      properties:
+        "names": {type: array, items: {type: string}, description: "Names hold secrets, whatever their values look like."}
+        "patterns": {type: array, items: {type: string}, description: "Patterns are regular expressions for secrets. With a group, the first group is the secret."}
+        "keep_names": {type: array, items: {type: string}, description: "KeepNames, KeepValues and KeepKinds are never secrets."}
+        "keep_values": {type: array, items: {type: string}}
+        "keep_kinds": {type: array, items: {type: string}}
+    Review:
+      x-go-type: model.Review
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Review tells what a card holds, before it is saved. It reveals no secret."
+      type: object
+      required: ["kept", "replaced", "left_out", "notes"]
+      properties:
+        "kept": {$ref: "#/components/schemas/redact.Kept"}
+        "replaced": {type: array, items: {$ref: "#/components/schemas/card.Redaction"}}
+        "left_out": {type: array, items: {type: string}, description: "LeftOut is what the page had and the card has not."}
+        "notes": {type: array, items: {type: string}, description: "Notes name what a person should look at before sharing the card."}
+    RevisionRequest:
+      x-go-type: model.RevisionRequest
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "RevisionRequest edits a card. What it leaves out stays as it is."
+      type: object
+      properties:
+        "name": {type: string}
+        "bug": {$ref: "#/components/schemas/card.Bug"}
+        "journey": {type: array, items: {$ref: "#/components/schemas/card.Step"}, description: "Journey replaces the steps."}
+        "edits": {type: array, items: {$ref: "#/components/schemas/StepEdit"}, description: "Edits change single steps, one after the other, after Journey."}
+        "files": {type: object, additionalProperties: {type: string, format: byte}, description: "Files holds what new upload steps send, by the step's value."}
+        "remaps": {type: array, items: {$ref: "#/components/schemas/card.Remap"}, description: "Remaps are added. One replaces an earlier remap with the same pattern."}
+        "change": {type: string, description: "Change describes the revision; without it the appliance does."}
+    RunList:
+      x-go-type: model.RunList
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "RunList is one page of runs, newest first."
+      type: object
+      required: ["runs"]
+      properties:
+        "runs": {type: array, items: {$ref: "#/components/schemas/RunSummary"}}
+        "next": {type: string, description: "Next is the cursor of the following page; the last page has none."}
+    RunRequest:
+      x-go-type: model.RunRequest
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "RunRequest asks for a replay of Card, or for a live run of Scenario."
+      type: object
+      properties:
+        "card": {type: string, description: "Card is an id, or the start of one."}
+        "scenario": {$ref: "#/components/schemas/card.Scenario"}
+        "files": {type: object, additionalProperties: {type: string, format: byte}, description: "Files holds what the scenario's upload steps send, by the step's value."}
+        "options": {$ref: "#/components/schemas/evidence.Options"}
+        "tunnel": {type: string, description: "Tunnel is the id of the tunnel to the caller's loopback and app folder."}
+        "allow_hosts": {type: array, items: {type: string}, description: "AllowHosts are hosts that pages may open besides the appliance's own list."}
+        "env": {type: object, additionalProperties: {type: string}, description: "Env holds the variables that fill steps name. The appliance never reads its own."}
+        "fills": {type: array, items: {$ref: "#/components/schemas/Fill"}, description: "Fills name the real text of a card's steps that hold a stand-in."}
+        "profile": {type: string, description: "Profile names a browser state that is restored before, and saved after."}
+        "redact": {allOf: [{$ref: "#/components/schemas/RedactRules"}], description: "Redact adds to the appliance's rules."}
+    RunSummary:
+      x-go-type: model.RunSummary
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "RunSummary is a run as a list shows it."
+      type: object
+      required: ["id", "card", "status", "created_at"]
+      properties:
+        "id": {type: string}
+        "card": {type: string}
+        "name": {type: string}
+        "status": {$ref: "#/components/schemas/evidence.Status"}
+        "reason": {type: string}
+        "created_at": {type: string, format: date-time}
+    SaveRequest:
+      x-go-type: model.SaveRequest
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "SaveRequest describes the card that a draft becomes."
+      type: object
+      properties:
+        "name": {type: string}
+        "bug": {$ref: "#/components/schemas/card.Bug"}
+    SecretList:
+      x-go-type: model.SecretList
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "SecretList holds the credentials or profiles that have not expired, by name."
+      type: object
+      required: ["items"]
+      properties:
+        "items": {type: array, items: {$ref: "#/components/schemas/SecretStatus"}}
+    SecretStatus:
+      x-go-type: model.SecretStatus
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "SecretStatus is all that is ever told about a credential or a profile."
+      type: object
+      required: ["name", "updated_at", "expires_at"]
+      properties:
+        "name": {type: string}
+        "updated_at": {type: string, format: date-time}
+        "expires_at": {type: string, format: date-time}
+    Stage:
+      x-go-type: model.Stage
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Stage is a live browser."
+      type: object
+      required: ["id", "kind", "state", "done", "total", "opened_at", "expires_at"]
+      properties:
+        "id": {type: string}
+        "kind": {$ref: "#/components/schemas/StageKind"}
+        "card": {type: string}
+        "name": {type: string}
+        "state": {$ref: "#/components/schemas/StageState"}
+        "reason": {type: string, description: "Reason is a manual step's instruction, or why a step stopped."}
+        "done": {type: integer, description: "Done of the journey's Total steps have been played."}
+        "total": {type: integer}
+        "opened_at": {type: string, format: date-time}
+        "expires_at": {type: string, format: date-time, description: "ExpiresAt moves on whenever the stage is used."}
+    StageKind:
+      x-go-type: model.StageKind
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "StageKind tells whether a stage talks to a real backend."
+      allOf: [{type: string, enum: ["capture", "replay"]}]
+    StageList:
+      x-go-type: model.StageList
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "StageList holds the open stages, oldest first."
+      type: object
+      required: ["stages"]
+      properties:
+        "stages": {type: array, items: {$ref: "#/components/schemas/Stage"}}
+    StageRequest:
+      x-go-type: model.StageRequest
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "StageRequest opens a stage for a Capture, or on a Card."
+      type: object
+      properties:
+        "capture": {$ref: "#/components/schemas/CaptureRequest"}
+        "card": {type: string}
+        "step": {type: integer, description: "Step is the last step of the journey to play; 0 only opens the page. Without it the whole journey plays."}
+        "options": {allOf: [{$ref: "#/components/schemas/evidence.Options"}], description: "Options and Tunnel apply to a Card, as in a run."}
+        "tunnel": {type: string}
+    StageState:
+      x-go-type: model.StageState
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "StageState is where a stage's journey stands. A stage can be observed and acted on in every state."
+      allOf: [{type: string, enum: ["ready", "paused", "stopped"]}]
+    StepEdit:
+      x-go-type: model.StepEdit
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "StepEdit changes one step of a journey."
+      type: object
+      required: ["op"]
+      properties:
+        "op": {$ref: "#/components/schemas/EditOp"}
+        "at": {type: integer, description: "At is the step's number, from 1. An insert without it appends."}
+        "step": {$ref: "#/components/schemas/card.Step"}
+    Verdict:
+      x-go-type: model.Verdict
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Verdict is what two runs say about a fix."
+      allOf: [{type: string, enum: ["no_criterion", "diverged", "not_reproduced", "still_failing", "fixed"]}]
+    Verification:
+      x-go-type: model.Verification
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Verification is a card's run on its captured code and on the app."
+      type: object
+      required: ["id", "reason", "before", "after"]
+      properties:
+        "id": {type: string}
+        "verdict": {allOf: [{$ref: "#/components/schemas/Verdict"}], description: "Verdict is absent until both runs have ended, and when one of them broke."}
+        "reason": {type: string}
+        "before": {$ref: "#/components/schemas/evidence.Run"}
+        "after": {$ref: "#/components/schemas/evidence.Run"}
+        "live": {allOf: [{$ref: "#/components/schemas/evidence.Run"}], description: "Live has no part in the verdict."}
+    VerifyRequest:
+      x-go-type: model.VerifyRequest
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "VerifyRequest asks whether Options.App fixes the bug in Card. Routes, overlays and remaps apply before and after alike. Options.Live adds a third run, of the app against the real backend."
+      type: object
+      required: ["card", "options"]
+      properties:
+        "card": {type: string}
+        "options": {$ref: "#/components/schemas/evidence.Options"}
+        "tunnel": {type: string, description: "Tunnel is the id of the tunnel to the caller's loopback and app folder."}
+        "allow_hosts": {type: array, items: {type: string}, description: "AllowHosts are hosts that pages may open besides the appliance's own list."}
+        "env": {type: object, additionalProperties: {type: string}, description: "Env holds the variables that fill steps name. The appliance never reads its own."}
+        "fills": {type: array, items: {$ref: "#/components/schemas/Fill"}, description: "Fills name the real text of a card's steps that hold a stand-in."}
+        "profile": {type: string, description: "Profile names a browser state that is restored before, and saved after."}
+        "redact": {allOf: [{$ref: "#/components/schemas/RedactRules"}], description: "Redact adds to the appliance's rules."}
+    card.Action:
+      x-go-type: card.Action
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "Action is what a step does."
+      allOf: [{type: string, enum: ["goto", "click", "dblclick", "hover", "fill", "press", "select", "check", "uncheck", "scroll", "upload", "drag", "manual", "wait", "wait_for", "expect", "capture"]}]
+    card.Blob:
+      x-go-type: card.Blob
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "Blob names content by its hash."
+      type: object
+      required: ["sha256", "size"]
+      properties:
+        "sha256": {type: string}
+        "size": {type: integer, format: int64}
+    card.Bug:
+      x-go-type: card.Bug
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "Bug describes, in a person's or an agent's words, what the card reproduces."
+      type: object
+      properties:
+        "description": {type: string}
+        "observed": {type: string}
+        "expected": {type: string}
+    card.Chunk:
+      x-go-type: card.Chunk
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "Chunk is one part of a streamed body."
+      type: object
+      required: ["at", "size"]
+      properties:
+        "at": {$ref: "#/components/schemas/card.Moment"}
+        "size": {type: integer, format: int64}
+    card.ConsoleEntry:
+      x-go-type: card.ConsoleEntry
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "ConsoleEntry is a console message or an uncaught error."
+      type: object
+      required: ["level", "text", "step", "at_ms"]
+      properties:
+        "level": {type: string, description: "Level is debug, log, info, warning or error."}
+        "text": {type: string}
+        "source": {type: string, description: "Source is the top of Stack, as file:line."}
+        "uncaught": {type: boolean}
+        "step": {type: integer}
+        "at_ms": {type: number}
+        "stack": {type: array, items: {$ref: "#/components/schemas/card.StackFrame"}}
+        "excerpt": {type: string, description: "Excerpt holds the numbered source lines around Source."}
+    card.Dialog:
+      x-go-type: card.Dialog
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "Dialog answers an alert, confirm or prompt that a step opens."
+      type: object
+      required: ["accept"]
+      properties:
+        "accept": {type: boolean}
+        "text": {type: string}
+    card.Element:
+      x-go-type: card.Element
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "Element names one element, by exactly one of its fields."
+      type: object
+      properties:
+        "selector": {type: string}
+        "target": {$ref: "#/components/schemas/card.Target"}
+    card.Ending:
+      x-go-type: card.Ending
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "Ending is how an exchange ended."
+      allOf: [{type: string, enum: ["complete", "open", "failed"]}]
+    card.Environment:
+      x-go-type: card.Environment
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "Environment is what the browser pretends to be."
+      type: object
+      required: ["viewport", "time_zone", "locale", "color_scheme"]
+      properties:
+        "viewport": {$ref: "#/components/schemas/card.Viewport"}
+        "time_zone": {type: string}
+        "locale": {type: string}
+        "color_scheme": {type: string}
+        "user_agent": {type: string}
+    card.Exchange:
+      x-go-type: card.Exchange
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "Exchange is one request and what came back. A card lists exchanges in the order the page sent them; each hop of a redirect is its own exchange."
+      type: object
+      required: ["kind", "start", "request", "ending"]
+      properties:
+        "kind": {$ref: "#/components/schemas/card.Kind"}
+        "start": {$ref: "#/components/schemas/card.Moment"}
+        "request": {$ref: "#/components/schemas/card.Request"}
+        "response": {allOf: [{$ref: "#/components/schemas/card.Response"}], description: "Response is nil when no answer had begun by the end."}
+        "messages": {type: array, items: {$ref: "#/components/schemas/card.Message"}, description: "Messages are a WebSocket's, in both directions."}
+        "ending": {$ref: "#/components/schemas/card.Ending"}
+        "end": {allOf: [{$ref: "#/components/schemas/card.Moment"}], description: "End is when the exchange ended; it is zero for EndOpen."}
+        "error": {type: string, description: "Error is why an exchange failed."}
+        "minted": {type: array, items: {type: string}, description: "Minted lists the parts of the request and of the client's messages that the page made from its clock or from random numbers."}
+    card.JourneyExtent:
+      x-go-type: card.JourneyExtent
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "JourneyExtent tells how much of a journey replays unattended."
+      allOf: [{type: string, enum: ["full", "partial", "unavailable"]}]
+    card.Kind:
+      x-go-type: card.Kind
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "Kind is what the page wanted a request for."
+      allOf: [{type: string, enum: ["document", "script", "stylesheet", "image", "font", "media", "fetch", "xhr", "eventsource", "websocket", "preflight", "beacon", "sourcemap", "other"]}]
+    card.Limitation:
+      x-go-type: card.Limitation
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "Limitation is something in the captured page that a replay cannot reproduce."
+      type: object
+      required: ["code", "detail"]
+      properties:
+        "code": {type: string, description: "Code is stable, such as missing_body, webrtc or closed_shadow_root."}
+        "detail": {type: string}
+        "blocks": {type: boolean, description: "Blocks is set when the card cannot replay at all."}
+    card.Message:
+      x-go-type: card.Message
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "Message is one WebSocket message. It has Text, Binary or Close."
+      type: object
+      required: ["at"]
+      properties:
+        "at": {$ref: "#/components/schemas/card.Moment"}
+        "from_client": {type: boolean}
+        "text": {type: string}
+        "binary": {$ref: "#/components/schemas/card.Blob"}
+        "close": {type: integer, description: "Close is a close frame's status code; Text is then its reason."}
+    card.Moment:
+      x-go-type: card.Moment
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "Moment places an event in the capture."
+      type: object
+      required: ["ms", "step"]
+      properties:
+        "ms": {type: number}
+        "step": {type: integer, description: "Step is the last step that had begun. It is NoStep where that is not known, as in an import."}
+    card.Outcome:
+      x-go-type: card.Outcome
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "Outcome is how one step went in the capture."
+      type: object
+      required: ["status", "start_ms", "end_ms"]
+      properties:
+        "status": {$ref: "#/components/schemas/card.StepStatus"}
+        "error": {type: string}
+        "start_ms": {type: number}
+        "end_ms": {type: number}
+        "url": {type: string, description: "URL is the page's address after the step."}
+    card.Redaction:
+      x-go-type: card.Redaction
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "Redaction records one secret that was replaced, without revealing it."
+      type: object
+      required: ["kind", "name", "stand_in", "count"]
+      properties:
+        "kind": {type: string, description: "Kind is the rule that found it, such as password, cookie or jwt."}
+        "name": {type: string, description: "Name is the header, field or cookie that it was found in."}
+        "stand_in": {type: string, description: "StandIn is the random value that the card holds in its place."}
+        "count": {type: integer}
+    card.Remap:
+      x-go-type: card.Remap
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "Remap answers requests that fit a pattern with one recorded exchange. It is a person's or an agent's statement that two requests mean the same."
+      type: object
+      required: ["pattern", "exchange"]
+      properties:
+        "pattern": {type: string}
+        "exchange": {type: integer, description: "Exchange is an index into the card's exchanges."}
+    card.Request:
+      x-go-type: card.Request
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "Request is what the page sent. A WebSocket's URL begins with ws or wss."
+      type: object
+      required: ["method", "url"]
+      properties:
+        "method": {type: string}
+        "url": {type: string}
+        "headers": {type: object, additionalProperties: {type: array, items: {type: string}}}
+        "body": {$ref: "#/components/schemas/card.Blob"}
+    card.Response:
+      x-go-type: card.Response
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "Response is what the server sent. The body is decoded, so Header holds no Content-Encoding."
+      type: object
+      required: ["at", "status"]
+      properties:
+        "at": {$ref: "#/components/schemas/card.Moment"}
+        "status": {type: integer}
+        "headers": {type: object, additionalProperties: {type: array, items: {type: string}}}
+        "body": {allOf: [{$ref: "#/components/schemas/card.Blob"}], description: "Body is nil when it is empty or missing."}
+        "body_missing": {type: boolean, description: "BodyMissing is set when the server sent a body that was not kept."}
+        "chunks": {type: array, items: {$ref: "#/components/schemas/card.Chunk"}, description: "Chunks cut a streamed Body into the parts that arrived; their sizes add up to its size. Without them the body arrives whole at the exchange's End."}
+    card.Scenario:
+      x-go-type: card.Scenario
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "Scenario is a file of literal steps. Capturing it makes a card."
+      type: object
+      required: ["steps"]
+      properties:
+        "name": {type: string}
+        "url": {type: string}
+        "viewport": {$ref: "#/components/schemas/card.Viewport"}
+        "time_zone": {type: string}
+        "locale": {type: string}
+        "color_scheme": {type: string}
+        "description": {type: string}
+        "observed": {type: string}
+        "expected": {type: string}
+        "steps": {type: array, items: {$ref: "#/components/schemas/card.Step"}}
+    card.Source:
+      x-go-type: card.Source
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "Source tells how a card was made."
+      allOf: [{type: string, enum: ["capture", "record", "import"]}]
+    card.StackFrame:
+      x-go-type: card.StackFrame
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "StackFrame is one call. Lines and columns count from 1."
+      type: object
+      required: ["url", "line", "column"]
+      properties:
+        "function": {type: string}
+        "url": {type: string, description: "URL is the script's address, or its source file once mapped."}
+        "line": {type: integer}
+        "column": {type: integer}
+    card.Step:
+      x-go-type: card.Step
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "Step is one literal step of a journey."
+      type: object
+      required: ["action"]
+      properties:
+        "action": {$ref: "#/components/schemas/card.Action"}
+        "name": {type: string, description: "Name labels a check or a frame."}
+        "selector": {type: string}
+        "target": {$ref: "#/components/schemas/card.Target"}
+        "frame": {type: string, description: "Frame is the selector of the iframe that holds the element. Nested frames are joined by \" >> \"."}
+        "tab": {type: integer, description: "Tab counts pages in the order they opened, from 0."}
+        "value": {type: string, description: "Value is the URL, text, key, option or file of a step that acts, the instruction of a manual step, or the form value that expect waits for."}
+        "credential": {type: string, description: "Credential and Env name where a fill takes its text from when it talks to a real backend. In a card, Value then holds the stand-in."}
+        "env": {type: string}
+        "to": {$ref: "#/components/schemas/card.Element"}
+        "x": {type: integer}
+        "y": {type: integer}
+        "ms": {type: integer}
+        "dialog": {$ref: "#/components/schemas/card.Dialog"}
+        "timeout_ms": {type: integer, description: "TimeoutMS bounds the wait for the element or condition; 0 is DefaultTimeoutMS."}
+        "pause_ms": {type: integer, description: "PauseMS is how long a person waited before this step."}
+        "full_page": {type: boolean}
+        "text": {type: string}
+        "contains": {type: string}
+        "count": {type: integer}
+        "state": {type: string, description: "State is visible, absent, enabled, disabled, checked or unchecked."}
+        "request": {type: string, description: "Request makes Count the number of requests so far that fit this pattern."}
+        "no_page_errors": {type: boolean}
+    card.StepStatus:
+      x-go-type: card.StepStatus
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "StepStatus is how a step ended."
+      allOf: [{type: string, enum: ["ok", "failed", "stopped", "skipped"]}]
+    card.Support:
+      x-go-type: card.Support
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "Support is what can be said of a card's replay without running it."
+      type: object
+      required: ["level", "journey", "reasons"]
+      properties:
+        "level": {$ref: "#/components/schemas/card.SupportLevel"}
+        "journey": {$ref: "#/components/schemas/card.JourneyExtent"}
+        "reasons": {type: array, items: {$ref: "#/components/schemas/card.Limitation"}, description: "Reasons is empty exactly when Level is Supported."}
+    card.SupportLevel:
+      x-go-type: card.SupportLevel
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "SupportLevel tells how faithfully a card replays."
+      allOf: [{type: string, enum: ["supported", "limited", "blocked"]}]
+    card.Target:
+      x-go-type: card.Target
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "Target names an element by what it means: Role with an exact Name, or one of TestID, Label and Text."
+      type: object
+      properties:
+        "role": {type: string}
+        "name": {type: string}
+        "testid": {type: string}
+        "label": {type: string}
+        "text": {type: string}
+    card.Viewport:
+      x-go-type: card.Viewport
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "Viewport is the page's size in CSS pixels."
+      type: object
+      required: ["width", "height"]
+      properties:
+        "width": {type: integer}
+        "height": {type: integer}
+    evidence.Answerer:
+      x-go-type: evidence.Answerer
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "Answerer is where an answer came from."
+      allOf: [{type: string, enum: ["card", "app", "route", "live", "blocked", "miss"]}]
+    evidence.Box:
+      x-go-type: evidence.Box
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "Box is a rectangle in CSS pixels from the viewport's top left corner."
+      type: object
+      required: ["x", "y", "width", "height"]
+      properties:
+        "x": {type: integer}
+        "y": {type: integer}
+        "width": {type: integer}
+        "height": {type: integer}
+    evidence.Check:
+      x-go-type: evidence.Check
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "Check is the result of an expect step."
+      type: object
+      required: ["name", "status", "expected", "actual", "step"]
+      properties:
+        "name": {type: string}
+        "status": {$ref: "#/components/schemas/evidence.CheckStatus"}
+        "expected": {type: string}
+        "actual": {type: string}
+        "step": {type: integer}
+    evidence.CheckStatus:
+      x-go-type: evidence.CheckStatus
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "CheckStatus is pass or fail."
+      allOf: [{type: string, enum: ["pass", "fail"]}]
+    evidence.Code:
+      x-go-type: evidence.Code
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "Code is one delivered document, script or style sheet."
+      type: object
+      required: ["url", "kind", "from", "sha256"]
+      properties:
+        "url": {type: string}
+        "kind": {$ref: "#/components/schemas/card.Kind"}
+        "from": {$ref: "#/components/schemas/evidence.Answerer"}
+        "sha256": {type: string}
+    evidence.Delivery:
+      x-go-type: evidence.Delivery
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "Delivery tells how often an overlay's answer reached the page."
+      type: object
+      required: ["delivered", "count"]
+      properties:
+        "name": {type: string}
+        "pattern": {type: string}
+        "delivered": {type: boolean}
+        "count": {type: integer}
+    evidence.Dialog:
+      x-go-type: evidence.Dialog
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "Dialog is an alert, confirm or prompt that the page opened."
+      type: object
+      required: ["type", "message", "accepted", "step"]
+      properties:
+        "type": {type: string}
+        "message": {type: string}
+        "accepted": {type: boolean}
+        "step": {type: integer}
+    evidence.Download:
+      x-go-type: evidence.Download
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "Download is a file that the page saved."
+      type: object
+      required: ["name", "url", "size", "step"]
+      properties:
+        "name": {type: string}
+        "url": {type: string}
+        "sha256": {type: string}
+        "size": {type: integer, format: int64}
+        "step": {type: integer}
+    evidence.Frame:
+      x-go-type: evidence.Frame
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "Frame is a PNG of the page."
+      type: object
+      required: ["name", "sha256", "step", "width", "height", "renderer"]
+      properties:
+        "name": {type: string}
+        "sha256": {type: string}
+        "path": {type: string, description: "Path is where a client saved the file."}
+        "step": {type: integer}
+        "width": {type: integer}
+        "height": {type: integer}
+        "renderer": {type: string, description: "Renderer is the fingerprint of what drew it."}
+    evidence.Measured:
+      x-go-type: evidence.Measured
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "Measured is one thing that a measurement counted."
+      type: object
+      required: ["detail"]
+      properties:
+        "selector": {type: string}
+        "detail": {type: string}
+        "box": {$ref: "#/components/schemas/evidence.Box"}
+    evidence.Measurement:
+      x-go-type: evidence.Measurement
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "Measurement is a fact about the page, with no verdict."
+      type: object
+      required: ["name", "definition", "count"]
+      properties:
+        "name": {type: string}
+        "definition": {type: string}
+        "threshold": {type: string}
+        "count": {type: integer, description: "Count may exceed len(Elements), which is bounded."}
+        "elements": {type: array, items: {$ref: "#/components/schemas/evidence.Measured"}}
+    evidence.Miss:
+      x-go-type: evidence.Miss
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "Miss is a request that nothing could answer."
+      type: object
+      required: ["method", "url", "reason", "kind", "data", "step"]
+      properties:
+        "method": {type: string}
+        "url": {type: string}
+        "reason": {type: string}
+        "nearest": {type: string, description: "Nearest is the URL of the most similar recorded exchange, and NearestExchange its index in the card."}
+        "nearest_exchange": {type: integer}
+        "kind": {$ref: "#/components/schemas/card.Kind"}
+        "data": {type: boolean, description: "Data is set when the page wanted data, not the app's code."}
+        "step": {type: integer}
+    evidence.Options:
+      x-go-type: evidence.Options
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "Options is how a run differs from a plain replay. A pattern is an optional method and a URL or a path, in which * stands for any text: \"POST /api/orders/*\", \"https://cdn.example.com/*\"."
+      type: object
+      properties:
+        "state": {type: boolean, description: "State restores the card's final state in place of the journey."}
+        "strict": {type: boolean, description: "Strict fails the run on any miss."}
+        "trace": {type: boolean}
+        "measure": {type: boolean}
+        "coverage": {type: boolean}
+        "live": {type: boolean, description: "Live runs the journey against the real backend, in real time."}
+        "app": {type: string, description: "App names the code under test: a URL, or a folder on the caller's side."}
+        "code_paths": {type: array, items: {type: string}, description: "CodePaths and DataPaths are patterns that move requests to the app or to the card."}
+        "data_paths": {type: array, items: {type: string}}
+        "routes": {type: array, items: {$ref: "#/components/schemas/evidence.Route"}}
+        "overlays": {type: array, items: {$ref: "#/components/schemas/evidence.Overlay"}}
+        "remaps": {type: array, items: {$ref: "#/components/schemas/card.Remap"}}
+    evidence.Overlay:
+      x-go-type: evidence.Overlay
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "Overlay changes a recorded answer for one run. It applies to the requests that fit Pattern, or to those that Exchange answers."
+      type: object
+      properties:
+        "name": {type: string}
+        "pattern": {type: string}
+        "exchange": {type: integer}
+        "patch": {nullable: true, description: "Patch is a JSON patch (RFC 6902) and Merge a merge patch (RFC 7396)."}
+        "merge": {nullable: true}
+        "body": {type: string}
+        "status": {type: integer}
+        "headers": {type: object, additionalProperties: {type: string}, description: "Headers are set on the answer; an empty value removes the header."}
+        "delay_ms": {type: integer, description: "DelayMS holds the answer longer and takes it out of the recorded order."}
+        "drop": {type: boolean}
+    evidence.Renderer:
+      x-go-type: evidence.Renderer
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "Renderer is what pixels depend on besides the card."
+      type: object
+      required: ["fingerprint", "chromium", "fonts", "arch"]
+      properties:
+        "fingerprint": {type: string, description: "Fingerprint is a hash of the other fields."}
+        "chromium": {type: string}
+        "fonts": {type: string}
+        "arch": {type: string}
+    evidence.Request:
+      x-go-type: evidence.Request
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "Request is one request of the run, in the order the page sent them."
+      type: object
+      required: ["method", "url", "kind", "step", "from", "start_ms"]
+      properties:
+        "method": {type: string}
+        "url": {type: string}
+        "kind": {$ref: "#/components/schemas/card.Kind"}
+        "step": {type: integer}
+        "from": {$ref: "#/components/schemas/evidence.Answerer"}
+        "exchange": {type: integer, description: "Exchange is the index in the card of the exchange that answered."}
+        "status": {type: integer}
+        "failed": {type: boolean}
+        "start_ms": {type: number}
+        "end_ms": {type: number, description: "EndMS is when the page had all of the answer; nil if it never did."}
+    evidence.Route:
+      x-go-type: evidence.Route
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "Route sends the requests that fit a pattern to a server, or blocks them."
+      type: object
+      required: ["pattern", "to"]
+      properties:
+        "pattern": {type: string}
+        "to": {type: string}
+    evidence.Run:
+      x-go-type: evidence.Run
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "Run is one replay of a card."
+      type: object
+      required: ["id", "card", "status", "steps", "checks", "frames", "misses", "console", "requests"]
+      properties:
+        "id": {type: string}
+        "card": {type: string}
+        "lineage": {type: string}
+        "name": {type: string}
+        "status": {$ref: "#/components/schemas/evidence.Status"}
+        "reason": {type: string, description: "Reason says in one line why the run did not pass."}
+        "error_code": {type: string, description: "ErrorCode is the stable code of a run with status error."}
+        "options": {$ref: "#/components/schemas/evidence.Options"}
+        "created_at": {type: string, format: date-time}
+        "wall_ms": {type: integer, format: int64}
+        "page_ms": {type: number}
+        "renderer": {$ref: "#/components/schemas/evidence.Renderer"}
+        "steps": {type: array, items: {$ref: "#/components/schemas/evidence.Step"}}
+        "checks": {type: array, items: {$ref: "#/components/schemas/evidence.Check"}}
+        "frames": {type: array, items: {$ref: "#/components/schemas/evidence.Frame"}}
+        "misses": {type: array, items: {$ref: "#/components/schemas/evidence.Miss"}}
+        "console": {type: array, items: {$ref: "#/components/schemas/card.ConsoleEntry"}}
+        "requests": {type: array, items: {$ref: "#/components/schemas/evidence.Request"}}
+        "code": {type: array, items: {$ref: "#/components/schemas/evidence.Code"}, description: "Code lists the documents, scripts and styles that were delivered."}
+        "overlays": {type: array, items: {$ref: "#/components/schemas/evidence.Delivery"}}
+        "dialogs": {type: array, items: {$ref: "#/components/schemas/evidence.Dialog"}}
+        "downloads": {type: array, items: {$ref: "#/components/schemas/evidence.Download"}}
+        "outline": {type: string, description: "Outline is the accessibility outline of the final page, a line an element."}
+        "measurements": {type: array, items: {$ref: "#/components/schemas/evidence.Measurement"}}
+        "executed": {type: array, items: {type: string}, description: "Executed lists the source files that ran, with Options.Coverage."}
+        "warnings": {type: array, items: {type: string}, description: "Warnings name whatever may have kept this run from being exact."}
+    evidence.Status:
+      x-go-type: evidence.Status
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "Status is where a run stands."
+      allOf: [{type: string, enum: ["queued", "running", "passed", "failed", "stopped", "error"]}]
+    evidence.Step:
+      x-go-type: evidence.Step
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "Step is how one step of the journey went."
+      type: object
+      required: ["action", "status"]
+      properties:
+        "action": {$ref: "#/components/schemas/card.Action"}
+        "name": {type: string}
+        "status": {$ref: "#/components/schemas/card.StepStatus"}
+        "error": {type: string, description: "Error is set only when the step stopped the run."}
+        "start_ms": {type: number}
+        "end_ms": {type: number}
+        "url": {type: string, description: "URL is the page's address after the step."}
+        "picture": {type: string, description: "Picture and Snapshot are a PNG and the DOM after the step, with Options.Trace."}
+        "snapshot": {type: string}
+    redact.Kept:
+      x-go-type: any
+      description: "Kept is what a card holds."
+      type: object
+      required: ["steps", "exchanges", "body_bytes", "hosts", "socket_messages", "cookies", "storage_items", "databases", "fields", "files", "console_entries", "picture"]
+      properties:
+        "steps": {type: integer}
+        "exchanges": {type: integer}
+        "body_bytes": {type: integer, format: int64, description: "BodyBytes is the size of all request and answer bodies."}
+        "hosts": {type: array, items: {type: string}}
+        "socket_messages": {type: integer}
+        "cookies": {type: array, items: {type: string}, description: "Cookies, StorageItems, Databases, Fields and Files list names, not values."}
+        "storage_items": {type: array, items: {type: string}}
+        "databases": {type: array, items: {type: string}}
+        "fields": {type: array, items: {type: string}}
+        "files": {type: array, items: {type: string}}
+        "console_entries": {type: integer}
+        "picture": {type: boolean}

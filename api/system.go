@@ -1,0 +1,43 @@
+package api
+
+import (
+	_ "embed"
+	"net/http"
+	"sync"
+
+	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/labstack/echo/v4"
+
+	"github.com/reprobox/reprobox/appliance/model"
+)
+
+//go:embed openapi.yaml
+var specYAML []byte
+
+var specJSON = sync.OnceValues(func() ([]byte, error) {
+	spec, err := openapi3.NewLoader().LoadFromData(specYAML)
+	if err != nil {
+		return nil, err
+	}
+	return spec.MarshalJSON()
+})
+
+func (handlers) GetHealth(c echo.Context) error {
+	return c.JSON(http.StatusOK, model.Health{Status: "ok"})
+}
+
+func (h handlers) GetReadiness(c echo.Context) error {
+	return answer(c, http.StatusOK)(model.Health{Status: "ready"}, h.appliance.Ready(contextOf(c)))
+}
+
+func (handlers) GetSpec(c echo.Context) error {
+	spec, err := specJSON()
+	if err != nil {
+		return err
+	}
+	return c.JSONBlob(http.StatusOK, spec)
+}
+
+func (h handlers) Diagnose(c echo.Context) error {
+	return c.JSON(http.StatusOK, h.appliance.Diagnose(contextOf(c)))
+}

@@ -1,0 +1,56 @@
+package appliance
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/reprobox/reprobox/appliance/internal/importer"
+	"github.com/reprobox/reprobox/appliance/internal/redact"
+	"github.com/reprobox/reprobox/appliance/model"
+	"github.com/reprobox/reprobox/cardstore/card"
+)
+
+// Import is a HAR file and what goes with it.
+type Import struct {
+	// HAR may be a zip that also holds the side files.
+	HAR              io.Reader
+	Journey, Storage []byte
+	Options          model.ImportOptions
+}
+
+// Import makes a redacted draft from a HAR file.
+func (a *Appliance) Import(_ context.Context, in Import) (model.Draft, error) {
+	rules := joinRules(a.config.Redact, in.Options.Redact)
+	if err := rules.Validate(); err != nil {
+		return model.Draft{}, invalid(model.CodeBadOptions, "%v", err)
+	}
+	blobs, err := card.NewDirBlobs("")
+	if err != nil {
+		return model.Draft{}, err
+	}
+	defer blobs.Close()
+	c, warnings, err := importer.Import(importer.Input{
+		HAR: in.HAR, Journey: in.Journey, Uploads: in.Options.Files, Storage: in.Storage, URL: in.Options.URL, Name: in.Options.Name,
+	}, blobs)
+	if _, bad := errors.AsType[*card.Error](err); bad {
+		return model.Draft{}, invalid(model.CodeBadImport, "%v", err)
+	} else if err != nil {
+		return model.Draft{}, err
+	}
+	review, err := redact.Card(c, blobs, rules, nil)
+	if err != nil {
+		return model.Draft{}, err
+	}
+	return a.keepDraft(model.Draft{ID: newID(), Review: review, Warnings: mapped(warnings, review.Scrub)}, c, blobs)
+}
+
+// ExportHAR writes a card as a HAR file.
+func (a *Appliance) ExportHAR(ctx context.Context, id string, w io.Writer) error {
+	opened, err := a.openCard(ctx, id)
+	if err != nil {
+		return err
+	}
+	defer opened.Close()
+	return importer.ExportHAR(w, opened.Card, opened)
+}

@@ -1,0 +1,57 @@
+package appliance
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/reprobox/reprobox/cardstore/card"
+)
+
+func journeyOf(text string) []card.Step {
+	var journey []card.Step
+	for word := range strings.FieldsSeq(text) {
+		action, selector, _ := strings.Cut(word, "#")
+		journey = append(journey, card.Step{Action: card.Action(action), Element: card.Element{Selector: "#" + selector}})
+	}
+	return journey
+}
+
+func TestExchangesAndOutcomesMoveWithTheirSteps(t *testing.T) {
+	for _, c := range []struct {
+		name, journey string
+		// steps holds the new step of the exchanges sent in steps -1, 0, 1, 2 and 3.
+		steps      []int
+		outcomes   string
+		keepsState bool
+	}{
+		{"a check is added", "click#a click#b expect#c expect#d", []int{-1, 0, 1, 2, 3}, "oof", true},
+		{"a check is changed", "click#a click#b expect#d", []int{-1, 0, 1, 2, 3}, "oo-", true},
+		{"a check is put first", "expect#d click#a click#b expect#c", []int{-1, 0, 2, 3, 4}, "-oof", true},
+		{"a click is put first", "click#z click#a click#b expect#c", []int{-1, 0, 2, 3, 4}, "-oof", false},
+		{"a click is removed", "click#b expect#c", []int{-1, 0, 0, 1, 2}, "of", false},
+		{"a selector is changed", "hover#z click#a click#y expect#c", []int{-1, 0, 2, 3, 4}, "-o-f", false},
+		{"all is removed", "", []int{-1, 0, 0, 0, 0}, "", false},
+	} {
+		revised := &card.Card{Journey: journeyOf("click#a click#b expect#c"), Final: &card.State{}}
+		for _, status := range statuses("oof") {
+			revised.Outcomes = append(revised.Outcomes, card.Outcome{Status: status})
+		}
+		for step := card.NoStep; step <= 3; step++ {
+			revised.Exchanges = append(revised.Exchanges, card.Exchange{Start: card.Moment{Step: step}})
+		}
+		setJourney(revised, journeyOf(c.journey))
+
+		var steps []int
+		for _, e := range revised.Exchanges {
+			steps = append(steps, e.Start.Step)
+		}
+		var outcomes []card.StepStatus
+		for _, outcome := range revised.Outcomes {
+			outcomes = append(outcomes, outcome.Status)
+		}
+		if !slices.Equal(steps, c.steps) || !slices.Equal(outcomes, statuses(c.outcomes)) || (revised.Final != nil) != c.keepsState {
+			t.Errorf("%s: steps %v, outcomes %v, final state %v", c.name, steps, outcomes, revised.Final)
+		}
+	}
+}

@@ -1,0 +1,91 @@
+package model
+
+import (
+	"time"
+
+	"github.com/reprobox/reprobox/appliance/internal/redact"
+	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/cardstore/evidence"
+)
+
+// RedactRules add to or lift the rules that find secrets.
+type RedactRules = redact.Rules
+
+// Review tells what a card keeps, what was replaced and what was left out.
+type Review = redact.Review
+
+// Backend is what it takes to talk to real servers.
+type Backend struct {
+	// AllowHosts are hosts that pages may open besides the appliance's own list.
+	AllowHosts []string `json:"allow_hosts,omitempty"`
+	// Env holds the variables that fill steps name. The appliance never reads its own.
+	Env map[string]string `json:"env,omitempty"`
+	// Fills name the real text of a card's steps that hold a stand-in.
+	Fills []Fill `json:"fills,omitempty"`
+	// Profile names a browser state that is restored before, and saved after.
+	Profile string `json:"profile,omitempty"`
+	// Redact adds to the appliance's rules.
+	Redact RedactRules `json:"redact,omitzero"`
+}
+
+// Fill names where one fill step takes its text from.
+type Fill struct {
+	// Step counts from 1.
+	Step       int    `json:"step"`
+	Credential string `json:"credential,omitempty"`
+	Env        string `json:"env,omitempty"`
+}
+
+// CaptureRequest asks for a capture of Scenario, or for an Update.
+type CaptureRequest struct {
+	Scenario *card.Scenario `json:"scenario,omitempty"`
+	// Files holds what upload steps send, by the step's value.
+	Files map[string][]byte `json:"files,omitempty"`
+	// Update is a card to revise with the exchanges that it lacks. Its own
+	// journey is run unless there is a Scenario.
+	Update string `json:"update,omitempty"`
+	// App supplies the code during an Update, as it does in a run.
+	App string `json:"app,omitempty"`
+	// Tunnel is the id of the tunnel to the caller's loopback.
+	Tunnel string `json:"tunnel,omitempty"`
+	Backend
+}
+
+// Draft is a redacted card that waits to be saved or discarded.
+type Draft struct {
+	ID        string    `json:"id"`
+	Name      string    `json:"name"`
+	URL       string    `json:"url"`
+	Steps     int       `json:"steps"`
+	Exchanges int       `json:"exchanges"`
+	CreatedAt time.Time `json:"created_at"`
+	ExpiresAt time.Time `json:"expires_at"`
+	Review    Review    `json:"review"`
+	// Warnings name what was wrong with an imported file, and what a replay cannot reproduce.
+	Warnings []string `json:"warnings,omitempty"`
+	// Change says what an update adds to its parent.
+	Change string `json:"change,omitempty"`
+	// Run tells how a capture went.
+	Run *evidence.Run `json:"run,omitempty"`
+}
+
+// DraftList holds the drafts, newest first.
+type DraftList struct {
+	Drafts []Draft `json:"drafts"`
+}
+
+// SaveRequest describes the card that a draft becomes.
+type SaveRequest struct {
+	Name string    `json:"name,omitempty"`
+	Bug  *card.Bug `json:"bug,omitempty"`
+}
+
+// ImportOptions go with an imported HAR file.
+type ImportOptions struct {
+	Name string `json:"name,omitempty"`
+	// URL is the start page, in place of the first document that has a body.
+	URL    string      `json:"url,omitempty"`
+	Redact RedactRules `json:"redact,omitzero"`
+	// Files holds what the journey's upload steps send, by the step's value.
+	Files map[string][]byte `json:"files,omitempty"`
+}

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"net/url"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprobox/reprobox/api/client"
+	"github.com/reprobox/reprobox/cardstore/card"
+)
+
+// backendFlags belong to the commands that talk to a real backend.
+type backendFlags struct {
+	allowHosts []string
+	fills      []string
+	profile    string
+}
+
+func (b *backendFlags) addFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringSliceVar(&b.allowHosts, "allow-host", nil, "let pages open this `host` too; *.example.com names its subdomains")
+	flags.StringArrayVar(&b.fills, "fill", nil, "name a fill step's real text, as `STEP=SOURCE`: 2=credential:NAME or 2=env:VARIABLE")
+	flags.StringVar(&b.profile, "profile", "", "start from the browser state of this `name`, and save it afterwards")
+}
+
+// forScenario also allows the host of the scenario's URL, which the user wrote.
+func (b *backendFlags) forScenario(c *cli, scenario *card.Scenario) (client.Backend, error) {
+	backend, err := b.forJourney(c, scenario.Steps)
+	if u, parseErr := url.Parse(scenario.URL); parseErr == nil && u.Hostname() != "" {
+		backend.AllowHosts = append(backend.AllowHosts, u.Hostname())
+	}
+	return backend, err
+}
+
+// forJourney allows no host of a card's own: a card may come from anyone.
+func (b *backendFlags) forJourney(c *cli, journey []card.Step) (client.Backend, error) {
+	backend := client.Backend{
+		AllowHosts: slices.Concat(c.config.AllowHosts, b.allowHosts),
+		Profile:    b.profile,
+		Redact:     c.config.Redact,
+		Env:        map[string]string{},
+	}
+	variables := make([]string, len(journey))
+	for i, step := range journey {
+		variables[i] = step.Env
+	}
+	for _, text := range b.fills {
+		fill, err := parseFill(text, len(journey))
+		if err != nil {
+			return backend, err
+		}
+		backend.Fills = append(backend.Fills, fill)
+		variables[fill.Step-1] = fill.Env
+	}
+	for i, name := range variables {
+		if name == "" {
+			continue
+		}
+		value, set := os.LookupEnv(name)
+		if !set {
+			return backend, badInput("step %d fills from the environment variable %s, which is not set; export it first", i+1, name)
+		}
+		backend.Env[name] = value
+	}
+	return backend, nil
+}
+
+func parseFill(text string, steps int) (client.Fill, error) {
+	number, source, _ := strings.Cut(text, "=")
+	kind, name, _ := strings.Cut(source, ":")
+	step, err := strconv.Atoi(number)
+	switch {
+	case err != nil || name == "" || kind != "credential" && kind != "env":
+		// The text is not repeated: it may be the secret itself.
+		return client.Fill{}, badInput("--fill takes STEP=credential:NAME or STEP=env:VARIABLE, never the text itself")
+	case step < 1 || step > steps:
+		return client.Fill{}, badInput("--fill names step %d, but the journey has steps 1 to %d; see `reprobox inspect`", step, steps)
+	case kind == "env":
+		return client.Fill{Step: step, Env: name}, nil
+	}
+	return client.Fill{Step: step, Credential: name}, nil
+}

@@ -1,0 +1,121 @@
+package main
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprobox/reprobox/api/client"
+	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
+)
+
+type captureFlags struct {
+	out     outFile
+	backend backendFlags
+	update  string
+	app     string
+	draft   bool
+}
+
+func (c *cli) captureCommand() *cobra.Command {
+	var f captureFlags
+	cmd := &cobra.Command{
+		Use:   "capture SCENARIO.json -o FILE.card",
+		Short: "Run a scenario against its real backend and keep it as a card",
+		Long: `Run a scenario against its real backend and keep it as a card, with its secrets replaced.
+
+Exits 0 even when a check fails: a bug's card fails until the bug is fixed. When a
+step cannot run, the card is saved as far as it got, with a picture beside it, and
+the exit code is 2.`,
+		Example: `  reprobox capture checkout.json -o checkout.card
+  reprobox capture --update checkout.card --app http://localhost:5173 -o checkout.card --force`,
+		Args: takes(0, 1),
+		RunE: func(cmd *cobra.Command, args []string) error { return c.capture(cmd.Context(), args, &f) },
+	}
+	f.out.addFlags(cmd, "write the card to this `file` as well as to the store")
+	f.backend.addFlags(cmd)
+	cmd.Flags().StringVar(&f.update, "update", "", "run this `CARD`'s journey, or the scenario, and add only the exchanges that the card lacks")
+	cmd.Flags().StringVar(&f.app, "app", "", "with --update, take the code from this `URL|DIR`")
+	cmd.Flags().BoolVar(&f.draft, "draft", false, "stop at the review, and leave a draft to save or discard")
+	cmd.MarkFlagsMutuallyExclusive("draft", "output")
+	c.addJSONFlag(cmd)
+	return cmd
+}
+
+func (c *cli) capture(ctx context.Context, args []string, f *captureFlags) error {
+	if len(args) == 0 && f.update == "" {
+		return badInput("name a scenario: reprobox capture SCENARIO.json -o FILE.card (`reprobox init --url URL` writes a first one)")
+	}
+	req := client.CaptureRequest{App: c.appAddress(f.app)}
+	var err error
+	if len(args) == 1 {
+		if req.Scenario, req.Files, err = client.ReadScenario(c.path(args[0])); err != nil {
+			return err
+		}
+		if req.Backend, err = f.backend.forScenario(c, req.Scenario); err != nil {
+			return err
+		}
+	}
+	if err := f.out.prepare(c); err != nil {
+		return err
+	}
+	api, err := c.connect(ctx)
+	if err != nil {
+		return err
+	}
+	if f.update != "" {
+		if req.Update, err = c.resolveCard(ctx, api, f.update); err != nil {
+			return err
+		}
+	}
+	if req.Scenario == nil {
+		if req.Backend, err = c.liveBackend(ctx, api, req.Update, true, &f.backend); err != nil {
+			return err
+		}
+	}
+	progress := c.progress("Capturing")
+	draft, err := api.Capture(ctx, req)
+	progress.Stop()
+	if err != nil {
+		return err
+	}
+	return c.finishCapture(ctx, api, draft, f)
+}
+
+func (c *cli) finishCapture(ctx context.Context, api *client.Client, draft client.Draft, f *captureFlags) error {
+	saved, err := c.reviewAndSave(ctx, api, draft, &f.out, f.draft)
+	if err != nil || draft.Run.Status != client.Stopped {
+		return err
+	}
+	if !f.draft {
+		beside := c.path(fileName(saved.Name) + ".card")
+		if f.out.path != "" {
+			beside = f.out.path
+		}
+		path := strings.TrimSuffix(beside, filepath.Ext(beside)) + ".stopped.png"
+		if err := savePicture(ctx, api, saved.ID, path); err != nil {
+			c.log.Line("%s  no picture of the page: %v", term.Warn("warning"), err)
+		} else {
+			c.log.Line("The card ends at the step that stopped. The page then: %s", c.shortPath(path))
+		}
+	}
+	return exitStopped
+}
+
+func savePicture(ctx context.Context, api *client.Client, id, path string) error {
+	inspection, err := api.InspectCard(ctx, id)
+	if err != nil {
+		return err
+	}
+	if inspection.Picture == nil {
+		return badInput("the card holds none")
+	}
+	picture, err := api.CardBlob(ctx, id, inspection.Picture.SHA256)
+	if err != nil {
+		return err
+	}
+	defer picture.Close()
+	return saveFile(path, picture)
+}

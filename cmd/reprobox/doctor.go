@@ -1,0 +1,59 @@
+package main
+
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprobox/reprobox/api/client"
+	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
+)
+
+func (c *cli) doctorCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Check the browser, fonts, sandbox, store and allowed hosts",
+		Long:  "Check the browser, fonts, sandbox, store and allowed hosts, and name the fix for each.\nExits 4 when something keeps the appliance from working; warnings exit 0.",
+		Args:  takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			var diagnosis client.Diagnosis
+			api, err := c.connect(cmd.Context())
+			if err == nil {
+				diagnosis, err = api.Diagnose(cmd.Context())
+			}
+			if err != nil {
+				diagnosis.Probes = []client.Probe{{Name: "appliance", Status: client.ProbeFail, Detail: err.Error()}}
+			}
+			settings := client.Probe{Name: "config", Status: client.ProbeOK, Detail: cmp.Or(c.config.File, "no reprobox.json; using the defaults")}
+			diagnosis.Probes = append([]client.Probe{settings}, diagnosis.Probes...)
+			if err := c.print(diagnosis, func() { c.printDiagnosis(diagnosis) }); err != nil {
+				return err
+			}
+			for _, probe := range diagnosis.Probes {
+				if probe.Status == client.ProbeFail {
+					return exitBroke
+				}
+			}
+			return nil
+		},
+	}
+	c.addJSONFlag(cmd)
+	return cmd
+}
+
+func (c *cli) printDiagnosis(diagnosis client.Diagnosis) {
+	for _, probe := range diagnosis.Probes {
+		mark := term.Good("ok  ")
+		switch probe.Status {
+		case client.ProbeWarn:
+			mark = term.Warn("warn")
+		case client.ProbeFail:
+			mark = term.Bad("fail")
+		default:
+		}
+		c.out.Line("%s  %-9s  %s", mark, probe.Name, probe.Detail)
+		if probe.Fix != "" {
+			c.out.Line("                 fix: %s", probe.Fix)
+		}
+	}
+}

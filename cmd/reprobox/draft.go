@@ -1,0 +1,104 @@
+package main
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprobox/reprobox/api/client"
+	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
+)
+
+func (c *cli) draftCommand() *cobra.Command {
+	list := &cobra.Command{Use: "list", Short: "List the drafts", Args: takes(0, 0)}
+	list.RunE = c.withAPI(func(ctx context.Context, api *client.Client, _ []string) error {
+		drafts, err := api.Drafts(ctx)
+		if err != nil {
+			return err
+		}
+		return c.print(drafts, func() {
+			rows := [][]string{{"DRAFT", "NAME", "URL", "EXPIRES"}}
+			for _, d := range drafts {
+				rows = append(rows, []string{d.ID, term.Cut(d.Name, 40), term.Cut(d.URL, 60), localTime(d.ExpiresAt)})
+			}
+			c.printTable(rows, "No drafts.")
+		})
+	})
+	c.addJSONFlag(list)
+
+	var out outFile
+	save := &cobra.Command{Use: "save DRAFT", Short: "Show a draft's review and save it as a card", Args: takes(1, 1)}
+	save.RunE = c.withAPI(func(ctx context.Context, api *client.Client, args []string) error {
+		draft, err := api.Draft(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		if err := out.prepare(c); err != nil {
+			return err
+		}
+		_, err = c.reviewAndSave(ctx, api, draft, &out, false)
+		return err
+	})
+	out.addFlags(save, "write the card to this `file` as well as to the store")
+	c.addJSONFlag(save)
+
+	discard := &cobra.Command{Use: "discard DRAFT", Short: "Throw a draft away", Args: takes(1, 1)}
+	discard.RunE = c.withAPI(func(ctx context.Context, api *client.Client, args []string) error {
+		return api.DiscardDraft(ctx, args[0])
+	})
+	return parent("draft", "Save or discard captures that wait for review", list, save, discard)
+}
+
+// savedCard is the JSON result of a command that makes a card.
+type savedCard struct {
+	client.CardSummary
+	Path     string         `json:"path,omitempty"`
+	Review   *client.Review `json:"review,omitempty"`
+	Warnings []string       `json:"warnings,omitempty"`
+	Run      *client.Run    `json:"run,omitempty"`
+}
+
+// reviewAndSave shows a draft's review, then saves it unless it is to stay a draft.
+func (c *cli) reviewAndSave(ctx context.Context, api *client.Client, draft client.Draft, out *outFile, stay bool) (client.CardSummary, error) {
+	if draft.Run != nil {
+		c.log.Line("Captured %s: %s, %s", draft.Name, term.Count(draft.Steps, "step"), term.Count(draft.Exchanges, "exchange"))
+		printFindings(c.log, *draft.Run)
+	}
+	for _, warning := range draft.Warnings {
+		c.log.Line("  %s  %s", term.Warn("warning"), warning)
+	}
+	c.log.Block("", draft.Review.String())
+	if stay {
+		return client.CardSummary{}, c.print(draft, func() {
+			c.out.Line("%s  %s: `reprobox draft save %s -o FILE.card`, or `reprobox draft discard %s`", term.Warn("draft"), draft.Name, draft.ID, draft.ID)
+		})
+	}
+	progress := c.progress("Saving")
+	summary, err := api.SaveDraft(ctx, draft.ID, client.SaveRequest{})
+	progress.Stop()
+	if err != nil {
+		return summary, err
+	}
+	return summary, c.deliverCard(ctx, api, savedCard{CardSummary: summary, Review: &draft.Review, Warnings: draft.Warnings, Run: draft.Run}, out)
+}
+
+// deliverCard writes a new card to the output file, and prints it as the result.
+func (c *cli) deliverCard(ctx context.Context, api *client.Client, saved savedCard, out *outFile) error {
+	if err := out.writeCard(ctx, api, saved.ID); err != nil {
+		return err
+	}
+	saved.Path = out.path
+	return c.print(saved, func() {
+		name := saved.Name
+		if saved.Path != "" {
+			name = c.shortPath(saved.Path)
+		}
+		c.out.Line("%s  %s  %s", term.Good("saved"), name, term.Dim(term.Size(saved.Size)+", id "+short(saved.ID)))
+		if saved.Change != "" {
+			c.out.Line("  %s", saved.Change)
+		}
+	})
+}
+
+func localTime(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }

@@ -1,0 +1,113 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprobox/reprobox/api/client"
+	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/cardstore/card/jsonc"
+)
+
+type editFlags struct {
+	out           outFile
+	journey       string
+	add, remaps   []string
+	remove        []int
+	name, message string
+	bug           card.Bug
+}
+
+func (c *cli) editCommand() *cobra.Command {
+	var f editFlags
+	cmd := &cobra.Command{
+		Use:   "edit CARD -o FILE.card",
+		Short: "Make a revision of a card with other steps, checks, remaps or words",
+		Example: `  reprobox edit bug.card --add '{"action": "expect", "selector": "#total", "text": "$42.00"}' -o bug.card --force
+  reprobox export bug.card -o steps.json && $EDITOR steps.json
+  reprobox edit bug.card --journey steps.json -o bug.card --force`,
+		Args: takes(1, 1),
+	}
+	cmd.RunE = c.withCard(func(ctx context.Context, api *client.Client, id string) error {
+		inspection, err := api.InspectCard(ctx, id)
+		if err != nil {
+			return err
+		}
+		req, err := f.request(c, inspection)
+		if err != nil {
+			return err
+		}
+		if err := f.out.prepare(c); err != nil {
+			return err
+		}
+		revision, err := api.ReviseCard(ctx, id, req)
+		if err != nil {
+			return err
+		}
+		return c.deliverCard(ctx, api, savedCard{CardSummary: revision}, &f.out)
+	})
+	flags := cmd.Flags()
+	flags.StringVar(&f.journey, "journey", "", "take the steps from this `SCENARIO.json`")
+	flags.IntSliceVar(&f.remove, "remove", nil, "remove step `N`")
+	flags.StringArrayVar(&f.add, "add", nil, "add this `STEP`, in JSON, at the end")
+	flags.StringArrayVar(&f.remaps, "remap", nil, "answer requests with the card's exchange N: `PATTERN=N`")
+	flags.StringVar(&f.name, "name", "", "the card's name")
+	flags.StringVar(&f.bug.Description, "description", "", "what the bug is")
+	flags.StringVar(&f.bug.Observed, "observed", "", "what happens")
+	flags.StringVar(&f.bug.Expected, "expected", "", "what should happen")
+	flags.StringVarP(&f.message, "message", "m", "", "what this revision changes, for the history")
+	f.out.addFlags(cmd, "write the revision to this `file` as well as to the store")
+	c.addJSONFlag(cmd)
+	return cmd
+}
+
+func (f *editFlags) request(c *cli, old client.Inspection) (client.RevisionRequest, error) {
+	req := client.RevisionRequest{Name: f.name, Change: f.message}
+	bug, steps, dir := f.bug, []card.Step{}, c.workDir
+	if f.journey != "" {
+		scenario, err := client.ParseScenarioFile(c.path(f.journey), card.URLOptional)
+		if err != nil {
+			return req, err
+		}
+		steps, dir = append(steps, scenario.Steps...), filepath.Dir(c.path(f.journey))
+		req.Journey, req.Name, bug = new(steps), cmp.Or(f.name, scenario.Name), overBug(bug, scenario.Bug())
+	}
+	req.Bug = new(overBug(bug, old.Bug))
+	// From the end, so that each number still means the step that the user saw.
+	for _, at := range slices.Backward(slices.Compact(slices.Sorted(slices.Values(f.remove)))) {
+		req.Edits = append(req.Edits, client.StepEdit{Op: client.Remove, At: at})
+	}
+	for _, text := range f.add {
+		var step card.Step
+		if _, err := jsonc.Decode([]byte(text), &step); err != nil {
+			return req, badInput("--add:%w", err)
+		}
+		steps = append(steps, step)
+		req.Edits = append(req.Edits, client.StepEdit{Op: client.Insert, Step: &step})
+	}
+	var err error
+	if req.Files, err = client.ReadUploads(dir, newUploads(steps, old.Journey)); err != nil {
+		return req, err
+	}
+	req.Remaps, err = parseRemaps(f.remaps)
+	return req, err
+}
+
+func overBug(top, base card.Bug) card.Bug {
+	return card.Bug{
+		Description: cmp.Or(top.Description, base.Description),
+		Observed:    cmp.Or(top.Observed, base.Observed),
+		Expected:    cmp.Or(top.Expected, base.Expected),
+	}
+}
+
+// newUploads leaves out the steps whose file the card holds already.
+func newUploads(steps, old []card.Step) []card.Step {
+	return slices.DeleteFunc(slices.Clone(steps), func(step card.Step) bool {
+		return step.Value == nil || slices.ContainsFunc(old, func(o card.Step) bool { return o.Action == card.Upload && *o.Value == *step.Value })
+	})
+}

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprobox/reprobox/api/client"
+)
+
+func (c *cli) importCommand() *cobra.Command {
+	var files client.ImportFiles
+	var options client.ImportOptions
+	var out outFile
+	var stay bool
+	cmd := &cobra.Command{
+		Use:   "import FILE.har -o FILE.card",
+		Short: "Make a card from a HAR file, or store a card file or a share link's card",
+		Example: `  reprobox import ticket.har -o ticket.card
+  reprobox import ticket.har --journey recording.json --storage state.json -o ticket.card`,
+		Args: takes(1, 1),
+	}
+	cmd.RunE = c.withAPI(func(ctx context.Context, api *client.Client, args []string) error {
+		if err := out.prepare(c); err != nil {
+			return err
+		}
+		if client.IsLink(args[0]) || strings.EqualFold(filepath.Ext(args[0]), ".card") {
+			if files != (client.ImportFiles{}) || options.URL+options.Name != "" || stay {
+				return badInput("a card is stored as it is; change it with `reprobox edit`")
+			}
+			return c.importCard(ctx, api, args[0], &out)
+		}
+		options.Redact = c.config.Redact
+		progress := c.progress("Importing")
+		draft, err := api.Import(ctx, client.ImportFiles{HAR: c.path(args[0]), Journey: c.path(files.Journey), Storage: c.path(files.Storage)}, options)
+		progress.Stop()
+		if err != nil {
+			return err
+		}
+		_, err = c.reviewAndSave(ctx, api, draft, &out, stay)
+		return err
+	})
+	flags := cmd.Flags()
+	flags.StringVar(&files.Journey, "journey", "", "the steps: a Chrome DevTools Recorder flow or a scenario `file`")
+	flags.StringVar(&files.Storage, "storage", "", "the starting state: a Playwright storage state or a cookie export `file`")
+	flags.StringVar(&options.URL, "url", "", "the start page's `URL`; default: the first document that has a body")
+	flags.StringVar(&options.Name, "name", "", "the card's name")
+	flags.BoolVar(&stay, "draft", false, "stop at the review, and leave a draft to save or discard")
+	out.addFlags(cmd, "write the card to this `file` as well as to the store")
+	cmd.MarkFlagsMutuallyExclusive("draft", "output")
+	c.addJSONFlag(cmd)
+	return cmd
+}
+
+func (c *cli) importCard(ctx context.Context, api *client.Client, ref string, out *outFile) error {
+	id, err := c.resolveCard(ctx, api, ref)
+	if err != nil {
+		return err
+	}
+	inspection, err := api.InspectCard(ctx, id)
+	if err != nil {
+		return err
+	}
+	return c.deliverCard(ctx, api, savedCard{CardSummary: inspection.CardSummary}, out)
+}

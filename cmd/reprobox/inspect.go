@@ -1,0 +1,108 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprobox/reprobox/api/client"
+	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
+)
+
+func (c *cli) inspectCommand() *cobra.Command {
+	var exchanges bool
+	cmd := &cobra.Command{Use: "inspect CARD", Short: "Show what a card holds and how well it can replay", Args: takes(1, 1)}
+	cmd.RunE = c.withCard(func(ctx context.Context, api *client.Client, id string) error {
+		if exchanges {
+			list, err := api.Exchanges(ctx, id)
+			if err != nil {
+				return err
+			}
+			return c.print(list, func() { c.printExchanges(list) })
+		}
+		inspection, err := api.InspectCard(ctx, id)
+		if err != nil {
+			return err
+		}
+		return c.print(inspection, func() { c.printInspection(inspection) })
+	})
+	cmd.Flags().BoolVar(&exchanges, "exchanges", false, "list the exchanges, with the numbers that --remap and overlays take")
+	c.addJSONFlag(cmd)
+	return cmd
+}
+
+func (c *cli) printInspection(in client.Inspection) {
+	env := in.Environment
+	var rows [][]string
+	add := func(label, value string) {
+		if value != "" {
+			rows = append(rows, []string{label, value})
+		}
+	}
+	add("id", in.ID)
+	if in.Parent != "" {
+		add("revises", short(in.Parent)+": "+in.Change)
+	}
+	add("bug", in.Bug.Description)
+	add("observed", in.Bug.Observed)
+	add("expected", in.Bug.Expected)
+	add("url", in.URL)
+	add("made", fmt.Sprintf("%s by %s", localTime(in.StartTime), in.Source))
+	add("browser", fmt.Sprintf("%d x %d, %s, %s, %s", env.Viewport.Width, env.Viewport.Height, env.Locale, env.TimeZone, env.ColorScheme))
+	holds := []string{term.Count(in.Exchanges, "exchange"), term.Count(len(in.Redactions), "replaced secret")}
+	if in.HasState {
+		holds = append(holds, "the final state")
+	}
+	add("holds", strings.Join(append(holds, term.Size(in.Size)), ", "))
+	for _, remap := range in.Remaps {
+		add("remap", fmt.Sprintf("%s is answered by exchange %d", remap.Pattern, remap.Exchange))
+	}
+	add("replay", string(in.Support.Level))
+	for _, reason := range in.Support.Reasons {
+		add("", reason.Detail)
+	}
+	if !in.HasPositiveCheck {
+		add("verify", "no positive check, so this card cannot prove a fix; add an expect step with `reprobox edit`")
+	}
+	add("journey", string(in.Support.Journey))
+
+	c.out.Line("%s", in.Name)
+	c.out.Table("  ", rows)
+	for i, step := range in.Journey {
+		c.out.Line("  %4s  %s%s", i+1, term.Cut(step.String(), maxText), outcomeNote(in.Outcomes, i))
+	}
+	printErrors(c.out, in.Console)
+}
+
+func outcomeNote(outcomes []card.Outcome, i int) term.Styled {
+	switch {
+	case i >= len(outcomes) || outcomes[i].Status == card.StepSkipped:
+		return term.Dim("  not captured")
+	case outcomes[i].Status == card.StepOK:
+		return term.Dim("")
+	default:
+		return term.Bad(strings.TrimSuffix("  "+string(outcomes[i].Status)+": "+outcomes[i].Error, ": "))
+	}
+}
+
+func (c *cli) printExchanges(exchanges []card.Exchange) {
+	rows := [][]string{{"N", "STEP", "KIND", "STATUS", "SIZE", "REQUEST"}}
+	for i, e := range exchanges {
+		step, status, size := "-", string(e.Ending), ""
+		if e.Start.Step != card.NoStep {
+			step = strconv.Itoa(e.Start.Step)
+		}
+		if e.Response != nil {
+			status = strconv.Itoa(e.Response.Status)
+			if e.Response.Body != nil {
+				size = term.Size(e.Response.Body.Size)
+			}
+		}
+		rows = append(rows, []string{strconv.Itoa(i), step, string(e.Kind), status, size, e.Request.Method + " " + term.Cut(e.Request.URL, maxText)})
+	}
+	c.printTable(rows, "The card has no exchanges.")
+}

@@ -1,0 +1,101 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprobox/reprobox/api/client"
+	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
+)
+
+// opened is the JSON result of open.
+type opened struct {
+	Stage       client.Stage       `json:"stage"`
+	Observation client.Observation `json:"observation"`
+	Frame       string             `json:"frame"`
+}
+
+func (c *cli) openCommand() *cobra.Command {
+	var options optionFlags
+	var step int
+	var out string
+	cmd := &cobra.Command{Use: "open CARD", Short: "Replay a card to its end or to a step, and show the page", Args: takes(1, 1)}
+	cmd.RunE = c.withCard(func(ctx context.Context, api *client.Client, id string) (err error) {
+		req := client.StageRequest{Card: id}
+		if cmd.Flags().Changed("step") {
+			req.Step = &step
+		}
+		if req.Options, err = options.resolve(c); err != nil {
+			return err
+		}
+		if err := c.prepareOutDir(&out); err != nil {
+			return err
+		}
+		stage, err := c.openStage(ctx, api, req)
+		if err != nil {
+			return err
+		}
+		return c.showStage(ctx, api, stage, out)
+	})
+	options.addFlags(cmd)
+	cmd.Flags().IntVar(&step, "step", 0, "stop after step `N`; 0 only opens the page")
+	cmd.Flags().BoolVar(&options.State, "state", false, "restore the saved final state in place of the journey")
+	cmd.Flags().StringVar(&out, "out", "", "write the frame into this `folder`; default: a temporary one")
+	c.addJSONFlag(cmd)
+	return cmd
+}
+
+// openStage opens a stage, with its tunnel, until the command ends.
+func (c *cli) openStage(ctx context.Context, api *client.Client, req client.StageRequest) (client.Stage, error) {
+	tunnel, err := api.Lend(ctx, req.Options)
+	if err != nil {
+		return client.Stage{}, err
+	}
+	c.atExit(tunnel.Close)
+	req.Tunnel = tunnel.ID()
+	defer c.progress("Replaying").Stop()
+	stage, err := api.OpenStage(ctx, req)
+	if err == nil {
+		c.atExit(func() { _ = api.CloseStage(context.WithoutCancel(ctx), stage.ID) }) // It expires otherwise.
+	}
+	return stage, err
+}
+
+func (c *cli) showStage(ctx context.Context, api *client.Client, stage client.Stage, dir string) error {
+	observation, err := api.Observe(ctx, stage.ID, client.OutlineOptions{})
+	if err != nil {
+		return err
+	}
+	frame, err := api.StageFrame(ctx, stage.ID, false)
+	if err != nil {
+		return err
+	}
+	run, err := api.StageEvidence(ctx, stage.ID)
+	if err != nil {
+		return err
+	}
+	if dir == "" {
+		if dir, err = os.MkdirTemp("", "reprobox-"); err != nil {
+			return err
+		}
+	}
+	path := filepath.Join(dir, fmt.Sprintf("%s-step-%d.png", fileName(stage.Name), stage.Done))
+	if err := saveFile(path, bytes.NewReader(frame)); err != nil {
+		return err
+	}
+	err = c.print(opened{stage, observation, path}, func() {
+		c.out.Line("%s after step %v of %v  %s", stage.Name, stage.Done, stage.Total, term.Dim(observation.URL))
+		c.out.Block("  ", run.Outline)
+		printFindings(c.out, run)
+		c.out.Line("  frame    %s", c.shortPath(path))
+	})
+	if err == nil && stage.State != client.StageReady {
+		return exitStopped
+	}
+	return err
+}

@@ -1,0 +1,112 @@
+package main
+
+import (
+	"bytes"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprobox/reprobox/api/client"
+	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/cardstore/card/jsonc"
+)
+
+// A pattern may hold "=" in its query, so a flag is cut where its value begins.
+var (
+	routeFlag = regexp.MustCompile(`^(.+?)=(block|https?://.+)$`)
+	remapFlag = regexp.MustCompile(`^(.+)=(\d{1,9})$`)
+	hostPort  = regexp.MustCompile(`^[\w.-]+:\d+(/|$)`)
+)
+
+// optionFlags are the flags that change what a replayed page is told.
+type optionFlags struct {
+	client.Options
+	routes, overlays, remaps []string
+}
+
+func (o *optionFlags) addFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&o.App, "app", "", "take the app's code from this `URL|DIR`; its data still comes from the card")
+	flags.StringArrayVar(&o.routes, "route", nil, "send requests to a server, or abort them: `PATTERN=URL|block`")
+	flags.StringArrayVar(&o.overlays, "overlay", nil, "change an answer for this run: `JSON|FILE` with one overlay or a list")
+	flags.StringArrayVar(&o.remaps, "remap", nil, "answer requests with the card's exchange N: `PATTERN=N`")
+	flags.StringArrayVar(&o.CodePaths, "code-path", nil, "with --app, take requests that fit this `PATTERN` from the app")
+	flags.StringArrayVar(&o.DataPaths, "data-path", nil, "with --app, take requests that fit this `PATTERN` from the card")
+}
+
+// resolve joins the flags and the config into a run's options.
+func (o *optionFlags) resolve(c *cli) (client.Options, error) {
+	options := o.Options
+	if options.App = c.appAddress(o.App); options.App != "" {
+		options.CodePaths = slices.Concat(c.config.CodePaths, o.CodePaths)
+		options.DataPaths = slices.Concat(c.config.DataPaths, o.DataPaths)
+	}
+	for _, text := range o.routes {
+		parts := routeFlag.FindStringSubmatch(text)
+		if parts == nil {
+			return options, badInput("--route %q: write PATTERN=URL or PATTERN=block, such as '/api/prices/*=http://localhost:4000'", text)
+		}
+		options.Routes = append(options.Routes, client.Route{Pattern: parts[1], To: parts[2]})
+	}
+	for _, text := range o.overlays {
+		overlays, err := c.readOverlays(text)
+		if err != nil {
+			return options, err
+		}
+		options.Overlays = append(options.Overlays, overlays...)
+	}
+	var err error
+	options.Remaps, err = parseRemaps(o.remaps)
+	return options, err
+}
+
+// appAddress completes what --app was given: a URL, a host and port, or a folder.
+func (c *cli) appAddress(app string) string {
+	if app == "" || strings.Contains(app, "://") {
+		return app
+	}
+	if _, err := os.Stat(c.path(app)); err != nil && hostPort.MatchString(app) {
+		return "http://" + app
+	}
+	return c.path(app)
+}
+
+func (c *cli) readOverlays(text string) ([]client.Overlay, error) {
+	source, data := "--overlay", []byte(strings.TrimSpace(text))
+	if !bytes.HasPrefix(data, []byte("{")) && !bytes.HasPrefix(data, []byte("[")) {
+		var err error
+		source = c.path(text)
+		if data, err = os.ReadFile(source); err != nil {
+			return nil, badInput(`--overlay: %w; give a file, or JSON such as '{"pattern": "/api/cart", "status": 500}'`, err)
+		}
+	}
+	var shape any
+	_, err := jsonc.Decode(data, &shape)
+	overlays := make([]client.Overlay, 1)
+	if _, isList := shape.([]any); err == nil && isList {
+		_, err = jsonc.Decode(data, &overlays)
+	} else if err == nil {
+		_, err = jsonc.Decode(data, &overlays[0])
+	}
+	if err != nil {
+		return nil, badInput("%s:%w", source, err)
+	}
+	return overlays, nil
+}
+
+func parseRemaps(flags []string) ([]card.Remap, error) {
+	var remaps []card.Remap
+	for _, text := range flags {
+		parts := remapFlag.FindStringSubmatch(text)
+		if parts == nil {
+			return nil, badInput("--remap %q: write PATTERN=N, where N is a number from `reprobox inspect CARD --exchanges`", text)
+		}
+		exchange, _ := strconv.Atoi(parts[2]) // The expression lets only digits through.
+		remaps = append(remaps, card.Remap{Pattern: parts[1], Exchange: exchange})
+	}
+	return remaps, nil
+}

@@ -1,0 +1,41 @@
+package main
+
+import (
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/reprobox/reprobox/api/client"
+)
+
+func TestRepeatsThatDifferNameTheFirstFrame(t *testing.T) {
+	run := func(trace, middle, end, total string) client.Run {
+		return client.Run{
+			Status: client.Failed, Steps: []client.StepResult{{Picture: trace}},
+			Frames: []client.Frame{{Name: "middle", Step: 2, SHA256: middle}, {Name: "end", Step: 3, SHA256: end}},
+			Checks: []client.Check{{Name: "total", Actual: total}},
+		}
+	}
+	first := run("a", "b", "c", "1")
+	for want, other := range map[string]client.Run{
+		"3 runs, identical frames":                                        first,
+		`run 3 of 3 differs from the first in frame "middle" (b, then x)`: run("a", "x", "y", "1"),
+		"the frame after step 1 (a, then x)":                              run("x", "x", "c", "1"),
+		`check "total" ("1", then "2")`:                                   run("a", "b", "c", "2"),
+		"its status (failed, then error)":                                 {Status: client.Errored},
+	} {
+		var out strings.Builder
+		code := newCLI(nil, &out, io.Discard).reportStability([]client.Run{first, first, other})
+		if !strings.Contains(out.String(), want) || (code == exitPassed) != strings.Contains(want, "identical") {
+			t.Errorf("exit %d with %q, want %q", code, out.String(), want)
+		}
+	}
+}
+
+func TestNamesFromACardStayInsideTheFolder(t *testing.T) {
+	for name, want := range map[string]string{"after order": "after-order", "../../x": "x", `a\b:c`: "a-b-c", "": "_", "..": "_", "NUL": "_NUL", "größe": "größe"} {
+		if got := fileName(name); got != want {
+			t.Errorf("%q became %q, want %q", name, got, want)
+		}
+	}
+}

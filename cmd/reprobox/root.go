@@ -1,0 +1,123 @@
+package main
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprobox/reprobox/api/client"
+	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
+)
+
+func (c *cli) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "reprobox",
+		Short: "Capture a web bug as a card, and replay it pixel for pixel",
+		Long: `Capture a web bug as a card, and replay it pixel for pixel.
+
+CARD is a card file, an id or its first characters, or a share link.
+Start with "reprobox demo", then "reprobox init --url URL".`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			if err := cmd.ValidateFlagGroups(); err != nil {
+				return err
+			}
+			c.parsed, c.needsBrowser = true, cmd.GroupID == groupReplay || cmd.Name() == "capture" || cmd.Name() == "demo"
+			if cmd.Annotations[withoutConfig] != "" {
+				return nil
+			}
+			return c.loadConfig()
+		},
+	}
+	flags := root.PersistentFlags()
+	flags.StringVar(&c.flags.server, "server", "", "talk to the appliance at this `URL` (REPROBOX_URL), with REPROBOX_TOKEN")
+	flags.StringVar(&c.flags.home, "home", "", "the data `folder` (REPROBOX_HOME)")
+	flags.StringVar(&c.flags.config, "config", "", "the config `file` (REPROBOX_CONFIG); default: the nearest reprobox.json")
+	flags.BoolVarP(&c.flags.verbose, "verbose", "v", false, "log what the appliance does")
+
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, command := range commands {
+			command.GroupID = title
+			root.AddCommand(command)
+		}
+	}
+	group("Make cards",
+		c.captureCommand(),
+		c.importCommand(),
+		c.editCommand(),
+		c.draftCommand(),
+	)
+	group(groupReplay,
+		c.runCommand(),
+		c.verifyCommand(),
+		c.openCommand(),
+	)
+	group("Look up",
+		c.listCommand(),
+		c.inspectCommand(),
+		c.historyCommand(),
+		c.exportCommand(),
+		c.runsCommand(),
+		c.showCommand(),
+	)
+	group("Set up",
+		c.demoCommand(),
+		c.initCommand(),
+		c.doctorCommand(),
+		c.credentialCommand(),
+		c.profileCommand(),
+		c.serveCommand(),
+		c.healthCommand(),
+		c.versionCommand(),
+	)
+	return root
+}
+
+const groupReplay = "Replay"
+
+// withoutConfig is the annotation of a command that works whatever the config file holds.
+const withoutConfig = "without config"
+
+// execute runs one command line and returns its exit code.
+func (c *cli) execute(ctx context.Context, args []string) int {
+	root := c.root()
+	root.SetArgs(args)
+	root.SetIn(c.stdin)
+	root.SetOut(c.stdout)
+	root.SetErr(c.stderr)
+	cmd, err := root.ExecuteContextC(ctx)
+	c.close()
+
+	if code, ok := errors.AsType[exitCode](err); ok {
+		return int(code)
+	}
+	switch {
+	case err == nil:
+		return int(exitPassed)
+	case ctx.Err() != nil:
+		c.log.Line("reprobox: interrupted")
+		return int(exitInterrupted)
+	}
+	c.log.Block("", "reprobox: "+err.Error())
+	switch problem, refused := errors.AsType[*client.Problem](err); {
+	case !c.parsed:
+		c.log.Line("See `%s --help`.", cmd.CommandPath())
+		return int(exitBadInput)
+	case client.IsBadInput(err):
+		return int(exitBadInput)
+	case refused && c.config.Server != "":
+		c.log.Line("%s", term.Dim("code "+problem.Code+", request "+problem.RequestID))
+	}
+	return int(exitBroke)
+}
+
+// parent makes a command that only holds others, and refuses a misspelt one.
+func parent(use, short string, children ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd.AddCommand(children...)
+	return cmd
+}

@@ -1,0 +1,116 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net"
+	"time"
+
+	"github.com/rs/zerolog"
+	"github.com/spf13/cobra"
+
+	"github.com/reprobox/reprobox/api"
+	"github.com/reprobox/reprobox/api/client"
+	"github.com/reprobox/reprobox/appliance"
+	"github.com/reprobox/reprobox/cmd/reprobox/internal/config"
+)
+
+// drainTime is shorter than the 30 s after which Kubernetes kills a process.
+const drainTime = 25 * time.Second
+
+func (c *cli) serveCommand() *cobra.Command {
+	var listen string
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the appliance as a server",
+		Long: `Run the appliance as a server. REPROBOX_TOKEN is its admin token; without it, one is
+made and kept in the data folder. SIGTERM lets the runs under way finish.`,
+		Args: takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return c.serve(cmd.Context(), cmp.Or(listen, c.config.Listen))
+		},
+	}
+	cmd.Flags().StringVar(&listen, "listen", "", "the `address` to listen on (REPROBOX_LISTEN); default: 127.0.0.1:8420")
+	return cmd
+}
+
+func (c *cli) serve(ctx context.Context, address string) error {
+	if err := config.CheckListen(address); err != nil {
+		return badInput("--listen: %w", err)
+	}
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return badInput("%w; stop what uses that address, or choose another with --listen", err)
+	}
+	defer listener.Close()
+	log := c.logger(zerolog.InfoLevel)
+	settings := c.applianceConfig(log)
+	settings.Serving, settings.Address = true, listener.Addr().String()
+	a, err := appliance.Open(ctx, settings)
+	if err != nil {
+		return err
+	}
+	defer a.Close()
+	if err := c.checkAtStart(ctx, a, log); err != nil {
+		return err
+	}
+	token, err := c.adminToken(localURL(listener.Addr().String()))
+	if err != nil {
+		return err
+	}
+
+	server := api.HTTPServer(api.New(a, api.Config{Token: token, Log: log}))
+	defer server.Close()
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	log.Info().Str("address", listener.Addr().String()).Str("home", settings.Home).Str("version", version()).Msg("serving")
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+
+	// The listener stays open meanwhile, so that callers can fetch the results.
+	log.Info().Msg("draining")
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
+	defer cancel()
+	if err := a.Drain(ctx); err != nil {
+		log.Warn().Msg("some runs did not end in time; they start again with the next serve")
+	}
+	if err := server.Shutdown(ctx); err != nil {
+		log.Warn().Msg("some requests did not end in time")
+	}
+	return nil
+}
+
+// checkAtStart logs what doctor would warn of. It refuses to serve only without a sandbox that is required.
+func (c *cli) checkAtStart(ctx context.Context, a *appliance.Appliance, log zerolog.Logger) error {
+	for _, probe := range a.Diagnose(ctx).Probes {
+		switch {
+		case probe.Status == client.ProbeOK:
+		case probe.Name == "browser" && c.config.Sandbox == "require":
+			return fmt.Errorf("the sandbox is required, and the browser does not start: %s", probe.Detail)
+		default:
+			log.Warn().Str("part", probe.Name).Str("fix", probe.Fix).Msg(probe.Detail)
+		}
+	}
+	return nil
+}
+
+// adminToken prints a token only when it has just made it.
+func (c *cli) adminToken(url string) (string, error) {
+	if c.config.Token != "" {
+		return c.config.Token, nil
+	}
+	token, path, made, err := appliance.AdminToken(c.config.Home)
+	switch {
+	case err != nil:
+		return "", fmt.Errorf("keeping the admin token: %w", err)
+	case made:
+		c.log.Line("A new admin token is kept in %s. To use this appliance:\n  export REPROBOX_URL=%s REPROBOX_TOKEN=%s", path, url, token)
+	default:
+		c.log.Line("The admin token is in %s. To use this appliance:\n  export REPROBOX_URL=%s REPROBOX_TOKEN=$(cat %s)", path, url, path)
+	}
+	return token, nil
+}

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"context"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprobox/reprobox/api/client"
+	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
+)
+
+var verdictExits = map[client.Verdict]exitCode{
+	client.Fixed:         exitPassed,
+	client.StillFailing:  exitFailed,
+	client.Diverged:      exitStopped,
+	client.NotReproduced: exitStopped,
+	client.NoCriterion:   exitBadInput,
+	"":                   exitBroke,
+}
+
+func (c *cli) verifyCommand() *cobra.Command {
+	var f runFlags
+	cmd := &cobra.Command{
+		Use:   "verify CARD --app URL|DIR",
+		Short: "Prove that an app fixes a card's bug",
+		Long: `Run a card on its captured code, then on the app, and give one verdict:
+fixed (exit 0), still_failing (1), diverged or not_reproduced (2), no_criterion (3).`,
+		Example: "  reprobox verify checkout.card --app http://localhost:5173\n  reprobox verify checkout.card --app dist",
+		Args:    takes(1, 1),
+		RunE:    func(cmd *cobra.Command, args []string) error { return c.verify(cmd.Context(), args[0], &f) },
+	}
+	f.options.addFlags(cmd)
+	f.backend.addFlags(cmd)
+	cmd.Flags().BoolVar(&f.options.Live, "live", false, "also run the app against the real backend, reported apart")
+	cmd.Flags().BoolVar(&f.options.Trace, "trace", false, "keep a picture and a DOM snapshot of each step")
+	cmd.Flags().StringVar(&f.out, "out", "", "write frames and evidence into this `folder`")
+	c.addJSONFlag(cmd)
+	return cmd
+}
+
+func (c *cli) verify(ctx context.Context, ref string, f *runFlags) error {
+	options, err := f.options.resolve(c)
+	if err != nil {
+		return err
+	}
+	if options.App == "" {
+		return badInput("verify needs the code under test; add --app with a dev server's URL or a build's folder")
+	}
+	if err := c.prepareOutDir(&f.out); err != nil {
+		return err
+	}
+	api, id, err := c.connectTo(ctx, ref)
+	if err != nil {
+		return err
+	}
+	backend, err := c.liveBackend(ctx, api, id, options.Live, &f.backend)
+	if err != nil {
+		return err
+	}
+	progress := c.progress("Running the captured code and the app")
+	v, err := api.Verify(ctx, client.VerifyRequest{Card: id, Options: options, Backend: backend})
+	progress.Stop()
+	if err != nil {
+		return err
+	}
+	for name, run := range map[string]*client.Run{"before": &v.Before, "after": &v.After, "live": v.Live} {
+		if run == nil || f.out == "" {
+			continue
+		}
+		if err := saveEvidence(ctx, api, run, filepath.Join(f.out, name)); err != nil {
+			return err
+		}
+	}
+	if err := c.print(v, func() { c.printVerification(v) }); err != nil {
+		return err
+	}
+	if code, known := verdictExits[v.Verdict]; known {
+		return code
+	}
+	return exitBroke
+}
+
+func (c *cli) printVerification(v client.Verification) {
+	section := func(title string, run client.Run) {
+		c.out.Line("%s", term.Dim(title))
+		c.printRun(run)
+		c.out.Line("")
+	}
+	section("Before, on the captured code:", v.Before)
+	section("After, on "+c.shortPath(v.After.Options.App)+":", v.After)
+	if v.Live != nil {
+		section("Live, against the real backend (no part of the verdict):", *v.Live)
+	}
+	c.out.Line("%s  %s", styledVerdict(v.Verdict), v.Reason)
+}
+
+func styledVerdict(verdict client.Verdict) term.Styled {
+	switch verdict {
+	case client.Fixed:
+		return term.Good(string(verdict))
+	case "":
+		return term.Bad("no verdict")
+	default:
+		return term.Bad(string(verdict))
+	}
+}
