@@ -38,6 +38,8 @@ type dice struct {
 	// digests holds the SHA-256 of whole random texts, such as a PKCE verifier.
 	digests   map[[sha256.Size]byte]bool
 	lastUUIDs []string
+	// readings holds the page's readings of the clock.
+	readings map[int64]bool
 }
 
 func (d *dice) addDraws(draws []float64) {
@@ -102,7 +104,7 @@ func (d *dice) made(text string, margin float64) bool {
 		return false
 	}
 	return d.onTape(text, margin) || d.onTape(strings.ToLower(text), margin) ||
-		d.isUUID(text) || d.isScaled(text, margin) || d.isDigest(text) || d.isExpando(text)
+		d.isUUID(text) || d.isULID(text) || d.isScaled(text, margin) || d.isDigest(text) || d.isExpando(text)
 }
 
 func (d *dice) onTape(text string, margin float64) bool {
@@ -130,11 +132,24 @@ var (
 	plainUUID = regexp.MustCompile(`(?i)^[0-9a-f]{12}[47][0-9a-f]{3}[89ab][0-9a-f]{15}$`)
 )
 
-// isUUID looks at the last 11 digits, which every recipe leaves as they were drawn.
+// isUUID looks at the last 10 digits, which every recipe leaves as they were drawn.
 func (d *dice) isUUID(text string) bool {
-	const tail = 11
+	const tail = 10
 	return (len(text) == 36 && uuidText.MatchString(text) || len(text) == 32 && plainUUID.MatchString(text)) &&
 		d.tape.longest(strings.ToLower(text[len(text)-tail:])) == tail
+}
+
+// isULID knows one by the reading of the clock that it starts with.
+func (d *dice) isULID(text string) bool {
+	const alphabet = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
+	if len(text) != 26 || strings.Trim(text, alphabet) != "" {
+		return false
+	}
+	ms := int64(0)
+	for _, c := range text[:10] {
+		ms = ms*32 + int64(strings.IndexRune(alphabet, c))
+	}
+	return d.readings[ms]
 }
 
 // shortestNumber is the fewest digits that can count as random: fewer make an ordinary number.

@@ -62,6 +62,7 @@ func (l *Ledger) Add(m Minted) {
 
 // rolled returns the dice, up to date. The caller holds the lock.
 func (l *Ledger) rolled() *dice {
+	l.dice.readings = l.clock
 	l.dice.addDraws(l.newDraws)
 	l.dice.addBytes(l.newBytes)
 	l.dice.addUUIDs(l.newUUIDs)

@@ -102,6 +102,18 @@ var spellings = map[string]func(p *page) string{
 	"characters":    func(p *page) string { return p.pick(12, upper+lower+digits) },
 	"randomUUID":    (*page).uuid,
 	"UUID of bytes": func(p *page) string { return formatUUID(p.bytes(16)) },
+	"UUID version 7": func(p *page) string {
+		ms, b := p.clock().UnixMilli(), p.bytes(16)
+		return fmt.Sprintf("%08x-%04x-7abc-8def-%02x%x", ms>>16, ms&0xffff, b[10]^0xff, b[11:])
+	},
+	"ULID": func(p *page) string {
+		const alphabet = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
+		id := ""
+		for ms := p.clock().UnixMilli(); len(id) < 10; ms /= 32 {
+			id = string(alphabet[ms%32]) + id
+		}
+		return id + p.pick(16, alphabet)
+	},
 	"UUID of draws": func(p *page) string {
 		h := func(n int) string { return p.pick(n, base36[:16]) }
 		return h(8) + "-" + h(4) + "-4" + h(3) + "-" + p.pick(1, "89ab") + h(3) + "-" + h(12)
