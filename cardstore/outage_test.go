@@ -108,7 +108,9 @@ func TestTheEmbeddedServerNeedsItsKeys(t *testing.T) {
 	s := open(t, Config{Dir: t.TempDir()})
 	stranger := http.Client{Transport: &http.Transport{DisableKeepAlives: true, DialContext: s.bucket.server.DialContext}}
 	answer, err := stranger.Get(fmt.Sprintf("http://localhost/%s/%s", embedded.Bucket, layoutKey))
-	if must(answer, err).Body.Close(); answer.StatusCode != http.StatusForbidden {
+	must(0, err)
+	defer answer.Body.Close()
+	if answer.StatusCode != http.StatusForbidden {
 		t.Errorf("a request without keys gets %s", answer.Status)
 	}
 }

@@ -188,7 +188,8 @@ func TestAFolderIsServedAtAVirtualHost(t *testing.T) {
 	defer client.CloseIdleConnections()
 	for range 2 {
 		answer, err := client.Get("http://" + VirtualHost("build") + "/app.js")
-		if got := must(io.ReadAll(must(answer, err).Body)); string(got) != "fixed()" {
+		must(0, err)
+		if got := must(io.ReadAll(answer.Body)); string(got) != "fixed()" {
 			t.Errorf("got %q", got)
 		}
 		answer.Body.Close()

@@ -15,7 +15,7 @@ func (s Step) String() string {
 	words := []string{plain(string(s.Action))}
 	add := func(format string, args ...any) { words = append(words, fmt.Sprintf(format, args...)) }
 	if s.Named() {
-		add("%s", s.Element.Describe())
+		add("%s", s.Describe())
 	}
 	switch {
 	case s.Credential != "":

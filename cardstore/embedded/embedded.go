@@ -39,7 +39,8 @@ type Server struct {
 	socketDir string
 	folder    *folder
 	api       *s3api.S3ApiServer
-	served    chan error
+	// served is closed when the server has stopped.
+	served chan struct{}
 }
 
 // Start serves dir, which it makes if need be.
@@ -48,7 +49,7 @@ func Start(dir string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{AccessKey: rand.Text(), SecretKey: rand.Text(), folder: folder, served: make(chan error, 1)}
+	s := &Server{AccessKey: rand.Text(), SecretKey: rand.Text(), folder: folder, served: make(chan struct{})}
 	if err := s.serve(); err != nil {
 		return nil, errors.Join(fmt.Errorf("start the embedded S3 server: %w", err), s.release())
 	}
@@ -69,15 +70,16 @@ func (s *Server) serve() (err error) {
 	if err != nil {
 		return err
 	}
+	var failure error
 	go func() {
-		s.served <- s.api.ServeMultiPort([]string{s.socket})
+		failure = s.api.ServeMultiPort([]string{s.socket})
 		close(s.served)
 	}()
 	select {
 	case <-listening:
 		return nil
-	case err := <-s.served:
-		return err
+	case <-s.served:
+		return failure
 	}
 }
 
