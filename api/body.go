@@ -46,6 +46,17 @@ func badBody(err error) error {
 	return refusal(http.StatusBadRequest, model.CodeBadRequest, "the request's body cannot be read: %v; send it again", err)
 }
 
+// callersBody is a streamed body whose failures are the caller's.
+type callersBody struct{ io.Reader }
+
+func (b callersBody) Read(p []byte) (int, error) {
+	n, err := b.Reader.Read(p)
+	if errors.Is(err, io.EOF) {
+		return n, io.EOF
+	}
+	return n, badBody(err)
+}
+
 // call is the handler of an operation that takes a JSON body and returns JSON.
 func call[In, Out any](c echo.Context, status int, operation func(context.Context, In) (Out, error)) error {
 	in, err := bind[In](c)

@@ -12,7 +12,7 @@ import (
 )
 
 func (h handlers) UploadCard(c echo.Context) error {
-	id, isNew, err := h.appliance.UploadCard(contextOf(c), c.Request().Body)
+	id, isNew, err := h.appliance.UploadCard(contextOf(c), callersBody{c.Request().Body})
 	status := http.StatusOK
 	if isNew {
 		status = http.StatusCreated

@@ -11,6 +11,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 	"github.com/rs/zerolog"
+
+	"github.com/reprobox/reprobox/appliance"
 )
 
 var plainRequestID = regexp.MustCompile(`^[\w.-]{1,64}$`)
@@ -41,7 +43,11 @@ func logRequests(log zerolog.Logger) echo.MiddlewareFunc {
 			} else if openRoutes[c.Path()] {
 				level = zerolog.DebugLevel
 			}
-			logger.WithLevel(level).Err(err).Str("method", req.Method).Str("route", c.Path()).
+			line := logger.WithLevel(level)
+			if err != nil {
+				line.Str("error", appliance.ForLog(err))
+			}
+			line.Str("method", req.Method).Str("route", c.Path()).
 				Int("status", res.Status).Int64("bytes", res.Size).Dur("ms", time.Since(start)).Msg("request")
 			if midAnswer {
 				panic(http.ErrAbortHandler) // Drops the connection, so that a cut body does not pass for a whole one.

@@ -2,11 +2,12 @@ package api
 
 import (
 	_ "embed"
+	"encoding/json"
 	"net/http"
 	"sync"
 
-	"github.com/getkin/kin-openapi/openapi3"
 	"github.com/labstack/echo/v4"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/reprobox/reprobox/appliance/model"
 )
@@ -15,11 +16,11 @@ import (
 var specYAML []byte
 
 var specJSON = sync.OnceValues(func() ([]byte, error) {
-	spec, err := openapi3.NewLoader().LoadFromData(specYAML)
-	if err != nil {
+	var spec map[string]any
+	if err := yaml.Unmarshal(specYAML, &spec); err != nil {
 		return nil, err
 	}
-	return spec.MarshalJSON()
+	return json.Marshal(spec)
 })
 
 func (handlers) GetHealth(c echo.Context) error {

@@ -128,7 +128,9 @@ func (a *Appliance) draftOf(ctx context.Context, s *liveStage) (model.Draft, err
 		if c, err = s.updatedParent(c); err != nil {
 			return model.Draft{}, err
 		}
+		notes := review.Notes
 		review = redact.Describe(c)
+		review.Notes = notes
 	}
 	return a.keepDraft(model.Draft{ID: view.ID, Review: review, Run: &run}, c, s.blobs)
 }

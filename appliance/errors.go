@@ -108,6 +108,9 @@ func Explain(err error) *Error {
 	return as(Broken, model.CodeInternal)
 }
 
+// ForLog is an error's text without the secrets that its URLs may hold.
+func ForLog(err error) string { return guard.MaskText(err.Error()) }
+
 func is[E error](err error) bool {
 	_, ok := errors.AsType[E](err)
 	return ok

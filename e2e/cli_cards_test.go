@@ -75,7 +75,7 @@ func TestCommandsInProcessAndAgainstAServer(t *testing.T) {
 				t.Errorf("the page's text reached the terminal: %q", shown)
 			}
 			contains(t, u.run(0, "list").stdout, id, "greet")
-			contains(t, u.run(0, "inspect", id).stdout, "supported", "full", "click button")
+			contains(t, u.run(0, "inspect", id).stdout, "limited", "the journey uploads it", "full", "click button")
 			contains(t, u.run(0, "open", id, "--step", "2", "--out", "open").stdout, "after step 2 of 6", "from a file", "greet-step-2.png")
 
 			u.write("dist/index.html", []byte(greeterPage(`(name) => 'Hello ' + name`)))
