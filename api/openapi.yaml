@@ -404,6 +404,27 @@ paths:
         "201": {description: The draft to review and save; it has the stage's id, content: {application/json: {schema: {$ref: "#/components/schemas/Draft"}}}}
         default: {$ref: "#/components/responses/Problem"}
 
+  # Agents
+  /v1/settings/agents:
+    get:
+      operationId: getAgentSettings
+      tags: [agents]
+      summary: Tell what agents may do
+      responses:
+        "200": {description: The settings, content: {application/json: {schema: {$ref: "#/components/schemas/AgentSettings"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    patch:
+      operationId: changeAgentSettings
+      tags: [agents]
+      summary: Change what agents may do
+      description: Closes the stages that agents may no longer have. A capture among them is kept as a draft.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/AgentSettingsChange"}}}
+      responses:
+        "200": {description: The settings, content: {application/json: {schema: {$ref: "#/components/schemas/AgentSettings"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+
   # Credentials and profiles
   /v1/credentials:
     get:
@@ -521,6 +542,25 @@ components:
         "console": {type: array, items: {$ref: "#/components/schemas/card.ConsoleEntry"}, description: "Console and Misses hold what is new."}
         "misses": {type: array, items: {$ref: "#/components/schemas/evidence.Miss"}}
         "observation": {$ref: "#/components/schemas/Observation"}
+    AgentSettings:
+      x-go-type: model.AgentSettings
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "AgentSettings say what agents may do, and what they are told to do."
+      type: object
+      required: ["capture", "replay_control", "save_unasked"]
+      properties:
+        "capture": {type: boolean, description: "Capture lets agents open stages on a real backend. It is on by default."}
+        "replay_control": {type: boolean, description: "ReplayControl lets agents open stages on cards and act on them. It is on by default. Runs, which no agent steers, do not depend on it."}
+        "save_unasked": {type: boolean, description: "SaveUnasked tells agents to save a reproduction without asking first. It is off by default."}
+    AgentSettingsChange:
+      x-go-type: model.AgentSettingsChange
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "AgentSettingsChange changes the settings that it names."
+      type: object
+      properties:
+        "capture": {type: boolean}
+        "replay_control": {type: boolean}
+        "save_unasked": {type: boolean}
     CaptureRequest:
       x-go-type: model.CaptureRequest
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -887,6 +927,7 @@ components:
         "card": {type: string}
         "name": {type: string}
         "state": {$ref: "#/components/schemas/StageState"}
+        "agent": {type: boolean, description: "Agent is set when an agent opened the stage."}
         "reason": {type: string, description: "Reason is a manual step's instruction, or why a step stopped."}
         "done": {type: integer, description: "Done of the journey's Total steps have been played."}
         "total": {type: integer}
@@ -916,6 +957,7 @@ components:
         "step": {type: integer, description: "Step is the last step of the journey to play; 0 only opens the page. Without it the whole journey plays."}
         "options": {allOf: [{$ref: "#/components/schemas/evidence.Options"}], description: "Options and Tunnel apply to a Card, as in a run."}
         "tunnel": {type: string}
+        "agent": {type: boolean, description: "Agent puts the stage under the agent settings."}
     StageState:
       x-go-type: model.StageState
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}

@@ -81,8 +81,9 @@ func (s *liveStage) status() model.Stage { return s.update(func(*model.Stage) {}
 // OpenStage opens a browser for a capture or on a card, and plays as far as req says.
 func (a *Appliance) OpenStage(ctx context.Context, req model.StageRequest) (model.Stage, error) {
 	var s *liveStage
-	var err error
+	err := a.admitAgent(ctx, req)
 	switch {
+	case err != nil:
 	case (req.Capture == nil) == (req.Card == ""):
 		err = invalid(model.CodeBadRequest, `a stage takes either "card" or "capture"`)
 	case req.Capture != nil:
@@ -103,8 +104,12 @@ func (a *Appliance) OpenStage(ctx context.Context, req model.StageRequest) (mode
 	view := s.update(func(view *model.Stage) {
 		view.ExpiresAt = time.Now().UTC().Add(a.config.StageIdle)
 		s.timer = time.AfterFunc(a.config.StageIdle, func() { a.expire(s) })
+		view.Agent = req.Agent
 		a.stages.add(view.ID, s)
 	})
+	if req.Agent {
+		go a.superviseAgent(s)
+	}
 	return view, nil
 }
 

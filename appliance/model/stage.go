@@ -27,6 +27,8 @@ type StageRequest struct {
 	// Options and Tunnel apply to a Card, as in a run.
 	Options evidence.Options `json:"options,omitzero"`
 	Tunnel  string           `json:"tunnel,omitempty"`
+	// Agent puts the stage under the agent settings.
+	Agent bool `json:"agent,omitempty"`
 }
 
 // StageKind tells whether a stage talks to a real backend.
@@ -58,6 +60,8 @@ type Stage struct {
 	Card  string     `json:"card,omitempty"`
 	Name  string     `json:"name,omitempty"`
 	State StageState `json:"state"`
+	// Agent is set when an agent opened the stage.
+	Agent bool `json:"agent,omitempty"`
 	// Reason is a manual step's instruction, or why a step stopped.
 	Reason string `json:"reason,omitempty"`
 	// Done of the journey's Total steps have been played.

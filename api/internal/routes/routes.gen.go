@@ -24,6 +24,12 @@ type ActStep = model.ActStep
 // Acted Acted tells what the steps of an ActRequest did.
 type Acted = model.Acted
 
+// AgentSettings AgentSettings say what agents may do, and what they are told to do.
+type AgentSettings = model.AgentSettings
+
+// AgentSettingsChange AgentSettingsChange changes the settings that it names.
+type AgentSettingsChange = model.AgentSettingsChange
+
 // CaptureRequest CaptureRequest asks for a capture of Scenario, or for an Update.
 type CaptureRequest = model.CaptureRequest
 
@@ -387,6 +393,9 @@ type ImportHarMultipartRequestBody ImportHarMultipartBody
 // StartRunJSONRequestBody defines body for StartRun for application/json ContentType.
 type StartRunJSONRequestBody = RunRequest
 
+// ChangeAgentSettingsJSONRequestBody defines body for ChangeAgentSettings for application/json ContentType.
+type ChangeAgentSettingsJSONRequestBody = AgentSettingsChange
+
 // OpenStageJSONRequestBody defines body for OpenStage for application/json ContentType.
 type OpenStageJSONRequestBody = StageRequest
 
@@ -494,6 +503,12 @@ type ServerInterface interface {
 	// CancelRun End a run that is queued or running
 	// (POST /v1/runs/{id}/cancel)
 	CancelRun(ctx echo.Context, id Id) error
+	// GetAgentSettings Tell what agents may do
+	// (GET /v1/settings/agents)
+	GetAgentSettings(ctx echo.Context) error
+	// ChangeAgentSettings Change what agents may do
+	// (PATCH /v1/settings/agents)
+	ChangeAgentSettings(ctx echo.Context) error
 	// ListStages List the open stages
 	// (GET /v1/stages)
 	ListStages(ctx echo.Context) error
@@ -982,6 +997,24 @@ func (w *ServerInterfaceWrapper) CancelRun(ctx echo.Context) error {
 	return err
 }
 
+// GetAgentSettings converts echo context to params.
+func (w *ServerInterfaceWrapper) GetAgentSettings(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.GetAgentSettings(ctx)
+	return err
+}
+
+// ChangeAgentSettings converts echo context to params.
+func (w *ServerInterfaceWrapper) ChangeAgentSettings(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.ChangeAgentSettings(ctx)
+	return err
+}
+
 // ListStages converts echo context to params.
 func (w *ServerInterfaceWrapper) ListStages(ctx echo.Context) error {
 	var err error
@@ -1298,6 +1331,8 @@ func RegisterHandlersWithOptions(router EchoRouter, si ServerInterface, options 
 	router.GET(options.BaseURL+"/v1/stages/:id/evidence", wrapper.GetStageEvidence, options.OperationMiddlewares["getStageEvidence"]...)
 	router.GET(options.BaseURL+"/v1/stages/:id/measurements", wrapper.MeasureStage, options.OperationMiddlewares["measureStage"]...)
 	router.POST(options.BaseURL+"/v1/stages/:id/stop", wrapper.StopCapture, options.OperationMiddlewares["stopCapture"]...)
+	router.GET(options.BaseURL+"/v1/settings/agents", wrapper.GetAgentSettings, options.OperationMiddlewares["getAgentSettings"]...)
+	router.PATCH(options.BaseURL+"/v1/settings/agents", wrapper.ChangeAgentSettings, options.OperationMiddlewares["changeAgentSettings"]...)
 	router.GET(options.BaseURL+"/v1/credentials", wrapper.ListCredentials, options.OperationMiddlewares["listCredentials"]...)
 	router.DELETE(options.BaseURL+"/v1/credentials/:name", wrapper.DeleteCredential, options.OperationMiddlewares["deleteCredential"]...)
 	router.PUT(options.BaseURL+"/v1/credentials/:name", wrapper.SetCredential, options.OperationMiddlewares["setCredential"]...)

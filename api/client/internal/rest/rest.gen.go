@@ -27,6 +27,12 @@ type ActStep = model.ActStep
 // Acted Acted tells what the steps of an ActRequest did.
 type Acted = model.Acted
 
+// AgentSettings AgentSettings say what agents may do, and what they are told to do.
+type AgentSettings = model.AgentSettings
+
+// AgentSettingsChange AgentSettingsChange changes the settings that it names.
+type AgentSettingsChange = model.AgentSettingsChange
+
 // CaptureRequest CaptureRequest asks for a capture of Scenario, or for an Update.
 type CaptureRequest = model.CaptureRequest
 
@@ -390,6 +396,9 @@ type ImportHarMultipartRequestBody ImportHarMultipartBody
 // StartRunJSONRequestBody defines body for StartRun for application/json ContentType.
 type StartRunJSONRequestBody = RunRequest
 
+// ChangeAgentSettingsJSONRequestBody defines body for ChangeAgentSettings for application/json ContentType.
+type ChangeAgentSettingsJSONRequestBody = AgentSettingsChange
+
 // OpenStageJSONRequestBody defines body for OpenStage for application/json ContentType.
 type OpenStageJSONRequestBody = StageRequest
 
@@ -679,6 +688,29 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /v1/runs/{id}/cancel (the `CancelRun` operationId).
 	CancelRun(ctx context.Context, id Id, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetAgentSettings Tell what agents may do
+	//
+	// Corresponds with GET /v1/settings/agents (the `GetAgentSettings` operationId).
+	GetAgentSettings(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ChangeAgentSettingsWithBody Change what agents may do
+	//
+	// Closes the stages that agents may no longer have. A capture among them is kept as a draft.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with PATCH /v1/settings/agents (the `ChangeAgentSettings` operationId).
+	ChangeAgentSettingsWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ChangeAgentSettings Change what agents may do
+	//
+	// Closes the stages that agents may no longer have. A capture among them is kept as a draft.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with PATCH /v1/settings/agents (the `ChangeAgentSettings` operationId).
+	ChangeAgentSettings(ctx context.Context, body ChangeAgentSettingsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListStages List the open stages
 	//
@@ -1340,6 +1372,59 @@ func (c *Client) GetRun(ctx context.Context, id Id, params *GetRunParams, reqEdi
 // Corresponds with POST /v1/runs/{id}/cancel (the `CancelRun` operationId).
 func (c *Client) CancelRun(ctx context.Context, id Id, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewCancelRunRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetAgentSettings Tell what agents may do
+//
+// Corresponds with GET /v1/settings/agents (the `GetAgentSettings` operationId).
+func (c *Client) GetAgentSettings(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetAgentSettingsRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ChangeAgentSettingsWithBody Change what agents may do
+//
+// Closes the stages that agents may no longer have. A capture among them is kept as a draft.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with PATCH /v1/settings/agents (the `ChangeAgentSettings` operationId).
+func (c *Client) ChangeAgentSettingsWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewChangeAgentSettingsRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ChangeAgentSettings Change what agents may do
+//
+// Closes the stages that agents may no longer have. A capture among them is kept as a draft.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with PATCH /v1/settings/agents (the `ChangeAgentSettings` operationId).
+func (c *Client) ChangeAgentSettings(ctx context.Context, body ChangeAgentSettingsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewChangeAgentSettingsRequest(c.Server, body)
 	if err != nil {
 		return nil, err
 	}
@@ -2759,6 +2844,73 @@ func NewCancelRunRequest(server string, id Id) (*http.Request, error) {
 	if err != nil {
 		return nil, err
 	}
+
+	return req, nil
+}
+
+// NewGetAgentSettingsRequest constructs an http.Request for the GetAgentSettings method
+func NewGetAgentSettingsRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/settings/agents"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewChangeAgentSettingsRequest calls the generic ChangeAgentSettings builder with application/json body
+func NewChangeAgentSettingsRequest(server string, body ChangeAgentSettingsJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewChangeAgentSettingsRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewChangeAgentSettingsRequestWithBody constructs an http.Request for the ChangeAgentSettings method, with any body, and a specified content type
+func NewChangeAgentSettingsRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/settings/agents"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPatch, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
 
 	return req, nil
 }
