@@ -285,6 +285,90 @@ paths:
         "200": {description: The verification once it has ended or the wait is over, content: {application/json: {schema: {$ref: "#/components/schemas/Verification"}}}}
         default: {$ref: "#/components/responses/Problem"}
 
+  # Comparisons, baselines and findings
+  /v1/comparisons:
+    post:
+      operationId: compareRuns
+      tags: [comparisons]
+      summary: Tell how two runs differ
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/CompareRequest"}}}
+      responses:
+        "200": {description: The comparison; its diff images are blobs, content: {application/json: {schema: {$ref: "#/components/schemas/evidence.Comparison"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/baselines:
+    post:
+      operationId: promoteBaseline
+      tags: [comparisons]
+      summary: Make a run's frames the baseline of its card's lineage
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/PromoteRequest"}}}
+      responses:
+        "200": {description: The baseline, content: {application/json: {schema: {$ref: "#/components/schemas/evidence.Baseline"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: listBaselines
+      tags: [comparisons]
+      summary: List the stored baselines
+      responses:
+        "200": {description: All of them, content: {application/json: {schema: {$ref: "#/components/schemas/BaselineList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/cards/{id}/baseline:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getBaseline
+      tags: [comparisons]
+      summary: Get the baseline of a card's lineage
+      responses:
+        "200": {description: The baseline, content: {application/json: {schema: {$ref: "#/components/schemas/evidence.Baseline"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: removeBaseline
+      tags: [comparisons]
+      summary: Delete the baseline of a card's lineage
+      responses:
+        "204": {description: Deleted}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/runs/{id}/measurements:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getRunMeasurements
+      tags: [comparisons]
+      summary: Get what was measured at the end of a run
+      responses:
+        "200": {description: The facts, content: {application/json: {schema: {$ref: "#/components/schemas/MeasurementList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/runs/{id}/findings:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: addFinding
+      tags: [comparisons]
+      summary: Store a finding whose evidence exists in the run
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/FindingRequest"}}}
+      responses:
+        "201": {description: The finding, content: {application/json: {schema: {$ref: "#/components/schemas/Finding"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: listFindings
+      tags: [comparisons]
+      summary: List a run's findings
+      responses:
+        "200": {description: All of them, content: {application/json: {schema: {$ref: "#/components/schemas/FindingList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/runs/{id}/findings/{finding}:
+    parameters: [{$ref: "#/components/parameters/id"}, {name: finding, in: path, required: true, schema: {type: string}}]
+    delete:
+      operationId: removeFinding
+      tags: [comparisons]
+      summary: Delete a finding
+      responses:
+        "204": {description: Deleted}
+        default: {$ref: "#/components/responses/Problem"}
+
   # Stages
   /v1/stages:
     post:
@@ -561,6 +645,22 @@ components:
         "capture": {type: boolean}
         "replay_control": {type: boolean}
         "save_unasked": {type: boolean}
+    BaselineChoice:
+      x-go-type: model.BaselineChoice
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "BaselineChoice replaces the stored baseline for one run."
+      type: object
+      properties:
+        "use": {allOf: [{$ref: "#/components/schemas/evidence.Baseline"}], description: "Use is the baseline to check against. Without one, none is checked."}
+        "pictures": {type: array, items: {type: string, format: byte}, description: "Pictures are the PNGs of its frames."}
+    BaselineList:
+      x-go-type: model.BaselineList
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "BaselineList holds the stored baselines, by name."
+      type: object
+      required: ["baselines"]
+      properties:
+        "baselines": {type: array, items: {$ref: "#/components/schemas/evidence.Baseline"}}
     CaptureRequest:
       x-go-type: model.CaptureRequest
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -608,6 +708,39 @@ components:
         "level": {$ref: "#/components/schemas/card.SupportLevel"}
         "size": {type: integer, format: int64, description: "Size is the length of the card's file."}
         "added_at": {type: string, format: date-time}
+    Citation:
+      x-go-type: model.Citation
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Citation points at evidence in a run."
+      type: object
+      required: ["kind", "ref"]
+      properties:
+        "kind": {$ref: "#/components/schemas/EvidenceKind"}
+        "ref": {type: string, description: "Ref is a step's number; the name of a check, a frame or a measurement; or text that a console message, a line of the outline, or a request's or a miss's \"METHOD URL\" holds."}
+        "selector": {type: string, description: "Selector narrows a measurement to one of its elements."}
+        "box": {allOf: [{$ref: "#/components/schemas/evidence.Box"}], description: "Box narrows a frame to an area."}
+    Cited:
+      x-go-type: model.Cited
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Cited is a citation and what the run holds there."
+      type: object
+      required: ["kind", "ref", "fact"]
+      properties:
+        "kind": {$ref: "#/components/schemas/EvidenceKind"}
+        "ref": {type: string, description: "Ref is a step's number; the name of a check, a frame or a measurement; or text that a console message, a line of the outline, or a request's or a miss's \"METHOD URL\" holds."}
+        "selector": {type: string, description: "Selector narrows a measurement to one of its elements."}
+        "box": {allOf: [{$ref: "#/components/schemas/evidence.Box"}], description: "Box narrows a frame to an area."}
+        "fact": {type: string, description: "Fact is written by the appliance from the run. It holds text of the page."}
+    CompareRequest:
+      x-go-type: model.CompareRequest
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "CompareRequest asks how the run After differs from the run Before."
+      type: object
+      required: ["before", "after"]
+      properties:
+        "before": {type: string, description: "Before and After are ids of runs, or the starts of them."}
+        "after": {type: string}
+        "pixels": {$ref: "#/components/schemas/evidence.PixelOptions"}
     Created:
       x-go-type: model.Created
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -665,6 +798,11 @@ components:
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
       description: "EditOp is what a StepEdit does."
       allOf: [{type: string, enum: ["insert", "replace", "remove"]}]
+    EvidenceKind:
+      x-go-type: model.EvidenceKind
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "EvidenceKind is a part of a run that can be cited."
+      allOf: [{type: string, enum: ["step", "check", "frame", "measurement", "console", "request", "miss", "outline"]}]
     ExchangeList:
       x-go-type: model.ExchangeList
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -683,6 +821,39 @@ components:
         "step": {type: integer, description: "Step counts from 1."}
         "credential": {type: string}
         "env": {type: string}
+    Finding:
+      x-go-type: model.Finding
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Finding is a stored claim. Its evidence exists; whether the claim follows from it is for the reader."
+      type: object
+      required: ["id", "run", "title", "severity", "evidence", "created_at"]
+      properties:
+        "id": {type: string}
+        "run": {type: string}
+        "title": {type: string}
+        "detail": {type: string}
+        "severity": {$ref: "#/components/schemas/Severity"}
+        "evidence": {type: array, items: {$ref: "#/components/schemas/Cited"}}
+        "created_at": {type: string, format: date-time}
+    FindingList:
+      x-go-type: model.FindingList
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "FindingList holds a run's findings, oldest first."
+      type: object
+      required: ["findings"]
+      properties:
+        "findings": {type: array, items: {$ref: "#/components/schemas/Finding"}}
+    FindingRequest:
+      x-go-type: model.FindingRequest
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "FindingRequest is a claim about a run, with at least one piece of its evidence."
+      type: object
+      required: ["title", "evidence"]
+      properties:
+        "title": {type: string}
+        "detail": {type: string}
+        "severity": {allOf: [{$ref: "#/components/schemas/Severity"}], description: "Severity defaults to info."}
+        "evidence": {type: array, items: {$ref: "#/components/schemas/Citation"}}
     Health:
       x-go-type: model.Health
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -816,6 +987,16 @@ components:
         "detail": {type: string, description: "Detail names what failed, why, and what to do."}
         "code": {type: string, description: "Code is stable; docs/api.md lists the codes."}
         "request_id": {type: string, description: "RequestID finds the request in the appliance's log."}
+    PromoteRequest:
+      x-go-type: model.PromoteRequest
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "PromoteRequest makes a run's frames the baseline of its card's lineage."
+      type: object
+      required: ["run"]
+      properties:
+        "run": {type: string}
+        "pixels": {allOf: [{$ref: "#/components/schemas/evidence.PixelOptions"}], description: "Pixels loosens every later check. Without it, those of the stored baseline carry over."}
+        "detached": {type: boolean, description: "Detached returns the baseline without storing it, for a caller that keeps its own."}
     RedactRules:
       x-go-type: model.RedactRules
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -871,6 +1052,7 @@ components:
         "files": {type: object, additionalProperties: {type: string, format: byte}, description: "Files holds what the scenario's upload steps send, by the step's value."}
         "options": {$ref: "#/components/schemas/evidence.Options"}
         "tunnel": {type: string, description: "Tunnel is the id of the tunnel to the caller's loopback and app folder."}
+        "baseline": {allOf: [{$ref: "#/components/schemas/BaselineChoice"}], description: "Baseline replaces the stored baseline of the card's lineage."}
         "allow_hosts": {type: array, items: {type: string}, description: "AllowHosts are hosts that pages may open besides the appliance's own list."}
         "env": {type: object, additionalProperties: {type: string}, description: "Env holds the variables that fill steps name. The appliance never reads its own."}
         "fills": {type: array, items: {$ref: "#/components/schemas/Fill"}, description: "Fills name the real text of a card's steps that hold a stand-in."}
@@ -915,6 +1097,11 @@ components:
         "name": {type: string}
         "updated_at": {type: string, format: date-time}
         "expires_at": {type: string, format: date-time}
+    Severity:
+      x-go-type: model.Severity
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Severity is how much a finding matters, in its author's judgement."
+      allOf: [{type: string, enum: ["info", "minor", "major"]}]
     Stage:
       x-go-type: model.Stage
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -1308,6 +1495,34 @@ components:
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
       description: "Answerer is where an answer came from."
       allOf: [{type: string, enum: ["card", "app", "route", "live", "blocked", "miss"]}]
+    evidence.Baseline:
+      x-go-type: evidence.Baseline
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "Baseline is the frames that a person accepted for a card and its revisions."
+      type: object
+      required: ["lineage", "renderer", "frames"]
+      properties:
+        "lineage": {type: string}
+        "name": {type: string}
+        "run": {type: string, description: "Run is the run that was promoted, and Card its card. A folder keeps neither, nor the time."}
+        "card": {type: string}
+        "promoted_at": {type: string, format: date-time}
+        "renderer": {$ref: "#/components/schemas/evidence.Renderer"}
+        "state": {type: boolean, description: "State and Routes are those of the promoted run. Only runs with the same are compared."}
+        "routes": {type: array, items: {$ref: "#/components/schemas/evidence.Route"}}
+        "pixels": {$ref: "#/components/schemas/evidence.PixelOptions"}
+        "frames": {type: array, items: {$ref: "#/components/schemas/evidence.Frame"}}
+    evidence.BaselineCheck:
+      x-go-type: evidence.BaselineCheck
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "BaselineCheck is how a run's frames compare with a baseline."
+      type: object
+      required: ["against"]
+      properties:
+        "against": {allOf: [{$ref: "#/components/schemas/evidence.Baseline"}], description: "Against is the baseline as it stood when the run was queued."}
+        "result": {allOf: [{$ref: "#/components/schemas/evidence.Likeness"}], description: "Result is absent until the run has ended, and when it broke."}
+        "reason": {type: string, description: "Reason names the first difference, or says why there is no comparison."}
+        "frames": {type: array, items: {$ref: "#/components/schemas/evidence.FrameDiff"}}
     evidence.Box:
       x-go-type: evidence.Box
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
@@ -1331,6 +1546,17 @@ components:
         "expected": {type: string}
         "actual": {type: string}
         "step": {type: integer}
+    evidence.CheckChange:
+      x-go-type: evidence.CheckChange
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "CheckChange is a check whose result differs. A run that did not reach it has nil."
+      type: object
+      required: ["name", "step"]
+      properties:
+        "name": {type: string}
+        "step": {type: integer}
+        "before": {$ref: "#/components/schemas/evidence.Check"}
+        "after": {$ref: "#/components/schemas/evidence.Check"}
     evidence.CheckStatus:
       x-go-type: evidence.CheckStatus
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
@@ -1347,6 +1573,42 @@ components:
         "kind": {$ref: "#/components/schemas/card.Kind"}
         "from": {$ref: "#/components/schemas/evidence.Answerer"}
         "sha256": {type: string}
+    evidence.Comparison:
+      x-go-type: evidence.Comparison
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "Comparison is how one run differs from another. Its lists hold only what changed, but for Frames."
+      type: object
+      required: ["before", "after", "result", "before_status", "after_status"]
+      properties:
+        "before": {type: string, description: "Before and After are the ids of the runs."}
+        "after": {type: string}
+        "result": {$ref: "#/components/schemas/evidence.Likeness"}
+        "reason": {type: string, description: "Reason says why the runs are not comparable, or where they first differ."}
+        "notes": {type: array, items: {type: string}, description: "Notes name what else sets the runs apart, such as their apps."}
+        "pixels": {$ref: "#/components/schemas/evidence.PixelOptions"}
+        "before_status": {$ref: "#/components/schemas/evidence.Status"}
+        "after_status": {$ref: "#/components/schemas/evidence.Status"}
+        "divergence": {$ref: "#/components/schemas/evidence.Divergence"}
+        "checks": {type: array, items: {$ref: "#/components/schemas/evidence.CheckChange"}}
+        "console": {type: array, items: {$ref: "#/components/schemas/evidence.ConsoleChange"}}
+        "requests": {type: array, items: {$ref: "#/components/schemas/evidence.RequestChange"}}
+        "outline": {type: array, items: {$ref: "#/components/schemas/evidence.OutlineChange"}}
+        "outline_omitted": {type: integer, description: "OutlineOmitted counts the changed lines that Outline had no room for."}
+        "frames": {type: array, items: {$ref: "#/components/schemas/evidence.FrameDiff"}}
+    evidence.ConsoleChange:
+      x-go-type: evidence.ConsoleChange
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "ConsoleChange is a message that the runs logged a different number of times."
+      type: object
+      required: ["level", "text", "step", "before", "after"]
+      properties:
+        "level": {type: string}
+        "text": {type: string}
+        "source": {type: string}
+        "uncaught": {type: boolean}
+        "step": {type: integer, description: "Step is where one run logged it once more than the other ever did."}
+        "before": {type: integer}
+        "after": {type: integer}
     evidence.Delivery:
       x-go-type: evidence.Delivery
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
@@ -1369,6 +1631,16 @@ components:
         "message": {type: string}
         "accepted": {type: boolean}
         "step": {type: integer}
+    evidence.Divergence:
+      x-go-type: evidence.Divergence
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "Divergence is the first step at which two runs differ; 0 is the page's opening."
+      type: object
+      required: ["step", "kind", "detail"]
+      properties:
+        "step": {type: integer}
+        "kind": {type: string, description: "Kind is step, url, request, check, console, dialog, download, pixels or outline."}
+        "detail": {type: string}
     evidence.Download:
       x-go-type: evidence.Download
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
@@ -1395,6 +1667,40 @@ components:
         "width": {type: integer}
         "height": {type: integer}
         "renderer": {type: string, description: "Renderer is the fingerprint of what drew it."}
+    evidence.FrameDiff:
+      x-go-type: evidence.FrameDiff
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "FrameDiff is how a frame differs from an earlier one or from its baseline."
+      type: object
+      required: ["name", "step", "result", "changed"]
+      properties:
+        "name": {type: string}
+        "step": {type: integer}
+        "result": {$ref: "#/components/schemas/evidence.Likeness"}
+        "reason": {type: string, description: "Reason describes the difference, or says why there is no comparison."}
+        "before": {type: string, description: "Before, After and Diff are the hashes of PNGs, each empty when there is none."}
+        "after": {type: string}
+        "diff": {type: string}
+        "changed": {type: integer, description: "Changed of Total pixels differ, all of them inside Box. The counts are 0 when the files are the same."}
+        "total": {type: integer}
+        "box": {$ref: "#/components/schemas/evidence.Box"}
+    evidence.Likeness:
+      x-go-type: evidence.Likeness
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "Likeness is the result of a comparison."
+      allOf: [{type: string, enum: ["same", "different", "not_comparable"]}]
+    evidence.Mask:
+      x-go-type: evidence.Mask
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "Mask is an area whose pixels are not compared."
+      type: object
+      required: ["x", "y", "width", "height"]
+      properties:
+        "x": {type: integer}
+        "y": {type: integer}
+        "width": {type: integer}
+        "height": {type: integer}
+        "frame": {type: string, description: "Frame limits the mask to the frames with this name."}
     evidence.Measured:
       x-go-type: evidence.Measured
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
@@ -1450,6 +1756,16 @@ components:
         "routes": {type: array, items: {$ref: "#/components/schemas/evidence.Route"}}
         "overlays": {type: array, items: {$ref: "#/components/schemas/evidence.Overlay"}}
         "remaps": {type: array, items: {$ref: "#/components/schemas/card.Remap"}}
+    evidence.OutlineChange:
+      x-go-type: evidence.OutlineChange
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "OutlineChange is a line that only one run's outline has."
+      type: object
+      required: ["added", "line", "text"]
+      properties:
+        "added": {type: boolean, description: "Added is set for a line of the later run. Line counts from 1 in its own outline."}
+        "line": {type: integer}
+        "text": {type: string}
     evidence.Overlay:
       x-go-type: evidence.Overlay
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
@@ -1466,6 +1782,14 @@ components:
         "headers": {type: object, additionalProperties: {type: string}, description: "Headers are set on the answer; an empty value removes the header."}
         "delay_ms": {type: integer, description: "DelayMS holds the answer longer and takes it out of the recorded order."}
         "drop": {type: boolean}
+    evidence.PixelOptions:
+      x-go-type: evidence.PixelOptions
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "PixelOptions loosen a comparison of frames. The zero value is exact."
+      type: object
+      properties:
+        "threshold": {type: number, description: "Threshold, from 0 to 1, is the share of its range by which a colour channel may differ before its pixel counts as changed."}
+        "masks": {type: array, items: {$ref: "#/components/schemas/evidence.Mask"}}
     evidence.Renderer:
       x-go-type: evidence.Renderer
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
@@ -1494,6 +1818,20 @@ components:
         "failed": {type: boolean}
         "start_ms": {type: number}
         "end_ms": {type: number, description: "EndMS is when the page had all of the answer; nil if it never did."}
+    evidence.RequestChange:
+      x-go-type: evidence.RequestChange
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "RequestChange is a request that one step sent a different number of times, or that was answered differently."
+      type: object
+      required: ["step", "method", "url", "before", "after"]
+      properties:
+        "step": {type: integer}
+        "method": {type: string}
+        "url": {type: string}
+        "before": {type: integer, description: "Before and After count the calls."}
+        "after": {type: integer}
+        "before_answers": {type: array, items: {type: string}, description: "The answers are a status, miss, blocked, failed or pending for each call."}
+        "after_answers": {type: array, items: {type: string}}
     evidence.Route:
       x-go-type: evidence.Route
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
@@ -1534,6 +1872,7 @@ components:
         "downloads": {type: array, items: {$ref: "#/components/schemas/evidence.Download"}}
         "outline": {type: string, description: "Outline is the accessibility outline of the final page, a line an element."}
         "measurements": {type: array, items: {$ref: "#/components/schemas/evidence.Measurement"}}
+        "baseline": {allOf: [{$ref: "#/components/schemas/evidence.BaselineCheck"}], description: "Baseline is absent when no baseline was checked."}
         "executed": {type: array, items: {type: string}, description: "Executed lists the source files that ran, with Options.Coverage."}
         "warnings": {type: array, items: {type: string}, description: "Warnings name whatever may have kept this run from being exact."}
     evidence.Status:

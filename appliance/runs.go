@@ -37,6 +37,9 @@ type plannedRun struct {
 // StartRun checks a request and queues its run.
 func (a *Appliance) StartRun(ctx context.Context, req model.RunRequest) (model.Created, error) {
 	planned, err := a.planRun(ctx, req)
+	if err == nil {
+		err = a.pinBaseline(ctx, &planned)
+	}
 	if err != nil {
 		return model.Created{}, err
 	}

@@ -84,6 +84,9 @@ func (a *Appliance) work(ctx context.Context, delivery queue.Job) error {
 	}
 	run.ID, run.Card, run.Lineage, run.Name = record.ID, record.Card, record.Lineage, record.Name
 	run.Options, run.CreatedAt, run.WallMS = record.Options, record.CreatedAt, time.Since(start).Milliseconds()
+	if err == nil {
+		err = a.checkBaseline(context.WithoutCancel(ctx), record.Baseline, &run)
+	}
 	if err != nil {
 		run = broken(run, err)
 	}

@@ -148,5 +148,13 @@ func blobsOf(run evidence.Run) []string {
 	for _, download := range run.Downloads {
 		sums = append(sums, download.SHA256)
 	}
+	if run.Baseline != nil {
+		for _, frame := range run.Baseline.Against.Frames {
+			sums = append(sums, frame.SHA256)
+		}
+		for _, diff := range run.Baseline.Frames {
+			sums = append(sums, diff.Diff)
+		}
+	}
 	return slices.DeleteFunc(sums, func(sum string) bool { return !card.IsHash(sum) })
 }

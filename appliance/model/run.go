@@ -24,6 +24,8 @@ type RunRequest struct {
 	Options evidence.Options  `json:"options,omitzero"`
 	// Tunnel is the id of the tunnel to the caller's loopback and app folder.
 	Tunnel string `json:"tunnel,omitempty"`
+	// Baseline replaces the stored baseline of the card's lineage.
+	Baseline *BaselineChoice `json:"baseline,omitempty"`
 	// Backend applies to live runs.
 	Backend
 }

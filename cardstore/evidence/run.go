@@ -60,6 +60,8 @@ type Run struct {
 	// Outline is the accessibility outline of the final page, a line an element.
 	Outline      string        `json:"outline,omitempty"`
 	Measurements []Measurement `json:"measurements,omitempty"`
+	// Baseline is absent when no baseline was checked.
+	Baseline *BaselineCheck `json:"baseline,omitempty"`
 	// Executed lists the source files that ran, with Options.Coverage.
 	Executed []string `json:"executed,omitempty"`
 	// Warnings name whatever may have kept this run from being exact.

@@ -30,6 +30,12 @@ type AgentSettings = model.AgentSettings
 // AgentSettingsChange AgentSettingsChange changes the settings that it names.
 type AgentSettingsChange = model.AgentSettingsChange
 
+// BaselineChoice BaselineChoice replaces the stored baseline for one run.
+type BaselineChoice = model.BaselineChoice
+
+// BaselineList BaselineList holds the stored baselines, by name.
+type BaselineList = model.BaselineList
+
 // CaptureRequest CaptureRequest asks for a capture of Scenario, or for an Update.
 type CaptureRequest = model.CaptureRequest
 
@@ -38,6 +44,15 @@ type CardList = model.CardList
 
 // CardSummary CardSummary is a card as a list shows it.
 type CardSummary = model.CardSummary
+
+// Citation Citation points at evidence in a run.
+type Citation = model.Citation
+
+// Cited Cited is a citation and what the run holds there.
+type Cited = model.Cited
+
+// CompareRequest CompareRequest asks how the run After differs from the run Before.
+type CompareRequest = model.CompareRequest
 
 // Created Created names what a request made.
 type Created = model.Created
@@ -57,11 +72,23 @@ type DraftList = model.DraftList
 // EditOp EditOp is what a StepEdit does.
 type EditOp = model.EditOp
 
+// EvidenceKind EvidenceKind is a part of a run that can be cited.
+type EvidenceKind = model.EvidenceKind
+
 // ExchangeList ExchangeList holds a card's exchanges in order, so that an exchange's index is its place in the list.
 type ExchangeList = model.ExchangeList
 
 // Fill Fill names where one fill step takes its text from.
 type Fill = model.Fill
+
+// Finding Finding is a stored claim. Its evidence exists; whether the claim follows from it is for the reader.
+type Finding = model.Finding
+
+// FindingList FindingList holds a run's findings, oldest first.
+type FindingList = model.FindingList
+
+// FindingRequest FindingRequest is a claim about a run, with at least one piece of its evidence.
+type FindingRequest = model.FindingRequest
 
 // Health Health is the answer of the liveness and readiness probes.
 type Health = model.Health
@@ -96,6 +123,9 @@ type ProbeStatus = model.ProbeStatus
 // Problem Problem is an RFC 9457 problem document: why a request was refused.
 type Problem = model.Problem
 
+// PromoteRequest PromoteRequest makes a run's frames the baseline of its card's lineage.
+type PromoteRequest = model.PromoteRequest
+
 // RedactRules Rules add to and lift the built-in rules. The zero value changes nothing. A name is that of a header, cookie, field or storage item, in any case; * stands for any text.
 type RedactRules = model.RedactRules
 
@@ -122,6 +152,9 @@ type SecretList = model.SecretList
 
 // SecretStatus SecretStatus is all that is ever told about a credential or a profile.
 type SecretStatus = model.SecretStatus
+
+// Severity Severity is how much a finding matters, in its author's judgement.
+type Severity = model.Severity
 
 // Stage Stage is a live browser.
 type Stage = model.Stage
@@ -240,11 +273,20 @@ type CardViewport = card.Viewport
 // EvidenceAnswerer Answerer is where an answer came from.
 type EvidenceAnswerer = evidence.Answerer
 
+// EvidenceBaseline Baseline is the frames that a person accepted for a card and its revisions.
+type EvidenceBaseline = evidence.Baseline
+
+// EvidenceBaselineCheck BaselineCheck is how a run's frames compare with a baseline.
+type EvidenceBaselineCheck = evidence.BaselineCheck
+
 // EvidenceBox Box is a rectangle in CSS pixels from the viewport's top left corner.
 type EvidenceBox = evidence.Box
 
 // EvidenceCheck Check is the result of an expect step.
 type EvidenceCheck = evidence.Check
+
+// EvidenceCheckChange CheckChange is a check whose result differs. A run that did not reach it has nil.
+type EvidenceCheckChange = evidence.CheckChange
 
 // EvidenceCheckStatus CheckStatus is pass or fail.
 type EvidenceCheckStatus = evidence.CheckStatus
@@ -252,17 +294,35 @@ type EvidenceCheckStatus = evidence.CheckStatus
 // EvidenceCode Code is one delivered document, script or style sheet.
 type EvidenceCode = evidence.Code
 
+// EvidenceComparison Comparison is how one run differs from another. Its lists hold only what changed, but for Frames.
+type EvidenceComparison = evidence.Comparison
+
+// EvidenceConsoleChange ConsoleChange is a message that the runs logged a different number of times.
+type EvidenceConsoleChange = evidence.ConsoleChange
+
 // EvidenceDelivery Delivery tells how often an overlay's answer reached the page.
 type EvidenceDelivery = evidence.Delivery
 
 // EvidenceDialog Dialog is an alert, confirm or prompt that the page opened.
 type EvidenceDialog = evidence.Dialog
 
+// EvidenceDivergence Divergence is the first step at which two runs differ; 0 is the page's opening.
+type EvidenceDivergence = evidence.Divergence
+
 // EvidenceDownload Download is a file that the page saved.
 type EvidenceDownload = evidence.Download
 
 // EvidenceFrame Frame is a PNG of the page.
 type EvidenceFrame = evidence.Frame
+
+// EvidenceFrameDiff FrameDiff is how a frame differs from an earlier one or from its baseline.
+type EvidenceFrameDiff = evidence.FrameDiff
+
+// EvidenceLikeness Likeness is the result of a comparison.
+type EvidenceLikeness = evidence.Likeness
+
+// EvidenceMask Mask is an area whose pixels are not compared.
+type EvidenceMask = evidence.Mask
 
 // EvidenceMeasured Measured is one thing that a measurement counted.
 type EvidenceMeasured = evidence.Measured
@@ -276,14 +336,23 @@ type EvidenceMiss = evidence.Miss
 // EvidenceOptions Options is how a run differs from a plain replay. A pattern is an optional method and a URL or a path, in which * stands for any text: "POST /api/orders/*", "https://cdn.example.com/*".
 type EvidenceOptions = evidence.Options
 
+// EvidenceOutlineChange OutlineChange is a line that only one run's outline has.
+type EvidenceOutlineChange = evidence.OutlineChange
+
 // EvidenceOverlay Overlay changes a recorded answer for one run. It applies to the requests that fit Pattern, or to those that Exchange answers.
 type EvidenceOverlay = evidence.Overlay
+
+// EvidencePixelOptions PixelOptions loosen a comparison of frames. The zero value is exact.
+type EvidencePixelOptions = evidence.PixelOptions
 
 // EvidenceRenderer Renderer is what pixels depend on besides the card.
 type EvidenceRenderer = evidence.Renderer
 
 // EvidenceRequest Request is one request of the run, in the order the page sent them.
 type EvidenceRequest = evidence.Request
+
+// EvidenceRequestChange RequestChange is a request that one step sent a different number of times, or that was answered differently.
+type EvidenceRequestChange = evidence.RequestChange
 
 // EvidenceRoute Route sends the requests that fit a pattern to a server, or blocks them.
 type EvidenceRoute = evidence.Route
@@ -375,11 +444,17 @@ type GetVerificationParams struct {
 	Wait Wait `form:"wait,omitempty" json:"wait,omitempty"`
 }
 
+// PromoteBaselineJSONRequestBody defines body for PromoteBaseline for application/json ContentType.
+type PromoteBaselineJSONRequestBody = PromoteRequest
+
 // CaptureJSONRequestBody defines body for Capture for application/json ContentType.
 type CaptureJSONRequestBody = CaptureRequest
 
 // ReviseCardJSONRequestBody defines body for ReviseCard for application/json ContentType.
 type ReviseCardJSONRequestBody = RevisionRequest
+
+// CompareRunsJSONRequestBody defines body for CompareRuns for application/json ContentType.
+type CompareRunsJSONRequestBody = CompareRequest
 
 // SetCredentialJSONRequestBody defines body for SetCredential for application/json ContentType.
 type SetCredentialJSONRequestBody = CredentialRequest
@@ -392,6 +467,9 @@ type ImportHarMultipartRequestBody ImportHarMultipartBody
 
 // StartRunJSONRequestBody defines body for StartRun for application/json ContentType.
 type StartRunJSONRequestBody = RunRequest
+
+// AddFindingJSONRequestBody defines body for AddFinding for application/json ContentType.
+type AddFindingJSONRequestBody = FindingRequest
 
 // ChangeAgentSettingsJSONRequestBody defines body for ChangeAgentSettings for application/json ContentType.
 type ChangeAgentSettingsJSONRequestBody = AgentSettingsChange
@@ -425,6 +503,12 @@ type ServerInterface interface {
 	// GetReadiness Tell that the store, the queue and the browser work
 	// (GET /readyz)
 	GetReadiness(ctx echo.Context) error
+	// ListBaselines List the stored baselines
+	// (GET /v1/baselines)
+	ListBaselines(ctx echo.Context) error
+	// PromoteBaseline Make a run's frames the baseline of its card's lineage
+	// (POST /v1/baselines)
+	PromoteBaseline(ctx echo.Context) error
 	// GetBlob Download a frame, snapshot or download that a run names
 	// (GET /v1/blobs/{sha256})
 	GetBlob(ctx echo.Context, sha256 Sha256) error
@@ -440,6 +524,12 @@ type ServerInterface interface {
 	// InspectCard Tell what a card holds and how well it can replay
 	// (GET /v1/cards/{id})
 	InspectCard(ctx echo.Context, id Id) error
+	// RemoveBaseline Delete the baseline of a card's lineage
+	// (DELETE /v1/cards/{id}/baseline)
+	RemoveBaseline(ctx echo.Context, id Id) error
+	// GetBaseline Get the baseline of a card's lineage
+	// (GET /v1/cards/{id}/baseline)
+	GetBaseline(ctx echo.Context, id Id) error
 	// GetCardBlob Download a body, file or picture from a card
 	// (GET /v1/cards/{id}/blobs/{sha256})
 	GetCardBlob(ctx echo.Context, id Id, sha256 Sha256) error
@@ -458,6 +548,9 @@ type ServerInterface interface {
 	// ReviseCard Make a revision with another journey, description or remaps
 	// (POST /v1/cards/{id}/revisions)
 	ReviseCard(ctx echo.Context, id Id) error
+	// CompareRuns Tell how two runs differ
+	// (POST /v1/comparisons)
+	CompareRuns(ctx echo.Context) error
 	// ListCredentials List the status of the credentials
 	// (GET /v1/credentials)
 	ListCredentials(ctx echo.Context) error
@@ -503,6 +596,18 @@ type ServerInterface interface {
 	// CancelRun End a run that is queued or running
 	// (POST /v1/runs/{id}/cancel)
 	CancelRun(ctx echo.Context, id Id) error
+	// ListFindings List a run's findings
+	// (GET /v1/runs/{id}/findings)
+	ListFindings(ctx echo.Context, id Id) error
+	// AddFinding Store a finding whose evidence exists in the run
+	// (POST /v1/runs/{id}/findings)
+	AddFinding(ctx echo.Context, id Id) error
+	// RemoveFinding Delete a finding
+	// (DELETE /v1/runs/{id}/findings/{finding})
+	RemoveFinding(ctx echo.Context, id Id, finding string) error
+	// GetRunMeasurements Get what was measured at the end of a run
+	// (GET /v1/runs/{id}/measurements)
+	GetRunMeasurements(ctx echo.Context, id Id) error
 	// GetAgentSettings Tell what agents may do
 	// (GET /v1/settings/agents)
 	GetAgentSettings(ctx echo.Context) error
@@ -588,6 +693,24 @@ func (w *ServerInterfaceWrapper) GetReadiness(ctx echo.Context) error {
 	return err
 }
 
+// ListBaselines converts echo context to params.
+func (w *ServerInterfaceWrapper) ListBaselines(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.ListBaselines(ctx)
+	return err
+}
+
+// PromoteBaseline converts echo context to params.
+func (w *ServerInterfaceWrapper) PromoteBaseline(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.PromoteBaseline(ctx)
+	return err
+}
+
 // GetBlob converts echo context to params.
 func (w *ServerInterfaceWrapper) GetBlob(ctx echo.Context) error {
 	var err error
@@ -667,6 +790,38 @@ func (w *ServerInterfaceWrapper) InspectCard(ctx echo.Context) error {
 
 	// Invoke the callback with all the unmarshaled arguments
 	err = w.Handler.InspectCard(ctx, id)
+	return err
+}
+
+// RemoveBaseline converts echo context to params.
+func (w *ServerInterfaceWrapper) RemoveBaseline(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id Id
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.RemoveBaseline(ctx, id)
+	return err
+}
+
+// GetBaseline converts echo context to params.
+func (w *ServerInterfaceWrapper) GetBaseline(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id Id
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.GetBaseline(ctx, id)
 	return err
 }
 
@@ -771,6 +926,15 @@ func (w *ServerInterfaceWrapper) ReviseCard(ctx echo.Context) error {
 
 	// Invoke the callback with all the unmarshaled arguments
 	err = w.Handler.ReviseCard(ctx, id)
+	return err
+}
+
+// CompareRuns converts echo context to params.
+func (w *ServerInterfaceWrapper) CompareRuns(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.CompareRuns(ctx)
 	return err
 }
 
@@ -994,6 +1158,78 @@ func (w *ServerInterfaceWrapper) CancelRun(ctx echo.Context) error {
 
 	// Invoke the callback with all the unmarshaled arguments
 	err = w.Handler.CancelRun(ctx, id)
+	return err
+}
+
+// ListFindings converts echo context to params.
+func (w *ServerInterfaceWrapper) ListFindings(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id Id
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.ListFindings(ctx, id)
+	return err
+}
+
+// AddFinding converts echo context to params.
+func (w *ServerInterfaceWrapper) AddFinding(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id Id
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.AddFinding(ctx, id)
+	return err
+}
+
+// RemoveFinding converts echo context to params.
+func (w *ServerInterfaceWrapper) RemoveFinding(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id Id
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// ------------- Path parameter "finding" -------------
+	var finding string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "finding", ctx.Param("finding"), &finding, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter finding: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.RemoveFinding(ctx, id, finding)
+	return err
+}
+
+// GetRunMeasurements converts echo context to params.
+func (w *ServerInterfaceWrapper) GetRunMeasurements(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id Id
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.GetRunMeasurements(ctx, id)
 	return err
 }
 
@@ -1319,6 +1555,15 @@ func RegisterHandlersWithOptions(router EchoRouter, si ServerInterface, options 
 	router.GET(options.BaseURL+"/v1/blobs/:sha256", wrapper.GetBlob, options.OperationMiddlewares["getBlob"]...)
 	router.POST(options.BaseURL+"/v1/verifications", wrapper.StartVerification, options.OperationMiddlewares["startVerification"]...)
 	router.GET(options.BaseURL+"/v1/verifications/:id", wrapper.GetVerification, options.OperationMiddlewares["getVerification"]...)
+	router.POST(options.BaseURL+"/v1/comparisons", wrapper.CompareRuns, options.OperationMiddlewares["compareRuns"]...)
+	router.GET(options.BaseURL+"/v1/baselines", wrapper.ListBaselines, options.OperationMiddlewares["listBaselines"]...)
+	router.POST(options.BaseURL+"/v1/baselines", wrapper.PromoteBaseline, options.OperationMiddlewares["promoteBaseline"]...)
+	router.DELETE(options.BaseURL+"/v1/cards/:id/baseline", wrapper.RemoveBaseline, options.OperationMiddlewares["removeBaseline"]...)
+	router.GET(options.BaseURL+"/v1/cards/:id/baseline", wrapper.GetBaseline, options.OperationMiddlewares["getBaseline"]...)
+	router.GET(options.BaseURL+"/v1/runs/:id/measurements", wrapper.GetRunMeasurements, options.OperationMiddlewares["getRunMeasurements"]...)
+	router.GET(options.BaseURL+"/v1/runs/:id/findings", wrapper.ListFindings, options.OperationMiddlewares["listFindings"]...)
+	router.POST(options.BaseURL+"/v1/runs/:id/findings", wrapper.AddFinding, options.OperationMiddlewares["addFinding"]...)
+	router.DELETE(options.BaseURL+"/v1/runs/:id/findings/:finding", wrapper.RemoveFinding, options.OperationMiddlewares["removeFinding"]...)
 	router.GET(options.BaseURL+"/v1/stages", wrapper.ListStages, options.OperationMiddlewares["listStages"]...)
 	router.POST(options.BaseURL+"/v1/stages", wrapper.OpenStage, options.OperationMiddlewares["openStage"]...)
 	router.DELETE(options.BaseURL+"/v1/stages/:id", wrapper.CloseStage, options.OperationMiddlewares["closeStage"]...)

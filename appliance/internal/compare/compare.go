@@ -68,7 +68,7 @@ func obstacle(before, after evidence.Run) string {
 	case cmp.Or(before.Lineage, before.Card) != cmp.Or(after.Lineage, after.Card):
 		return fmt.Sprintf("the runs are of different cards (%.12s and %.12s); compare runs of one card or of its revisions", before.Card, after.Card)
 	case !slices.Equal(before.Options.Routes, after.Options.Routes):
-		return fmt.Sprintf("the runs have different routes (%s, then %s); run both with the same", routes(before), routes(after))
+		return fmt.Sprintf("the runs have different routes (%s, then %s); run both with the same", routes(before.Options.Routes), routes(after.Options.Routes))
 	case before.Options.Live != after.Options.Live:
 		return "one run is live and the other a replay; run both the same way"
 	case before.Options.State != after.Options.State:
@@ -79,9 +79,9 @@ func obstacle(before, after evidence.Run) string {
 	return ""
 }
 
-func routes(run evidence.Run) string {
+func routes(all []evidence.Route) string {
 	var list []string
-	for _, route := range run.Options.Routes {
+	for _, route := range all {
 		list = append(list, route.Pattern+"="+route.To)
 	}
 	return cmp.Or(strings.Join(list, " "), "none")

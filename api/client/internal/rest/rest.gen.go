@@ -33,6 +33,12 @@ type AgentSettings = model.AgentSettings
 // AgentSettingsChange AgentSettingsChange changes the settings that it names.
 type AgentSettingsChange = model.AgentSettingsChange
 
+// BaselineChoice BaselineChoice replaces the stored baseline for one run.
+type BaselineChoice = model.BaselineChoice
+
+// BaselineList BaselineList holds the stored baselines, by name.
+type BaselineList = model.BaselineList
+
 // CaptureRequest CaptureRequest asks for a capture of Scenario, or for an Update.
 type CaptureRequest = model.CaptureRequest
 
@@ -41,6 +47,15 @@ type CardList = model.CardList
 
 // CardSummary CardSummary is a card as a list shows it.
 type CardSummary = model.CardSummary
+
+// Citation Citation points at evidence in a run.
+type Citation = model.Citation
+
+// Cited Cited is a citation and what the run holds there.
+type Cited = model.Cited
+
+// CompareRequest CompareRequest asks how the run After differs from the run Before.
+type CompareRequest = model.CompareRequest
 
 // Created Created names what a request made.
 type Created = model.Created
@@ -60,11 +75,23 @@ type DraftList = model.DraftList
 // EditOp EditOp is what a StepEdit does.
 type EditOp = model.EditOp
 
+// EvidenceKind EvidenceKind is a part of a run that can be cited.
+type EvidenceKind = model.EvidenceKind
+
 // ExchangeList ExchangeList holds a card's exchanges in order, so that an exchange's index is its place in the list.
 type ExchangeList = model.ExchangeList
 
 // Fill Fill names where one fill step takes its text from.
 type Fill = model.Fill
+
+// Finding Finding is a stored claim. Its evidence exists; whether the claim follows from it is for the reader.
+type Finding = model.Finding
+
+// FindingList FindingList holds a run's findings, oldest first.
+type FindingList = model.FindingList
+
+// FindingRequest FindingRequest is a claim about a run, with at least one piece of its evidence.
+type FindingRequest = model.FindingRequest
 
 // Health Health is the answer of the liveness and readiness probes.
 type Health = model.Health
@@ -99,6 +126,9 @@ type ProbeStatus = model.ProbeStatus
 // Problem Problem is an RFC 9457 problem document: why a request was refused.
 type Problem = model.Problem
 
+// PromoteRequest PromoteRequest makes a run's frames the baseline of its card's lineage.
+type PromoteRequest = model.PromoteRequest
+
 // RedactRules Rules add to and lift the built-in rules. The zero value changes nothing. A name is that of a header, cookie, field or storage item, in any case; * stands for any text.
 type RedactRules = model.RedactRules
 
@@ -125,6 +155,9 @@ type SecretList = model.SecretList
 
 // SecretStatus SecretStatus is all that is ever told about a credential or a profile.
 type SecretStatus = model.SecretStatus
+
+// Severity Severity is how much a finding matters, in its author's judgement.
+type Severity = model.Severity
 
 // Stage Stage is a live browser.
 type Stage = model.Stage
@@ -243,11 +276,20 @@ type CardViewport = card.Viewport
 // EvidenceAnswerer Answerer is where an answer came from.
 type EvidenceAnswerer = evidence.Answerer
 
+// EvidenceBaseline Baseline is the frames that a person accepted for a card and its revisions.
+type EvidenceBaseline = evidence.Baseline
+
+// EvidenceBaselineCheck BaselineCheck is how a run's frames compare with a baseline.
+type EvidenceBaselineCheck = evidence.BaselineCheck
+
 // EvidenceBox Box is a rectangle in CSS pixels from the viewport's top left corner.
 type EvidenceBox = evidence.Box
 
 // EvidenceCheck Check is the result of an expect step.
 type EvidenceCheck = evidence.Check
+
+// EvidenceCheckChange CheckChange is a check whose result differs. A run that did not reach it has nil.
+type EvidenceCheckChange = evidence.CheckChange
 
 // EvidenceCheckStatus CheckStatus is pass or fail.
 type EvidenceCheckStatus = evidence.CheckStatus
@@ -255,17 +297,35 @@ type EvidenceCheckStatus = evidence.CheckStatus
 // EvidenceCode Code is one delivered document, script or style sheet.
 type EvidenceCode = evidence.Code
 
+// EvidenceComparison Comparison is how one run differs from another. Its lists hold only what changed, but for Frames.
+type EvidenceComparison = evidence.Comparison
+
+// EvidenceConsoleChange ConsoleChange is a message that the runs logged a different number of times.
+type EvidenceConsoleChange = evidence.ConsoleChange
+
 // EvidenceDelivery Delivery tells how often an overlay's answer reached the page.
 type EvidenceDelivery = evidence.Delivery
 
 // EvidenceDialog Dialog is an alert, confirm or prompt that the page opened.
 type EvidenceDialog = evidence.Dialog
 
+// EvidenceDivergence Divergence is the first step at which two runs differ; 0 is the page's opening.
+type EvidenceDivergence = evidence.Divergence
+
 // EvidenceDownload Download is a file that the page saved.
 type EvidenceDownload = evidence.Download
 
 // EvidenceFrame Frame is a PNG of the page.
 type EvidenceFrame = evidence.Frame
+
+// EvidenceFrameDiff FrameDiff is how a frame differs from an earlier one or from its baseline.
+type EvidenceFrameDiff = evidence.FrameDiff
+
+// EvidenceLikeness Likeness is the result of a comparison.
+type EvidenceLikeness = evidence.Likeness
+
+// EvidenceMask Mask is an area whose pixels are not compared.
+type EvidenceMask = evidence.Mask
 
 // EvidenceMeasured Measured is one thing that a measurement counted.
 type EvidenceMeasured = evidence.Measured
@@ -279,14 +339,23 @@ type EvidenceMiss = evidence.Miss
 // EvidenceOptions Options is how a run differs from a plain replay. A pattern is an optional method and a URL or a path, in which * stands for any text: "POST /api/orders/*", "https://cdn.example.com/*".
 type EvidenceOptions = evidence.Options
 
+// EvidenceOutlineChange OutlineChange is a line that only one run's outline has.
+type EvidenceOutlineChange = evidence.OutlineChange
+
 // EvidenceOverlay Overlay changes a recorded answer for one run. It applies to the requests that fit Pattern, or to those that Exchange answers.
 type EvidenceOverlay = evidence.Overlay
+
+// EvidencePixelOptions PixelOptions loosen a comparison of frames. The zero value is exact.
+type EvidencePixelOptions = evidence.PixelOptions
 
 // EvidenceRenderer Renderer is what pixels depend on besides the card.
 type EvidenceRenderer = evidence.Renderer
 
 // EvidenceRequest Request is one request of the run, in the order the page sent them.
 type EvidenceRequest = evidence.Request
+
+// EvidenceRequestChange RequestChange is a request that one step sent a different number of times, or that was answered differently.
+type EvidenceRequestChange = evidence.RequestChange
 
 // EvidenceRoute Route sends the requests that fit a pattern to a server, or blocks them.
 type EvidenceRoute = evidence.Route
@@ -378,11 +447,17 @@ type GetVerificationParams struct {
 	Wait Wait `form:"wait,omitempty" json:"wait,omitempty"`
 }
 
+// PromoteBaselineJSONRequestBody defines body for PromoteBaseline for application/json ContentType.
+type PromoteBaselineJSONRequestBody = PromoteRequest
+
 // CaptureJSONRequestBody defines body for Capture for application/json ContentType.
 type CaptureJSONRequestBody = CaptureRequest
 
 // ReviseCardJSONRequestBody defines body for ReviseCard for application/json ContentType.
 type ReviseCardJSONRequestBody = RevisionRequest
+
+// CompareRunsJSONRequestBody defines body for CompareRuns for application/json ContentType.
+type CompareRunsJSONRequestBody = CompareRequest
 
 // SetCredentialJSONRequestBody defines body for SetCredential for application/json ContentType.
 type SetCredentialJSONRequestBody = CredentialRequest
@@ -395,6 +470,9 @@ type ImportHarMultipartRequestBody ImportHarMultipartBody
 
 // StartRunJSONRequestBody defines body for StartRun for application/json ContentType.
 type StartRunJSONRequestBody = RunRequest
+
+// AddFindingJSONRequestBody defines body for AddFinding for application/json ContentType.
+type AddFindingJSONRequestBody = FindingRequest
 
 // ChangeAgentSettingsJSONRequestBody defines body for ChangeAgentSettings for application/json ContentType.
 type ChangeAgentSettingsJSONRequestBody = AgentSettingsChange
@@ -506,6 +584,25 @@ type ClientInterface interface {
 	// Corresponds with GET /readyz (the `GetReadiness` operationId).
 	GetReadiness(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// ListBaselines List the stored baselines
+	//
+	// Corresponds with GET /v1/baselines (the `ListBaselines` operationId).
+	ListBaselines(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// PromoteBaselineWithBody Make a run's frames the baseline of its card's lineage
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/baselines (the `PromoteBaseline` operationId).
+	PromoteBaselineWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// PromoteBaseline Make a run's frames the baseline of its card's lineage
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/baselines (the `PromoteBaseline` operationId).
+	PromoteBaseline(ctx context.Context, body PromoteBaselineJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// GetBlob Download a frame, snapshot or download that a run names
 	//
 	// Corresponds with GET /v1/blobs/{sha256} (the `GetBlob` operationId).
@@ -546,6 +643,16 @@ type ClientInterface interface {
 	// Corresponds with GET /v1/cards/{id} (the `InspectCard` operationId).
 	InspectCard(ctx context.Context, id Id, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// RemoveBaseline Delete the baseline of a card's lineage
+	//
+	// Corresponds with DELETE /v1/cards/{id}/baseline (the `RemoveBaseline` operationId).
+	RemoveBaseline(ctx context.Context, id Id, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetBaseline Get the baseline of a card's lineage
+	//
+	// Corresponds with GET /v1/cards/{id}/baseline (the `GetBaseline` operationId).
+	GetBaseline(ctx context.Context, id Id, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// GetCardBlob Download a body, file or picture from a card
 	//
 	// Corresponds with GET /v1/cards/{id}/blobs/{sha256} (the `GetCardBlob` operationId).
@@ -584,6 +691,20 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /v1/cards/{id}/revisions (the `ReviseCard` operationId).
 	ReviseCard(ctx context.Context, id Id, body ReviseCardJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CompareRunsWithBody Tell how two runs differ
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/comparisons (the `CompareRuns` operationId).
+	CompareRunsWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CompareRuns Tell how two runs differ
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/comparisons (the `CompareRuns` operationId).
+	CompareRuns(ctx context.Context, body CompareRunsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListCredentials List the status of the credentials
 	//
@@ -688,6 +809,35 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /v1/runs/{id}/cancel (the `CancelRun` operationId).
 	CancelRun(ctx context.Context, id Id, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ListFindings List a run's findings
+	//
+	// Corresponds with GET /v1/runs/{id}/findings (the `ListFindings` operationId).
+	ListFindings(ctx context.Context, id Id, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// AddFindingWithBody Store a finding whose evidence exists in the run
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/runs/{id}/findings (the `AddFinding` operationId).
+	AddFindingWithBody(ctx context.Context, id Id, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// AddFinding Store a finding whose evidence exists in the run
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/runs/{id}/findings (the `AddFinding` operationId).
+	AddFinding(ctx context.Context, id Id, body AddFindingJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// RemoveFinding Delete a finding
+	//
+	// Corresponds with DELETE /v1/runs/{id}/findings/{finding} (the `RemoveFinding` operationId).
+	RemoveFinding(ctx context.Context, id Id, finding string, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetRunMeasurements Get what was measured at the end of a run
+	//
+	// Corresponds with GET /v1/runs/{id}/measurements (the `GetRunMeasurements` operationId).
+	GetRunMeasurements(ctx context.Context, id Id, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// GetAgentSettings Tell what agents may do
 	//
@@ -889,6 +1039,55 @@ func (c *Client) GetReadiness(ctx context.Context, reqEditors ...RequestEditorFn
 	return c.Client.Do(req)
 }
 
+// ListBaselines List the stored baselines
+//
+// Corresponds with GET /v1/baselines (the `ListBaselines` operationId).
+func (c *Client) ListBaselines(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListBaselinesRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// PromoteBaselineWithBody Make a run's frames the baseline of its card's lineage
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/baselines (the `PromoteBaseline` operationId).
+func (c *Client) PromoteBaselineWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewPromoteBaselineRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// PromoteBaseline Make a run's frames the baseline of its card's lineage
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/baselines (the `PromoteBaseline` operationId).
+func (c *Client) PromoteBaseline(ctx context.Context, body PromoteBaselineJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewPromoteBaselineRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // GetBlob Download a frame, snapshot or download that a run names
 //
 // Corresponds with GET /v1/blobs/{sha256} (the `GetBlob` operationId).
@@ -979,6 +1178,36 @@ func (c *Client) UploadCardWithBody(ctx context.Context, contentType string, bod
 // Corresponds with GET /v1/cards/{id} (the `InspectCard` operationId).
 func (c *Client) InspectCard(ctx context.Context, id Id, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewInspectCardRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// RemoveBaseline Delete the baseline of a card's lineage
+//
+// Corresponds with DELETE /v1/cards/{id}/baseline (the `RemoveBaseline` operationId).
+func (c *Client) RemoveBaseline(ctx context.Context, id Id, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRemoveBaselineRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetBaseline Get the baseline of a card's lineage
+//
+// Corresponds with GET /v1/cards/{id}/baseline (the `GetBaseline` operationId).
+func (c *Client) GetBaseline(ctx context.Context, id Id, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetBaselineRequest(c.Server, id)
 	if err != nil {
 		return nil, err
 	}
@@ -1088,6 +1317,40 @@ func (c *Client) ReviseCardWithBody(ctx context.Context, id Id, contentType stri
 // Corresponds with POST /v1/cards/{id}/revisions (the `ReviseCard` operationId).
 func (c *Client) ReviseCard(ctx context.Context, id Id, body ReviseCardJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewReviseCardRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CompareRunsWithBody Tell how two runs differ
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/comparisons (the `CompareRuns` operationId).
+func (c *Client) CompareRunsWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCompareRunsRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CompareRuns Tell how two runs differ
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/comparisons (the `CompareRuns` operationId).
+func (c *Client) CompareRuns(ctx context.Context, body CompareRunsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCompareRunsRequest(c.Server, body)
 	if err != nil {
 		return nil, err
 	}
@@ -1372,6 +1635,85 @@ func (c *Client) GetRun(ctx context.Context, id Id, params *GetRunParams, reqEdi
 // Corresponds with POST /v1/runs/{id}/cancel (the `CancelRun` operationId).
 func (c *Client) CancelRun(ctx context.Context, id Id, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewCancelRunRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ListFindings List a run's findings
+//
+// Corresponds with GET /v1/runs/{id}/findings (the `ListFindings` operationId).
+func (c *Client) ListFindings(ctx context.Context, id Id, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListFindingsRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// AddFindingWithBody Store a finding whose evidence exists in the run
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/runs/{id}/findings (the `AddFinding` operationId).
+func (c *Client) AddFindingWithBody(ctx context.Context, id Id, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewAddFindingRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// AddFinding Store a finding whose evidence exists in the run
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/runs/{id}/findings (the `AddFinding` operationId).
+func (c *Client) AddFinding(ctx context.Context, id Id, body AddFindingJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewAddFindingRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// RemoveFinding Delete a finding
+//
+// Corresponds with DELETE /v1/runs/{id}/findings/{finding} (the `RemoveFinding` operationId).
+func (c *Client) RemoveFinding(ctx context.Context, id Id, finding string, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRemoveFindingRequest(c.Server, id, finding)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetRunMeasurements Get what was measured at the end of a run
+//
+// Corresponds with GET /v1/runs/{id}/measurements (the `GetRunMeasurements` operationId).
+func (c *Client) GetRunMeasurements(ctx context.Context, id Id, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetRunMeasurementsRequest(c.Server, id)
 	if err != nil {
 		return nil, err
 	}
@@ -1857,6 +2199,73 @@ func NewGetReadinessRequest(server string) (*http.Request, error) {
 	return req, nil
 }
 
+// NewListBaselinesRequest constructs an http.Request for the ListBaselines method
+func NewListBaselinesRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/baselines"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewPromoteBaselineRequest calls the generic PromoteBaseline builder with application/json body
+func NewPromoteBaselineRequest(server string, body PromoteBaselineJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewPromoteBaselineRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewPromoteBaselineRequestWithBody constructs an http.Request for the PromoteBaseline method, with any body, and a specified content type
+func NewPromoteBaselineRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/baselines"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
 // NewGetBlobRequest constructs an http.Request for the GetBlob method
 func NewGetBlobRequest(server string, sha256 Sha256) (*http.Request, error) {
 	var err error
@@ -2043,6 +2452,74 @@ func NewInspectCardRequest(server string, id Id) (*http.Request, error) {
 	}
 
 	operationPath := "/v1/cards/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewRemoveBaselineRequest constructs an http.Request for the RemoveBaseline method
+func NewRemoveBaselineRequest(server string, id Id) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/cards/" + pathParam0 + "/baseline"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodDelete, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetBaselineRequest constructs an http.Request for the GetBaseline method
+func NewGetBaselineRequest(server string, id Id) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/cards/" + pathParam0 + "/baseline"
 	if operationPath[0] == '/' {
 		operationPath = "." + operationPath
 	}
@@ -2265,6 +2742,46 @@ func NewReviseCardRequestWithBody(server string, id Id, contentType string, body
 	}
 
 	operationPath := "/v1/cards/" + pathParam0 + "/revisions"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewCompareRunsRequest calls the generic CompareRuns builder with application/json body
+func NewCompareRunsRequest(server string, body CompareRunsJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewCompareRunsRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewCompareRunsRequestWithBody constructs an http.Request for the CompareRuns method, with any body, and a specified content type
+func NewCompareRunsRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/comparisons"
 	if operationPath[0] == '/' {
 		operationPath = "." + operationPath
 	}
@@ -2841,6 +3358,162 @@ func NewCancelRunRequest(server string, id Id) (*http.Request, error) {
 	}
 
 	req, err := http.NewRequest(http.MethodPost, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewListFindingsRequest constructs an http.Request for the ListFindings method
+func NewListFindingsRequest(server string, id Id) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/runs/" + pathParam0 + "/findings"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewAddFindingRequest calls the generic AddFinding builder with application/json body
+func NewAddFindingRequest(server string, id Id, body AddFindingJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewAddFindingRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewAddFindingRequestWithBody constructs an http.Request for the AddFinding method, with any body, and a specified content type
+func NewAddFindingRequestWithBody(server string, id Id, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/runs/" + pathParam0 + "/findings"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewRemoveFindingRequest constructs an http.Request for the RemoveFinding method
+func NewRemoveFindingRequest(server string, id Id, finding string) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	var pathParam1 string
+
+	pathParam1, err = runtime.StyleParamWithOptions("simple", false, "finding", finding, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/runs/" + pathParam0 + "/findings/" + pathParam1
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodDelete, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetRunMeasurementsRequest constructs an http.Request for the GetRunMeasurements method
+func NewGetRunMeasurementsRequest(server string, id Id) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/runs/" + pathParam0 + "/measurements"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
 	if err != nil {
 		return nil, err
 	}
