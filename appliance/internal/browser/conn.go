@@ -163,7 +163,7 @@ func (s session) start(method string, params any) *call {
 }
 
 // await waits for signal, for as long as a page may keep the browser busy.
-func (c *conn) await(ctx context.Context, signal <-chan struct{}) error {
+func (c *conn) await(ctx context.Context, signal <-chan struct{}, what string) error {
 	select {
 	case <-signal:
 		return nil
@@ -179,13 +179,13 @@ func (c *conn) await(ctx context.Context, signal <-chan struct{}) error {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	case <-limit.C:
-		c.fail(fmt.Errorf("%w for %s", ErrHung, c.patience))
+		c.fail(fmt.Errorf("%w for %s (in %s)", ErrHung, c.patience, what))
 		return c.failure()
 	}
 }
 
 func (c *call) finish(ctx context.Context) error {
-	if err := c.conn.await(ctx, c.done); err != nil {
+	if err := c.conn.await(ctx, c.done, c.method); err != nil {
 		return err
 	}
 	return c.err

@@ -93,7 +93,7 @@ func (p *Process) NewContext(ctx context.Context, proxy string) (*Context, error
 	if err != nil {
 		return nil, err
 	}
-	if err := p.root.conn.await(ctx, c.firstTab); err != nil {
+	if err := p.root.conn.await(ctx, c.firstTab, "its first tab"); err != nil {
 		return nil, err
 	}
 	tab := c.Tabs()[0]

@@ -75,7 +75,7 @@ func (t *Tab) Dragging() bool { return t.dragData() != nil }
 
 // AwaitDrag waits for the browser to learn of a drag that the page has begun.
 func (t *Tab) AwaitDrag(ctx context.Context) error {
-	return t.session.conn.await(ctx, t.dragBegan)
+	return t.session.conn.await(ctx, t.dragBegan, "a drag")
 }
 
 func (t *Tab) dragData() *input.DragData {

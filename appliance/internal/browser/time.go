@@ -35,7 +35,7 @@ func (t *Tab) RunFor(ctx context.Context, d time.Duration) (baseMS float64, err 
 	if err != nil {
 		return 0, err
 	}
-	return result.VirtualTimeTicksBase, t.session.conn.await(ctx, expired)
+	return result.VirtualTimeTicksBase, t.session.conn.await(ctx, expired, "its tasks")
 }
 
 func (t *Tab) budgetExpired() {

@@ -20,7 +20,7 @@ type load struct {
 	// firstURL is the URL before any redirect.
 	firstURL string
 	at       card.Moment
-	// nativeMS is Chromium's clock when the load began.
+	// nativeMS is Chromium's clock at the end of the barrier in which the load began.
 	nativeMS float64
 	held     *wire.Held
 

@@ -116,7 +116,7 @@ func (p *Player) began(e browser.LoadStarted) {
 	if e.Kind == card.KindPreflight {
 		return
 	}
-	l := &load{LoadStarted: e, firstURL: e.URL, at: p.now, nativeMS: p.nativeMS}
+	l := &load{LoadStarted: e, firstURL: e.URL, at: p.now}
 	// A worker's own script is loaded for no document, and its end is never told.
 	workerScript := e.Loader == "" && !e.Target.IsWorker() && e.Kind != card.KindWebSocket
 	if workerScript {
