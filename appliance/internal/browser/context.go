@@ -31,7 +31,7 @@ type Setup struct {
 }
 
 // Context is one clean browser profile whose traffic goes through one proxy.
-// It starts with one blank tab. No tab draws unless it is sent a frame.
+// It starts with one blank tab.
 type Context struct {
 	process *Process
 	id      cdp.BrowserContextID
@@ -86,7 +86,7 @@ func (p *Process) NewContext(ctx context.Context, proxy string) (*Context, error
 	}
 	p.current.Store(c)
 	err = finishAll(ctx,
-		send(p.root, target.CreateTarget, target.CreateTargetParams{URL: "about:blank", BrowserContextID: c.id, EnableBeginFrameControl: new(true)}).call,
+		send(p.root, target.CreateTarget, target.CreateTargetParams{URL: "about:blank", BrowserContextID: c.id, EnableBeginFrameControl: new(!p.RealTime)}).call,
 		send(p.root, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{
 			Behavior: "allowAndName", BrowserContextID: c.id, DownloadPath: c.Dir, EventsEnabled: new(true),
 		}).call)

@@ -22,8 +22,12 @@ type Drawn struct {
 	Picture []byte
 }
 
-// Draw runs one frame at timeMS on the clock of RunFor's base; 0 is the real time.
+// Draw runs one frame at timeMS on the clock of RunFor's base. A browser in
+// real time needs no frames, and only gives the picture.
 func (t *Tab) Draw(ctx context.Context, timeMS float64, picture *Encoding) (Drawn, error) {
+	if t.context.process.RealTime {
+		return t.screenshot(ctx, picture)
+	}
 	params := headlessexperimental.BeginFrameParams{FrameTimeTicks: timeMS, Interval: float64(FrameInterval.Milliseconds())}
 	if picture != nil {
 		params.Screenshot = &headlessexperimental.ScreenshotParams{Format: "png", OptimizeForSpeed: true}
@@ -33,6 +37,25 @@ func (t *Tab) Draw(ctx context.Context, timeMS float64, picture *Encoding) (Draw
 	}
 	result, err := send(t.session, headlessexperimental.BeginFrame, params).wait(ctx)
 	return Drawn{Changed: result.HasDamage, Picture: result.ScreenshotData}, err
+}
+
+// screenshotPatience ends the wait for a picture of a document that is being replaced.
+const screenshotPatience = 3 * time.Second
+
+func (t *Tab) screenshot(ctx context.Context, picture *Encoding) (Drawn, error) {
+	if picture == nil {
+		return Drawn{}, nil
+	}
+	params := page.CaptureScreenshotParams{Format: "png", OptimizeForSpeed: new(true)}
+	if picture.Quality > 0 {
+		params.Format, params.Quality = "jpeg", new(int64(picture.Quality))
+	}
+	shot := send(t.session, page.CaptureScreenshot, params)
+	if !shot.answeredWithin(screenshotPatience) || shot.err != nil {
+		return Drawn{}, t.session.conn.failure()
+	}
+	result, err := shot.wait(ctx)
+	return Drawn{Changed: true, Picture: result.Data}, err
 }
 
 const maxPageHeight = 16384

@@ -21,6 +21,9 @@ import (
 type Options struct {
 	Path    string
 	Sandbox bool
+	// RealTime makes a browser that draws on its own, as for a capture. Otherwise
+	// no tab draws unless it is sent a frame.
+	RealTime bool
 	// TrustedKey is the base64 SHA-256 of a public key whose certificates this
 	// browser accepts for every host.
 	TrustedKey string
@@ -31,7 +34,7 @@ type Options struct {
 const defaultPatience = 30 * time.Second
 
 var pixelFlags = []string{
-	"--deterministic-mode", "--disable-gpu", "--force-color-profile=srgb", "--font-render-hinting=none",
+	"--disable-gpu", "--force-color-profile=srgb", "--font-render-hinting=none",
 	"--disable-lcd-text", "--disable-partial-raster", "--disable-skia-runtime-opts", "--hide-scrollbars",
 	"--enable-unsafe-swiftshader", "--mute-audio",
 	// A second renderer would have a clock of its own.
@@ -63,6 +66,7 @@ type Process struct {
 	// Version is Chromium's, and UserAgent what it sends by default.
 	Version   string
 	UserAgent string
+	RealTime  bool
 
 	cmd     *exec.Cmd
 	dir     string
@@ -82,10 +86,14 @@ func Launch(ctx context.Context, o Options) (*Process, error) {
 	if o.TrustedKey != "" {
 		args = append(args, "--ignore-certificate-errors-spki-list="+o.TrustedKey)
 	}
+	if !o.RealTime {
+		// A replay withholds cross-origin isolation, which would take a process of its own.
+		args = append(args, "--deterministic-mode", "--enable-features=SharedArrayBuffer")
+	}
 	if !o.Sandbox {
 		args = append(args, "--no-sandbox")
 	}
-	p := &Process{cmd: exec.Command(o.Path, args...), dir: dir}
+	p := &Process{cmd: exec.Command(o.Path, args...), dir: dir, RealTime: o.RealTime}
 	var stderr lastWords
 	p.cmd.Stderr = &stderr
 	p.cmd.WaitDelay = time.Second

@@ -3,6 +3,7 @@ package capture
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -11,49 +12,22 @@ import (
 	"github.com/reprobox/reprobox/cardstore/card"
 )
 
-// Start sends the page frames until the session closes, as a screen would.
-func (s *Session) Start(context.Context) error {
-	go func() {
-		frames := time.NewTicker(browser.FrameInterval)
-		defer frames.Stop()
-		for {
-			select {
-			case <-s.life.Done():
-				return
-			case <-frames.C:
-				// A step that needs the browser reports what went wrong with it.
-				_, _ = s.Tick(s.life, nil, nil)
-			}
-		}
-	}()
-	return nil
-}
+// Start does nothing: the browser of a capture keeps its own time.
+func (s *Session) Start(context.Context) error { return nil }
 
-// Tick draws a frame now, and returns the picture of tab if encoding is not nil.
-func (s *Session) Tick(ctx context.Context, pictured *browser.Tab, encoding *browser.Encoding) ([]byte, error) {
-	s.drawing.Lock()
-	defer s.drawing.Unlock()
-	var picture []byte
-	for _, tab := range s.Browser.OpenTabs() {
-		wanted := encoding
-		if tab != pictured {
-			wanted = nil
-		}
-		drawn, err := tab.Draw(ctx, 0, wanted)
-		if err != nil && !errors.Is(err, browser.ErrGone) {
-			return nil, err
-		}
-		if wanted != nil {
-			picture = drawn.Picture
-		}
+// Tick waits for a frame, or returns the picture of tab if encoding is not nil.
+func (s *Session) Tick(ctx context.Context, tab *browser.Tab, encoding *browser.Encoding) ([]byte, error) {
+	if encoding == nil {
+		return nil, s.Pass(ctx, math.Inf(1))
 	}
-	return picture, nil
+	drawn, err := tab.Draw(ctx, 0, encoding)
+	return drawn.Picture, err
 }
 
 // Pass waits for about a frame.
 func (s *Session) Pass(ctx context.Context, untilMS float64) error {
-	left := time.Duration((untilMS - s.Now().MS) * float64(time.Millisecond))
-	timer := time.NewTimer(min(browser.FrameInterval, max(left, 0)))
+	leftMS := min(untilMS-s.Now().MS, float64(browser.FrameInterval.Milliseconds()))
+	timer := time.NewTimer(time.Duration(leftMS * float64(time.Millisecond)))
 	defer timer.Stop()
 	select {
 	case <-timer.C:

@@ -43,10 +43,6 @@ type Session struct {
 	recorder *wire.Recorder
 	ledger   match.Ledger
 	step     atomic.Int64
-	life     context.Context
-	end      context.CancelFunc
-	// drawing lets one frame be under way at a time.
-	drawing sync.Mutex
 
 	mu sync.Mutex
 	// loads holds what DevTools told of each request, by method and URL.
@@ -61,7 +57,6 @@ type Session struct {
 // New returns a session whose clock starts now.
 func New(options Options) *Session {
 	s := &Session{Options: options, StartTime: time.Now(), loads: map[string][]browser.LoadStarted{}, loadBegan: make(chan struct{})}
-	s.life, s.end = context.WithCancel(context.Background())
 	s.recorder = wire.NewRecorder(wire.RecorderOptions{Dial: options.Dial, Proxy: options.Proxy, Blobs: options.Blobs, Now: s.Now})
 	s.ledger.Add(match.Minted{Clock: []int64{s.StartTime.UnixMilli()}})
 	return s
@@ -70,11 +65,8 @@ func New(options Options) *Session {
 // Ledger holds what the page has minted.
 func (s *Session) Ledger() *match.Ledger { return &s.ledger }
 
-// Close ends the frames and all connections.
-func (s *Session) Close() {
-	s.end()
-	_ = s.recorder.Stop()
-}
+// Close ends all connections.
+func (s *Session) Close() { _ = s.recorder.Stop() }
 
 // Now is the time since the start, and the step.
 func (s *Session) Now() card.Moment {

@@ -7,10 +7,10 @@ import (
 	"embed"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"net/url"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/reprobox/reprobox/appliance/internal/browser"
 	"github.com/reprobox/reprobox/appliance/internal/match"
@@ -37,6 +37,7 @@ type config struct {
 	Visits   map[string]int `json:"visits,omitempty"`
 	Worker   string         `json:"worker,omitempty"`
 	NowMS    float64        `json:"nowMS"`
+	Isolated []string       `json:"isolated,omitempty"`
 	Binding  string         `json:"binding"`
 	FlushKey string         `json:"flushKey"`
 	Probe    string         `json:"probe"`
@@ -57,11 +58,32 @@ func ForCapture(seed string) *Scripts {
 	}}
 }
 
-// ForReplay returns scripts whose clock stands at start.
-func ForReplay(seed string, start time.Time) *Scripts {
-	s := ForCapture(seed)
-	s.config.Replay, s.config.StartMS = true, start.UnixMilli()
+// ForReplay returns scripts whose clock stands at the card's start.
+func ForReplay(c *card.Card) *Scripts {
+	s := ForCapture(c.Seed)
+	s.config.Replay, s.config.StartMS = true, c.StartTime.UnixMilli()
+	for _, x := range c.Exchanges {
+		if x.Kind == card.KindDocument && x.Response != nil && isolates(x.Response.Header) {
+			u, _ := url.Parse(x.Request.URL)
+			s.config.Isolated = append(s.config.Isolated, u.Scheme+"://"+u.Host)
+		}
+	}
 	return s
+}
+
+func isolates(header http.Header) bool {
+	embedder := header.Get("Cross-Origin-Embedder-Policy")
+	return strings.HasPrefix(header.Get("Document-Isolation-Policy"), "isolate") ||
+		(embedder != "" && !strings.HasPrefix(embedder, "unsafe") && header.Get("Cross-Origin-Opener-Policy") == "same-origin")
+}
+
+// WithoutIsolation returns a document's headers without those that would move
+// it to another process, and so to another clock. The script stands in for them.
+func WithoutIsolation(header http.Header) http.Header {
+	header = header.Clone()
+	header.Del("Cross-Origin-Embedder-Policy")
+	header.Del("Document-Isolation-Policy")
+	return header
 }
 
 // Document is the script for the next document.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/reprobox/reprobox/appliance/internal/answer"
 	"github.com/reprobox/reprobox/appliance/internal/browser"
+	"github.com/reprobox/reprobox/appliance/internal/realm"
 	"github.com/reprobox/reprobox/appliance/internal/wire"
 	"github.com/reprobox/reprobox/cardstore/card"
 )
@@ -139,6 +140,9 @@ func (l *load) adopt(plan *answer.Answer) {
 			plan.Header = plan.Header.Clone()
 			plan.Header.Set("X-Content-Type-Options", "nosniff")
 		}
+	}
+	if l.Kind == card.KindDocument {
+		plan.Header = realm.WithoutIsolation(plan.Header)
 	}
 	if l.Kind.IsCode() {
 		l.digest = sha256.New()

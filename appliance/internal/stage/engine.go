@@ -65,7 +65,7 @@ func NewEngine(config Config) *Engine {
 // Warm starts a browser in the background, for a stage that is about to be needed.
 func (e *Engine) Warm() {
 	e.addSpare(max(1, e.config.Spare), func() *slot {
-		s, _ := e.newSlot(e.life)
+		s, _ := e.newSlot(e.life, false)
 		return s
 	})
 }
@@ -141,7 +141,7 @@ func (e *Engine) acquire(ctx context.Context) (*slot, error) {
 		e.mu.Lock()
 		if len(e.spares) == 0 {
 			e.mu.Unlock()
-			return e.newSlot(ctx)
+			return e.newSlot(ctx, false)
 		}
 		ready := e.spares[0]
 		e.spares = e.spares[1:]
@@ -154,8 +154,8 @@ func (e *Engine) acquire(ctx context.Context) (*slot, error) {
 	}
 }
 
-func (e *Engine) newSlot(ctx context.Context) (*slot, error) {
-	process, err := e.launch(ctx)
+func (e *Engine) newSlot(ctx context.Context, realTime bool) (*slot, error) {
+	process, err := e.launch(ctx, realTime)
 	if err != nil {
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
@@ -173,7 +173,7 @@ func (e *Engine) newSlot(ctx context.Context) (*slot, error) {
 	return s, nil
 }
 
-func (e *Engine) launch(ctx context.Context) (*browser.Process, error) {
+func (e *Engine) launch(ctx context.Context, realTime bool) (*browser.Process, error) {
 	path, err := browser.Find(e.config.Chromium)
 	if err != nil {
 		return nil, err
@@ -183,7 +183,7 @@ func (e *Engine) launch(ctx context.Context) (*browser.Process, error) {
 		return nil, err
 	}
 	e.mu.Lock()
-	options := browser.Options{Path: path, Sandbox: !e.unsandboxed, TrustedKey: identity.TrustedKey, Patience: e.config.Patience}
+	options := browser.Options{Path: path, RealTime: realTime, Sandbox: !e.unsandboxed, TrustedKey: identity.TrustedKey, Patience: e.config.Patience}
 	e.mu.Unlock()
 	process, err := browser.Launch(ctx, options)
 	if err == nil || !options.Sandbox || ctx.Err() != nil {
@@ -218,6 +218,9 @@ func (e *Engine) release(s *slot, broken bool) {
 	s.proxy.Close()
 	s.jobs++
 	switch {
+	case s.process.RealTime:
+		// It has talked to real servers, and is of no use to a replay.
+		e.discard(s)
 	case broken || s.process.Err() != nil:
 		e.replace(s, "broken")
 	case s.jobs >= e.config.JobsPerBrowser:

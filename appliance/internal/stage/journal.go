@@ -3,6 +3,7 @@ package stage
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/reprobox/reprobox/appliance/internal/browser"
@@ -49,6 +50,10 @@ func (j *journal) note(event browser.Event, now func() card.Moment) {
 	defer j.mu.Unlock()
 	switch e := event.(type) {
 	case browser.Logged:
+		// A dev server's client announcing itself is no part of the app.
+		if e.Entry.Level == "debug" && strings.HasPrefix(e.Entry.Text, "[vite] connect") {
+			return
+		}
 		if j.counts == nil {
 			j.counts = map[bool]int{}
 		}

@@ -171,11 +171,11 @@ func TestRequests(t *testing.T) {
 					w.Header().Set("Cross-Origin-Opener-Policy", "same-origin")
 					w.Header().Set("Cross-Origin-Embedder-Policy", "require-corp")
 					_, _ = io.WriteString(w, `<!doctype html><p id=log></p><p id=now></p>
-						<script>setInterval(() => { now.textContent = Date.now(); }, 50); setTimeout(() => { log.textContent = 'there'; }, 100)</script>`)
+						<script>setInterval(() => { now.textContent = Date.now(); }, 50); setTimeout(() => { log.textContent = crossOriginIsolated + ' ' + new SharedArrayBuffer(2).byteLength; }, 100)</script>`)
 				})
 			},
 			script: `await pause(100); location = '/isolated';`,
-			want:   "there", moves: true,
+			want:   "true 2", moves: true,
 		},
 	})
 }

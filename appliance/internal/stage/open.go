@@ -40,14 +40,17 @@ func (e *Engine) Capture(ctx context.Context, o CaptureOptions) (*Stage, error) 
 	if o.App != nil {
 		var err error
 		run := evidence.Options{App: cmp.Or(o.Run.App, "the app"), CodePaths: o.Run.CodePaths, DataPaths: o.Run.DataPaths}
-		if app, err = answer.New(answer.Config{Card: draft, Bodies: o.Blobs, Ledger: new(match.Ledger), Run: run, App: o.App, Now: time.Now}); err != nil {
+		known := *draft
+		known.Exchanges = o.AppExchanges
+		if app, err = answer.New(answer.Config{Card: &known, Bodies: o.Blobs, Ledger: new(match.Ledger), Run: run, App: o.App, Now: time.Now}); err != nil {
 			return nil, &Error{CodeBadOptions, err.Error()}
 		}
 	}
-	s, err := e.newStage(ctx, draft, o.Blobs, o.Run)
+	slot, err := e.newSlot(ctx, true)
 	if err != nil {
 		return nil, err
 	}
+	s := e.newStage(slot, draft, o.Blobs, o.Run)
 	s.capture = capture.New(capture.Options{Browser: s.browser, Blobs: o.Blobs, Dial: o.Dial, Proxy: o.Proxy, AllowPage: o.AllowPage, App: app})
 	s.world, s.scripts, s.files = s.capture, realm.ForCapture(draft.Seed), o.Blobs
 	draft.StartTime = s.capture.StartTime.UTC().Truncate(time.Millisecond)
@@ -76,12 +79,13 @@ func (e *Engine) Replay(ctx context.Context, o ReplayOptions) (*Stage, error) {
 	}
 	own := *o.Card
 	own.Files = maps.Clone(own.Files)
-	s, err := e.newStage(ctx, &own, o.Blobs, o.Run)
+	slot, err := e.acquire(ctx)
 	if err != nil {
 		return nil, err
 	}
+	s := e.newStage(slot, &own, o.Blobs, o.Run)
 	s.world = replay.New(replay.Options{Card: o.Card, Source: source, Ledger: ledger, Browser: s.browser, WithoutJourney: run.State})
-	s.scripts, s.files = realm.ForReplay(o.Card.Seed, o.Card.StartTime), card.Layered{Top: o.Blobs, Base: o.Bodies}
+	s.scripts, s.files = realm.ForReplay(o.Card), card.Layered{Top: o.Blobs, Base: o.Bodies}
 	if run.State {
 		return s.start(ctx, s.openFinalState)
 	}

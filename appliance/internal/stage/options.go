@@ -62,6 +62,8 @@ type CaptureOptions struct {
 	// App, when not nil, supplies the code of AppOrigin, as in a replay.
 	App       http.RoundTripper
 	AppOrigin string
+	// AppExchanges, a card's, tell the paths that hold data from those that hold code.
+	AppExchanges []card.Exchange
 }
 
 // ReplayOptions describe a sealed stage on a card.

@@ -61,7 +61,7 @@ func TestMovingPages(t *testing.T) {
 		},
 		"tasks that never end": {
 			script: `const { port1, port2 } = new MessageChannel(); const begun = performance.now();
-				port1.onmessage = () => performance.now() - begun < 100 ? port2.postMessage(0) : log('out'); port2.postMessage(0);
+				port1.onmessage = () => performance.now() - begun < 20 ? port2.postMessage(0) : log('out'); port2.postMessage(0);
 				(function again() { setTimeout(again); })();`,
 			want: "out",
 		},

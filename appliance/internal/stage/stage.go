@@ -92,11 +92,7 @@ type progress struct {
 	finished     bool
 }
 
-func (e *Engine) newStage(ctx context.Context, c *card.Card, blobs card.BlobStore, options evidence.Options) (*Stage, error) {
-	slot, err := e.acquire(ctx)
-	if err != nil {
-		return nil, err
-	}
+func (e *Engine) newStage(slot *slot, c *card.Card, blobs card.BlobStore, options evidence.Options) *Stage {
 	s := &Stage{
 		engine: e, slot: slot, browser: slot.context, card: c, blobs: blobs, options: options, active: slot.context.Tabs()[0],
 		turn: make(chan struct{}, 1), closed: make(chan struct{}), awaited: map[*browser.Tab]int{},
@@ -106,7 +102,7 @@ func (e *Engine) newStage(ctx context.Context, c *card.Card, blobs card.BlobStor
 	if e.config.MemoryLimitMB > 0 {
 		go e.watchMemory(slot.process, s.closed)
 	}
-	return s, nil
+	return s
 }
 
 // start connects the browser to the stage's world, runs open, and closes the stage if that fails.

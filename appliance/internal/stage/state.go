@@ -28,6 +28,7 @@ func originOf(address string) string {
 // openBlank shows an empty page of an origin in the first tab, whose session storage is the one saved.
 func (s *Stage) openBlank(ctx context.Context, origin string) (*browser.Document, error) {
 	tab := s.browser.OpenTabs()[0]
+	visit := tab.Place().Visit
 	failure, err := tab.Navigate(ctx, originOf(origin)+wire.BlankPath)
 	if failure != "" {
 		return nil, fmt.Errorf("reaching the storage of %s: %s", origin, failure)
@@ -38,7 +39,18 @@ func (s *Stage) openBlank(ctx context.Context, origin string) (*browser.Document
 	if err := s.world.Settle(ctx); err != nil {
 		return nil, err
 	}
-	return tab.Document(ctx, page.Script)
+	var doc *browser.Document
+	opened, err := s.poll(ctx, loadLimitMS, func() (_ bool, err error) {
+		if place := tab.Place(); place.Visit == visit || place.Loading {
+			return false, nil
+		}
+		doc, err = tab.Document(ctx, page.Script)
+		return err == nil, err
+	})
+	if err == nil && !opened {
+		err = fmt.Errorf("reaching the storage of %s: its blank page did not load", origin)
+	}
+	return doc, err
 }
 
 // restoreStorage gives the browser a state's cookies and storage.

@@ -47,7 +47,9 @@ function installFrames(kit, clock, timers) {
 
   // A smooth scroll takes a few frames to move by its first pixel.
   const scrolling = () => { framesOwed = 5; };
-  scope.addEventListener('scroll', scrolling, true);
+  for (const type of ['scroll', 'wheel']) scope.addEventListener(type, scrolling, { capture: true, passive: true });
+  scope.navigation?.addEventListener('navigate', (/** @type {any} */ event) => event.destination.url.includes('#') && scrolling());
+  scope.addEventListener('keydown', (/** @type {KeyboardEvent} */ event) => /^(Arrow|Page|Home|End|Space|Tab)/.test(event.code) && scrolling(), true);
   for (const owner of [scope, Element.prototype]) {
     for (const name of ['scroll', 'scrollTo', 'scrollBy', 'scrollIntoView']) {
       wrap(owner, name, (native, self, args) => {

@@ -6,6 +6,7 @@
  * @property {Record<string, number>} [visits] how often each address has been loaded
  * @property {string} [worker] a worker's own part of the seed
  * @property {number} nowMS the page time at which a worker starts
+ * @property {string[]} [isolated] the origins that were cross-origin isolated in the capture
  * @property {string} binding
  * @property {string} flushKey
  * @property {string} probe
@@ -65,6 +66,7 @@ function install(config) {
 function installReplay(kit, mint, idle) {
   const nativeNow = Date.now;
   const { debug } = console;
+  if (kit.config.isolated?.includes(origin)) Object.defineProperty(kit.scope, 'crossOriginIsolated', { value: true });
   const clock = installClock(kit, mint);
   const timers = installTimers(kit, clock);
   const work = installWork(kit);
