@@ -72,7 +72,8 @@ func TestUpdateAddsOnlyWhatTheCardLacks(t *testing.T) {
 	s.prices.Store(`["70", "80"]`)
 	app := build(t, sitePage(totalWithTheFee))
 	updated := b.save(client.CaptureRequest{Update: id, App: app})
-	again := b.save(client.CaptureRequest{Update: updated, App: app})
+	again := b.save(client.CaptureRequest{Update: updated, App: app, Scenario: b.scenario(s.URL, cartSteps)})
+	b.refused(errorOf(b.Capture(b.ctx, client.CaptureRequest{Update: id, Scenario: b.scenario(newSite(t, fixedTotal).URL, cartSteps)})), model.CodeBadScenario, s.URL)
 	s.Close()
 
 	var changes []string

@@ -66,7 +66,7 @@ func refuseStandIns(c *card.Card, o *stage.CaptureOptions) error {
 		case step.Action.Watches() || step.Value == nil || step.Credential != "" || step.Env != "" || !holdsStandIn(c, *step.Value):
 		case step.Action == card.Fill:
 			return invalid(model.CodeSecretNeeded, "step %d (%s) would type a stand-in; name its real text with --fill %d=credential:NAME or --fill %d=env:VARIABLE",
-				i+1, step.Element.Describe(), i+1, i+1)
+				i+1, step.Describe(), i+1, i+1)
 		default:
 			return invalid(model.CodeSecretNeeded, "step %d (%s) holds a stand-in for a secret; give a scenario with the real value", i+1, step.Action)
 		}

@@ -58,6 +58,10 @@ func (a *Appliance) planLive(ctx context.Context, req liveRequest, base *cardsto
 		if err := s.Validate(); err != nil {
 			return nil, invalid(model.CodeBadScenario, "scenario: %v", err)
 		}
+		if base != nil && originOf(s.URL) != originOf(held.URL) {
+			return nil, invalid(model.CodeBadScenario, "the scenario opens %s, and the card can use only answers from %s; open that, and bring other code with --app",
+				originOf(s.URL), originOf(held.URL))
+		}
 		o.URL, o.Journey, o.AppOrigin = s.URL, s.Steps, cmp.Or(o.AppOrigin, originOf(s.URL))
 		if base == nil {
 			o.Environment = s.Environment()
