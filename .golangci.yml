@@ -73,6 +73,9 @@ linters:
   exclusions:
     # Close, Flush, Remove and printing.
     presets: [std-error-handling]
+    rules:
+      # Each answer goes straight to decode, stream, readAll or discard, which close it.
+      - { path: ^api/client/, linters: [bodyclose] }
 
 formatters:
   enable: [gofmt]
