@@ -159,6 +159,19 @@ func (b *box) exec(code int, command ...string) result {
 	return r
 }
 
+// copyIn works under a read-only root too, which `docker cp` does not.
+func (b *box) copyIn(from, to string) {
+	b.t.Helper()
+	file, err := os.Open(from)
+	must(b.t, err)
+	defer file.Close()
+	cmd := exec.CommandContext(b.t.Context(), "docker", "exec", "--interactive", b.container.ID, "dd", "of="+to)
+	cmd.Stdin = file
+	if r := finish(b.t, cmd); r.code != 0 {
+		b.t.Fatalf("copy %s into the container: %v", from, r)
+	}
+}
+
 func (b *box) log() string {
 	reader, err := b.container.Logs(context.Background())
 	if err != nil {
