@@ -2,6 +2,8 @@ GOLANGCI_LINT_VERSION := 2.15.0
 GOLANGCI_LINT ?= $(shell go env GOPATH)/bin/golangci-lint
 GOTESTSUM := go run gotest.tools/gotestsum@v1.13.0
 IMAGE ?= reprobox
+# Arguments of go test, as in `make test TESTS="-run Compose ./e2e"`.
+TESTS ?= ./...
 # A release's tag. Without one the binary reports what Go knows of the build.
 VERSION ?= $(shell git describe --tags --dirty 2>/dev/null)
 
@@ -23,7 +25,7 @@ demo: browser build
 test: browser
 	@if docker info >/dev/null 2>&1; then echo "Building the image for its tests"; images/build.sh --for-tests -t reprobox:test; fi
 	@mkdir -p bin
-	$(GOTESTSUM) --format standard-quiet --jsonfile bin/tests.json -- -count=1 -timeout 20m ./...
+	$(GOTESTSUM) --format standard-quiet --jsonfile bin/tests.json -- -count=1 -timeout 20m $(TESTS)
 	@if [ "$(CI)" = true ] && grep -q '"Action":"skip",.*"Test":' bin/tests.json; then \
 		echo "FAIL: no test may be skipped when CI=true" >&2; exit 1; fi
 
