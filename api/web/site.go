@@ -1,0 +1,96 @@
+// Package web serves the pages: the owner's, behind the API's token, and each
+// link's. It is not for use outside reprobox.
+//
+// A page is a handler that calls [Site.render], and a file in templates that
+// defines "main". Pages only read; their scripts change things through REST,
+// which accepts the session's cookie in place of a token.
+package web
+
+import (
+	"cmp"
+	"net"
+	"net/http"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/reprobox/reprobox/appliance"
+	"github.com/reprobox/reprobox/appliance/model"
+	"github.com/reprobox/reprobox/share"
+)
+
+// Config ties a [Site] to the API that it stands beside.
+type Config struct {
+	// PublicURL is the address under which people reach the appliance, when a proxy stands before it.
+	PublicURL string
+	// Middleware runs around every page.
+	Middleware []echo.MiddlewareFunc
+	// Guard is the API's check of a request's bearer token.
+	Guard echo.MiddlewareFunc
+	// Problem gives an error its status and words, and WriteProblem answers a program with it.
+	Problem      func(error, *http.Request) *model.Problem
+	WriteProblem echo.HTTPErrorHandler
+}
+
+// Site is the pages of one appliance.
+type Site struct {
+	config    Config
+	appliance *appliance.Appliance
+	links     *share.Links
+	echo      *echo.Echo
+	// sections holds the first part of each route's path.
+	sections map[string]bool
+	tickets  tickets
+	guesses  share.Guesses
+}
+
+// New returns the pages of a.
+func New(a *appliance.Appliance, links *share.Links, config Config) *Site {
+	config.PublicURL = strings.TrimRight(config.PublicURL, "/")
+	s := &Site{config: config, appliance: a, links: links, echo: echo.New(), sections: map[string]bool{}}
+	s.echo.HTTPErrorHandler = s.showError
+	s.echo.IPExtractor = echo.ExtractIPDirect()
+	if config.PublicURL != "" {
+		s.echo.IPExtractor = echo.ExtractIPFromXFFHeader() // It believes only proxies on private networks.
+	}
+	s.echo.Use(config.Middleware...)
+	s.echo.Use(s.protect)
+	s.routes(s.echo)
+	for _, route := range s.echo.Routes() {
+		s.sections[sectionOf(route.Path)] = true
+	}
+	return s
+}
+
+// Serves reports whether a request is for the site, and not for the API.
+func (s *Site) Serves(r *http.Request) bool { return s.sections[sectionOf(r.URL.Path)] }
+
+func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.echo.ServeHTTP(w, r) }
+
+func sectionOf(path string) string {
+	section, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
+	return section
+}
+
+// Address is where a browser reaches the appliance: the public address, or else the one that r came to.
+func (s *Site) Address(r *http.Request) (string, error) {
+	if s.config.PublicURL != "" {
+		return s.config.PublicURL, nil
+	}
+	if _, overNetwork := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr); overNetwork {
+		return "http://" + r.Host, nil
+	}
+	return s.ownAddress()
+}
+
+func (s *Site) ownAddress() (string, error) {
+	host, port, err := net.SplitHostPort(s.appliance.Address())
+	if err != nil {
+		return "", &appliance.Error{Class: appliance.Conflict, Code: model.CodeNoServer, Message: "no server is running here to answer a link; " +
+			"start one with `reprobox serve`, set REPROBOX_URL and REPROBOX_TOKEN as it says, and try again"}
+	}
+	if net.ParseIP(host).IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	return cmp.Or(s.config.PublicURL, "http://"+net.JoinHostPort(host, port)), nil
+}

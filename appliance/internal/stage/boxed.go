@@ -1,0 +1,70 @@
+package stage
+
+import (
+	"context"
+	"image"
+
+	"github.com/reprobox/reprobox/appliance/internal/browser"
+	"github.com/reprobox/reprobox/appliance/internal/page"
+	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/cardstore/evidence"
+)
+
+// Boxed is the element that a person drew a box around. Its Box is in the tab's viewport.
+type Boxed struct {
+	page.Description
+	Frame string
+	Tab   int
+	URL   string
+}
+
+// ElementInBox finds, among the elements under a box, the one whose outline is most like it.
+func (s *Stage) ElementInBox(ctx context.Context, box evidence.Box) (Boxed, error) {
+	var best Boxed
+	err := s.do(ctx, func(ctx context.Context) error {
+		tab := s.shownTab()
+		doc, err := tab.Document(ctx, page.Script)
+		if err != nil {
+			return err
+		}
+		bestFit := -1.0
+		for _, share := range [][2]float64{{.5, .5}, {.25, .5}, {.75, .5}, {.5, .25}, {.5, .75}, {.1, .1}, {.9, .9}} {
+			x, y := float64(box.X)+share[0]*float64(box.Width), float64(box.Y)+share[1]*float64(box.Height)
+			found, err := innermostAt(ctx, doc, x, y)
+			if err != nil {
+				return err
+			}
+			if fit := overlapShare(found.Box, box); fit > bestFit {
+				best, bestFit = found, fit
+			}
+		}
+		best.Tab, best.URL = tab.Index, tab.Place().URL
+		return nil
+	})
+	return best, err
+}
+
+func innermostAt(ctx context.Context, doc *browser.Document, x, y float64) (Boxed, error) {
+	var found Boxed
+	for innerX, innerY := x, y; ; innerX, innerY = found.InnerX, found.InnerY {
+		var err error
+		if found.Description, err = page.Describe(ctx, doc, innerX, innerY, false); err != nil {
+			return found, err
+		}
+		if found.Control != page.ControlFrame {
+			found.Box.X, found.Box.Y = found.Box.X+int(x-innerX), found.Box.Y+int(y-innerY)
+			return found, nil
+		}
+		if doc, err = doc.Child(ctx, page.ElementExpression(card.Step{Element: card.Element{Selector: found.Selector}})); err != nil {
+			return found, err
+		}
+		found.Frame = joinFrames(found.Frame, found.Selector)
+	}
+}
+
+// overlapShare is the area that two boxes share, as a part of the area that they cover.
+func overlapShare(a, b evidence.Box) float64 {
+	both := image.Rect(a.X, a.Y, a.X+a.Width, a.Y+a.Height).Intersect(image.Rect(b.X, b.Y, b.X+b.Width, b.Y+b.Height))
+	shared := both.Dx() * both.Dy()
+	return float64(shared) / float64(max(a.Width*a.Height+b.Width*b.Height-shared, 1))
+}

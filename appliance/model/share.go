@@ -1,0 +1,50 @@
+package model
+
+import "time"
+
+// The codes of problems with links.
+const (
+	CodeLinkDead      = "link_dead"
+	CodeLinkNotFound  = "link_not_found"
+	CodeTooManyTries  = "too_many_tries"
+	CodeNoServer      = "no_server"
+	CodeForeignOrigin = "foreign_origin"
+)
+
+// ShareRequest asks for a link to one revision of a card.
+type ShareRequest struct {
+	// ExpiresIn is a duration such as 90m or 1d: 7d when absent, 30d at most.
+	ExpiresIn string `json:"expires_in,omitempty"`
+	// Run is a run of that card for the link's page to show.
+	Run string `json:"run,omitempty"`
+}
+
+// Share is a link to one revision of a card.
+type Share struct {
+	// ID names the link to its owner. It does not open it.
+	ID string `json:"id"`
+	// URL is told once, when the link is made: the appliance keeps only a hash of it.
+	URL       string    `json:"url,omitempty"`
+	Card      string    `json:"card"`
+	Name      string    `json:"name"`
+	Run       string    `json:"run,omitempty"`
+	CreatedAt time.Time `json:"created_at"`
+	ExpiresAt time.Time `json:"expires_at"`
+}
+
+// ShareList holds the links that still work, newest first.
+type ShareList struct {
+	Shares []Share `json:"shares"`
+}
+
+// SignInRequest asks for a link that signs a browser in with the caller's token.
+type SignInRequest struct {
+	// Next is the path of the page to show then; the library when absent.
+	Next string `json:"next,omitempty"`
+}
+
+// SignIn is a link that signs one browser in, once.
+type SignIn struct {
+	URL       string    `json:"url"`
+	ExpiresAt time.Time `json:"expires_at"`
+}

@@ -1,0 +1,155 @@
+// Package share makes links to cards, ends them, and decides what a link's
+// holder may see and do. It is not for use outside reprobox.
+package share
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"crypto/subtle"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/reprobox/reprobox/appliance"
+	"github.com/reprobox/reprobox/appliance/model"
+	"github.com/reprobox/reprobox/cardstore"
+)
+
+const (
+	defaultLife = "7d"
+	longestLife = 30 * 24 * time.Hour
+	// idLength hex digits of a token's hash are its link's id.
+	idLength = 16
+)
+
+// ErrDead is the one answer for a link that has expired, was revoked or never was.
+var ErrDead = &appliance.Error{Class: appliance.NotFound, Code: model.CodeLinkDead,
+	Message: "this link has expired, was revoked or is mistyped; ask its sender for a new one"}
+
+// Links are the links of one appliance. Its methods are safe for concurrent use.
+type Links struct {
+	appliance *appliance.Appliance
+	records   cardstore.Collection[appliance.LinkRecord]
+	guesses   Guesses
+	// genuine holds the hashes that have been seen to belong to a link. To ask for one is no guess.
+	genuine sync.Map
+	stages  stages
+}
+
+// New returns the links of a.
+func New(a *appliance.Appliance) *Links { return &Links{appliance: a, records: a.LinkRecords()} }
+
+// Create makes a link to a card, at the address under which holders reach the appliance.
+func (l *Links) Create(ctx context.Context, address, cardID string, req model.ShareRequest) (model.Share, error) {
+	life, err := model.ParseDuration(cmp.Or(req.ExpiresIn, defaultLife))
+	if err != nil {
+		return model.Share{}, invalid("expires_in: %v", err)
+	}
+	if life == 0 || life > longestLife {
+		return model.Share{}, invalid("a link cannot last %s; give more than nothing and 30d at most", req.ExpiresIn)
+	}
+	card, err := l.appliance.CardSummary(ctx, cardID)
+	if err != nil {
+		return model.Share{}, err
+	}
+	token := strings.ToLower(rand.Text()) // 130 random bits or more
+	hash, now := hashOf(token), time.Now().UTC()
+	link := model.Share{ID: hash[:idLength], Card: card.ID, Name: card.Name, CreatedAt: now, ExpiresAt: now.Add(life)}
+	if req.Run != "" {
+		run, err := l.appliance.Run(ctx, req.Run, 0)
+		if err != nil {
+			return model.Share{}, err
+		}
+		if run.Card != card.ID {
+			return model.Share{}, invalid("the run %s is not one of the card %.12s; share it with the revision that it ran", run.ID, card.ID)
+		}
+		link.Run = run.ID
+	}
+	if err := l.records.Create(ctx, link.ID, appliance.LinkRecord{Share: link, TokenHash: hash}); err != nil {
+		return model.Share{}, err
+	}
+	l.genuine.Store(hash, true)
+	link.URL = address + "/s/" + token
+	return link, nil
+}
+
+// List returns the links to every revision of a card, or all links when cardID
+// is empty. It deletes those that have expired.
+func (l *Links) List(ctx context.Context, cardID string) (model.ShareList, error) {
+	list := model.ShareList{Shares: []model.Share{}}
+	var revisions model.CardList
+	records, err := l.records.List(ctx, "")
+	if err == nil && cardID != "" {
+		revisions, err = l.appliance.History(ctx, cardID)
+	}
+	for _, record := range records {
+		switch link := record.Value.Share; {
+		case expired(link):
+			_ = l.records.Delete(ctx, link.ID) // It is dead either way.
+		case cardID == "" || slices.ContainsFunc(revisions.Cards, func(c model.CardSummary) bool { return c.ID == link.Card }):
+			list.Shares = append(list.Shares, link)
+		}
+	}
+	slices.SortFunc(list.Shares, func(x, y model.Share) int { return y.CreatedAt.Compare(x.CreatedAt) })
+	return list, err
+}
+
+// Revoke ends a link, and closes the stages that were opened through it.
+func (l *Links) Revoke(ctx context.Context, id string) error {
+	_, err := l.records.Get(ctx, id)
+	if errors.Is(err, cardstore.ErrNotFound) {
+		return &appliance.Error{Class: appliance.NotFound, Code: model.CodeLinkNotFound,
+			Message: "no link has that id; it may have expired or been revoked, so list the links"}
+	}
+	if err == nil {
+		err = l.records.Delete(ctx, id)
+	}
+	if err == nil {
+		l.closeStagesOf(ctx, id)
+	}
+	return err
+}
+
+// Open checks a token against the store, on every request. client is the
+// caller's network address, by which wrong tokens are counted.
+func (l *Links) Open(ctx context.Context, token, client string) (*Holder, error) {
+	hash := hashOf(token)
+	_, genuine := l.genuine.Load(hash)
+	if !genuine {
+		if err := l.guesses.Check(client); err != nil {
+			return nil, err
+		}
+	}
+	record, err := l.records.Get(ctx, hash[:idLength])
+	if err != nil && !errors.Is(err, cardstore.ErrNotFound) {
+		return nil, err
+	}
+	if err != nil || subtle.ConstantTimeCompare([]byte(record.TokenHash), []byte(hash)) != 1 {
+		if !genuine {
+			l.guesses.Count(client)
+		}
+		return nil, ErrDead
+	}
+	l.genuine.Store(hash, true)
+	if expired(record.Share) {
+		return nil, ErrDead
+	}
+	return &Holder{Share: record.Share, links: l}, nil
+}
+
+func expired(link model.Share) bool { return !time.Now().Before(link.ExpiresAt) }
+
+func hashOf(token string) string {
+	sum := sha256.Sum256([]byte(token))
+	return hex.EncodeToString(sum[:])
+}
+
+func invalid(format string, args ...any) error {
+	return &appliance.Error{Class: appliance.Invalid, Code: model.CodeBadRequest, Message: fmt.Sprintf(format, args...)}
+}
