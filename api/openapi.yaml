@@ -509,6 +509,106 @@ paths:
         "200": {description: The settings, content: {application/json: {schema: {$ref: "#/components/schemas/AgentSettings"}}}}
         default: {$ref: "#/components/responses/Problem"}
 
+  # Links
+  /v1/cards/{id}/shares:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: createShare
+      tags: [links]
+      summary: Make a link to this revision of a card
+      description: With no token, the link answers with its page, and the link followed by /card with the card's file. Both answer 404 once it has ended.
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/ShareRequest"}}}}
+      responses:
+        "201": {description: The link, content: {application/json: {schema: {$ref: "#/components/schemas/Share"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/shares:
+    get:
+      operationId: listShares
+      tags: [links]
+      summary: List the links that still work
+      parameters:
+        - {name: card, in: query, schema: {type: string}, description: "Only the links to this card's revisions"}
+      responses:
+        "200": {description: All of them, content: {application/json: {schema: {$ref: "#/components/schemas/ShareList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/shares/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    delete:
+      operationId: revokeShare
+      tags: [links]
+      summary: Revoke a link and close its stages
+      responses:
+        "204": {description: Revoked}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/sign-ins:
+    post:
+      operationId: createSignIn
+      tags: [links]
+      summary: Make a link that signs one browser in with the caller's token
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/SignInRequest"}}}}
+      responses:
+        "201": {description: The link, content: {application/json: {schema: {$ref: "#/components/schemas/SignIn"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  # Annotations
+  /v1/annotating:
+    post:
+      operationId: startAnnotating
+      tags: [annotations]
+      summary: Make a link at which a person annotates a stage or a run or a card
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/AnnotatingRequest"}}}}
+      responses:
+        "201": {description: The link, content: {application/json: {schema: {$ref: "#/components/schemas/SignIn"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/annotations:
+    post:
+      operationId: createAnnotation
+      tags: [annotations]
+      summary: Put a note on a stage's page or on a run's frame
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/AnnotationRequest"}}}}
+      responses:
+        "201": {description: The annotation, content: {application/json: {schema: {$ref: "#/components/schemas/Annotation"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: listAnnotations
+      tags: [annotations]
+      summary: List annotations, newest first
+      parameters:
+        - {name: card, in: query, schema: {type: string}, description: "Only those on this card's revisions"}
+        - {name: run, in: query, schema: {type: string}, description: "Only those on this run"}
+        - {name: stage, in: query, schema: {type: string}, description: "Only those on this stage"}
+        - {name: status, in: query, schema: {type: string}, description: "open or resolved"}
+        - {name: wait, in: query, schema: {type: string}, description: "How long to wait while none fits, such as 30s; 5m at most"}
+      responses:
+        "200": {description: All that fit, content: {application/json: {schema: {$ref: "#/components/schemas/AnnotationList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/annotations/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getAnnotation
+      tags: [annotations]
+      summary: Get an annotation
+      responses:
+        "200": {description: The annotation, content: {application/json: {schema: {$ref: "#/components/schemas/Annotation"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteAnnotation
+      tags: [annotations]
+      summary: Delete an annotation
+      responses:
+        "204": {description: Deleted}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/annotations/{id}/resolve:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: resolveAnnotation
+      tags: [annotations]
+      summary: Mark an annotation as dealt with
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/ResolveRequest"}}}}
+      responses:
+        "200": {description: The annotation, content: {application/json: {schema: {$ref: "#/components/schemas/Annotation"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+
   # Credentials and profiles
   /v1/credentials:
     get:
@@ -645,6 +745,81 @@ components:
         "capture": {type: boolean}
         "replay_control": {type: boolean}
         "save_unasked": {type: boolean}
+    AnnotatedElement:
+      x-go-type: model.AnnotatedElement
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "AnnotatedElement is an element as a step would name it. Its text comes from the page."
+      type: object
+      required: ["element", "css", "box"]
+      properties:
+        "element": {$ref: "#/components/schemas/card.Element"}
+        "css": {type: string}
+        "frame": {type: string, description: "Frame is the selector of the iframe that holds it, and Tab its page's number."}
+        "tab": {type: integer}
+        "role": {type: string}
+        "name": {type: string}
+        "text": {type: string}
+        "box": {$ref: "#/components/schemas/evidence.Box"}
+    AnnotatingRequest:
+      x-go-type: model.AnnotatingRequest
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "AnnotatingRequest names what a person is asked to annotate: a Stage, a Run or a Card."
+      type: object
+      properties:
+        "stage": {type: string}
+        "run": {type: string}
+        "card": {type: string}
+    Annotation:
+      x-go-type: model.Annotation
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Annotation is a person's note on one part of a page."
+      type: object
+      required: ["id", "status", "note", "step", "box", "frame", "crop", "width", "height", "created_at"]
+      properties:
+        "id": {type: string}
+        "status": {$ref: "#/components/schemas/AnnotationStatus"}
+        "note": {type: string, description: "Note is as it was written."}
+        "card": {type: string}
+        "run": {type: string}
+        "stage": {type: string}
+        "step": {type: integer, description: "Step is the last step that had been played."}
+        "url": {type: string}
+        "box": {$ref: "#/components/schemas/evidence.Box"}
+        "element": {allOf: [{$ref: "#/components/schemas/AnnotatedElement"}], description: "Element is what lies under the box. Where that cannot be known, NoElement says why."}
+        "no_element": {type: string}
+        "frame": {type: string, description: "Frame and Crop are the hashes of two PNG blobs: the whole picture, of Width by Height, and the box."}
+        "crop": {type: string}
+        "width": {type: integer}
+        "height": {type: integer}
+        "created_at": {type: string, format: date-time}
+        "resolved_at": {type: string, format: date-time}
+        "reply": {type: string, description: "Reply says what was done about the note."}
+    AnnotationList:
+      x-go-type: model.AnnotationList
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "AnnotationList holds annotations, newest first."
+      type: object
+      required: ["annotations"]
+      properties:
+        "annotations": {type: array, items: {$ref: "#/components/schemas/Annotation"}}
+    AnnotationRequest:
+      x-go-type: model.AnnotationRequest
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "AnnotationRequest puts a note on what a Stage shows now, or on a Frame of a Run."
+      type: object
+      required: ["box", "note"]
+      properties:
+        "stage": {type: string}
+        "run": {type: string}
+        "frame": {type: string, description: "Frame is the name or the hash of one of the run's frames, or the hash of a step's picture."}
+        "step": {type: integer, description: "Step picks among steps that have the same picture; the first of them when absent."}
+        "box": {allOf: [{$ref: "#/components/schemas/evidence.Box"}], description: "Box is in the picture's pixels."}
+        "note": {type: string}
+    AnnotationStatus:
+      x-go-type: model.AnnotationStatus
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "AnnotationStatus tells whether a note has been dealt with."
+      allOf: [{type: string, enum: ["open", "resolved"]}]
     BaselineChoice:
       x-go-type: model.BaselineChoice
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -1008,6 +1183,13 @@ components:
         "keep_names": {type: array, items: {type: string}, description: "KeepNames, KeepValues and KeepKinds are never secrets."}
         "keep_values": {type: array, items: {type: string}}
         "keep_kinds": {type: array, items: {type: string}}
+    ResolveRequest:
+      x-go-type: model.ResolveRequest
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "ResolveRequest closes an annotation."
+      type: object
+      properties:
+        "reply": {type: string}
     Review:
       x-go-type: model.Review
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -1102,6 +1284,52 @@ components:
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
       description: "Severity is how much a finding matters, in its author's judgement."
       allOf: [{type: string, enum: ["info", "minor", "major"]}]
+    Share:
+      x-go-type: model.Share
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Share is a link to one revision of a card."
+      type: object
+      required: ["id", "card", "name", "created_at", "expires_at"]
+      properties:
+        "id": {type: string, description: "ID names the link to its owner. It does not open it."}
+        "url": {type: string, description: "URL is told once, when the link is made: the appliance keeps only a hash of it."}
+        "card": {type: string}
+        "name": {type: string}
+        "run": {type: string}
+        "created_at": {type: string, format: date-time}
+        "expires_at": {type: string, format: date-time}
+    ShareList:
+      x-go-type: model.ShareList
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "ShareList holds the links that still work, newest first."
+      type: object
+      required: ["shares"]
+      properties:
+        "shares": {type: array, items: {$ref: "#/components/schemas/Share"}}
+    ShareRequest:
+      x-go-type: model.ShareRequest
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "ShareRequest asks for a link to one revision of a card."
+      type: object
+      properties:
+        "expires_in": {type: string, description: "ExpiresIn is a duration such as 90m or 1d: 7d when absent, 30d at most."}
+        "run": {type: string, description: "Run is a run of that card for the link's page to show."}
+    SignIn:
+      x-go-type: model.SignIn
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "SignIn is a link that signs one browser in, once."
+      type: object
+      required: ["url", "expires_at"]
+      properties:
+        "url": {type: string}
+        "expires_at": {type: string, format: date-time}
+    SignInRequest:
+      x-go-type: model.SignInRequest
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "SignInRequest asks for a link that signs a browser in with the caller's token."
+      type: object
+      properties:
+        "next": {type: string, description: "Next is the path of the page to show then; the library when absent."}
     Stage:
       x-go-type: model.Stage
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}

@@ -17,7 +17,9 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/reprobox/reprobox/api/internal/routes"
+	"github.com/reprobox/reprobox/api/web"
 	"github.com/reprobox/reprobox/appliance"
+	"github.com/reprobox/reprobox/share"
 )
 
 const (
@@ -29,30 +31,52 @@ const (
 type Config struct {
 	// Token is the admin token. With none, every guarded route refuses.
 	Token string
-	Log   zerolog.Logger
+	// PublicURL is the address in links, when a proxy stands before the appliance.
+	PublicURL string
+	Log       zerolog.Logger
 }
 
-// Server is the REST API of one appliance.
-type Server struct{ echo *echo.Echo }
+// Server is the REST API and the pages of one appliance.
+type Server struct {
+	echo *echo.Echo
+	site *web.Site
+}
 
 // handlers implements every operation of the spec.
-type handlers struct{ appliance *appliance.Appliance }
+type handlers struct {
+	appliance *appliance.Appliance
+	links     *share.Links
+	site      *web.Site
+}
 
 // New returns the API of a.
 func New(a *appliance.Appliance, config Config) *Server {
+	around, guard := []echo.MiddlewareFunc{logRequests(config.Log), recoverPanics}, authenticate(config.Token)
+	links := share.New(a)
+	site := web.New(a, links, web.Config{PublicURL: config.PublicURL, Middleware: around, Guard: guard, Problem: problemOf, WriteProblem: writeProblem})
 	e := echo.New()
 	e.HTTPErrorHandler = writeProblem
-	e.Use(logRequests(config.Log), recoverPanics, authenticate(config.Token))
-	routes.RegisterHandlers(e, handlers{appliance: a})
-	return &Server{echo: e}
+	e.Use(around...)
+	e.Use(site.WithSession, guard)
+	routes.RegisterHandlers(e, handlers{appliance: a, links: links, site: site})
+	return &Server{echo: e, site: site}
 }
+
+// SignInLink returns a link that signs one browser in with token.
+func (s *Server) SignInLink(token string) (string, error) { return s.site.FirstSignInLink(token) }
 
 // Mount serves handler at path, behind the token.
 func (s *Server) Mount(path string, handler http.Handler) {
 	s.echo.Any(path, echo.WrapHandler(handler))
 }
 
-func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.echo.ServeHTTP(w, r) }
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if s.site.Serves(r) {
+		s.site.ServeHTTP(w, r)
+		return
+	}
+	s.echo.ServeHTTP(w, r)
+}
 
 // HTTPServer returns a server for handler. It bounds neither bodies nor answers
 // in time, because uploads are large and waits are long.

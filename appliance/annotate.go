@@ -45,7 +45,7 @@ func (a *Appliance) annotateStage(ctx context.Context, note *model.Annotation, i
 		note.Stage, note.Card, note.Step = view.ID, view.Card, view.Done
 		picture, err := s.Picture(ctx, stage.PictureOptions{})
 		if err == nil {
-			err = a.keepPictures(ctx, note, picture)
+			err = a.keepFrameAndCrop(ctx, note, picture)
 		}
 		if err == nil {
 			s.findAnnotated(ctx, note)
@@ -87,7 +87,7 @@ func (a *Appliance) annotateRun(ctx context.Context, note *model.Annotation, req
 	defer content.Close()
 	picture, err := io.ReadAll(content)
 	if err == nil {
-		err = a.keepPictures(ctx, note, picture)
+		err = a.keepFrameAndCrop(ctx, note, picture)
 	}
 	if err == nil {
 		a.replayForElement(ctx, note, run)
@@ -137,8 +137,8 @@ func (a *Appliance) replayForElement(ctx context.Context, note *model.Annotation
 	}
 }
 
-// keepPictures stores the frame and its crop, and cuts the note's box to the frame.
-func (a *Appliance) keepPictures(ctx context.Context, note *model.Annotation, picture []byte) error {
+// keepFrameAndCrop stores the frame and its crop, and cuts the note's box to the frame.
+func (a *Appliance) keepFrameAndCrop(ctx context.Context, note *model.Annotation, picture []byte) error {
 	frame, err := png.Decode(bytes.NewReader(picture))
 	if err != nil {
 		return err

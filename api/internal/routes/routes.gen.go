@@ -30,6 +30,24 @@ type AgentSettings = model.AgentSettings
 // AgentSettingsChange AgentSettingsChange changes the settings that it names.
 type AgentSettingsChange = model.AgentSettingsChange
 
+// AnnotatedElement AnnotatedElement is an element as a step would name it. Its text comes from the page.
+type AnnotatedElement = model.AnnotatedElement
+
+// AnnotatingRequest AnnotatingRequest names what a person is asked to annotate: a Stage, a Run or a Card.
+type AnnotatingRequest = model.AnnotatingRequest
+
+// Annotation Annotation is a person's note on one part of a page.
+type Annotation = model.Annotation
+
+// AnnotationList AnnotationList holds annotations, newest first.
+type AnnotationList = model.AnnotationList
+
+// AnnotationRequest AnnotationRequest puts a note on what a Stage shows now, or on a Frame of a Run.
+type AnnotationRequest = model.AnnotationRequest
+
+// AnnotationStatus AnnotationStatus tells whether a note has been dealt with.
+type AnnotationStatus = model.AnnotationStatus
+
 // BaselineChoice BaselineChoice replaces the stored baseline for one run.
 type BaselineChoice = model.BaselineChoice
 
@@ -129,6 +147,9 @@ type PromoteRequest = model.PromoteRequest
 // RedactRules Rules add to and lift the built-in rules. The zero value changes nothing. A name is that of a header, cookie, field or storage item, in any case; * stands for any text.
 type RedactRules = model.RedactRules
 
+// ResolveRequest ResolveRequest closes an annotation.
+type ResolveRequest = model.ResolveRequest
+
 // Review Review tells what a card holds, before it is saved. It reveals no secret.
 type Review = model.Review
 
@@ -155,6 +176,21 @@ type SecretStatus = model.SecretStatus
 
 // Severity Severity is how much a finding matters, in its author's judgement.
 type Severity = model.Severity
+
+// Share Share is a link to one revision of a card.
+type Share = model.Share
+
+// ShareList ShareList holds the links that still work, newest first.
+type ShareList = model.ShareList
+
+// ShareRequest ShareRequest asks for a link to one revision of a card.
+type ShareRequest = model.ShareRequest
+
+// SignIn SignIn is a link that signs one browser in, once.
+type SignIn = model.SignIn
+
+// SignInRequest SignInRequest asks for a link that signs a browser in with the caller's token.
+type SignInRequest = model.SignInRequest
 
 // Stage Stage is a live browser.
 type Stage = model.Stage
@@ -387,6 +423,24 @@ type Sha256 = string
 // Wait defines model for wait.
 type Wait = string
 
+// ListAnnotationsParams defines parameters for ListAnnotations.
+type ListAnnotationsParams struct {
+	// Card Only those on this card's revisions
+	Card string `form:"card,omitempty" json:"card,omitempty"`
+
+	// Run Only those on this run
+	Run string `form:"run,omitempty" json:"run,omitempty"`
+
+	// Stage Only those on this stage
+	Stage string `form:"stage,omitempty" json:"stage,omitempty"`
+
+	// Status open or resolved
+	Status string `form:"status,omitempty" json:"status,omitempty"`
+
+	// Wait How long to wait while none fits, such as 30s; 5m at most
+	Wait string `form:"wait,omitempty" json:"wait,omitempty"`
+}
+
 // ListCardsParams defines parameters for ListCards.
 type ListCardsParams struct {
 	// Q Words that the name or URL must hold
@@ -432,6 +486,12 @@ type GetRunParams struct {
 	Wait Wait `form:"wait,omitempty" json:"wait,omitempty"`
 }
 
+// ListSharesParams defines parameters for ListShares.
+type ListSharesParams struct {
+	// Card Only the links to this card's revisions
+	Card string `form:"card,omitempty" json:"card,omitempty"`
+}
+
 // GetStageFrameParams defines parameters for GetStageFrame.
 type GetStageFrameParams struct {
 	// FullPage The whole page in place of the viewport
@@ -444,6 +504,15 @@ type GetVerificationParams struct {
 	Wait Wait `form:"wait,omitempty" json:"wait,omitempty"`
 }
 
+// StartAnnotatingJSONRequestBody defines body for StartAnnotating for application/json ContentType.
+type StartAnnotatingJSONRequestBody = AnnotatingRequest
+
+// CreateAnnotationJSONRequestBody defines body for CreateAnnotation for application/json ContentType.
+type CreateAnnotationJSONRequestBody = AnnotationRequest
+
+// ResolveAnnotationJSONRequestBody defines body for ResolveAnnotation for application/json ContentType.
+type ResolveAnnotationJSONRequestBody = ResolveRequest
+
 // PromoteBaselineJSONRequestBody defines body for PromoteBaseline for application/json ContentType.
 type PromoteBaselineJSONRequestBody = PromoteRequest
 
@@ -452,6 +521,9 @@ type CaptureJSONRequestBody = CaptureRequest
 
 // ReviseCardJSONRequestBody defines body for ReviseCard for application/json ContentType.
 type ReviseCardJSONRequestBody = RevisionRequest
+
+// CreateShareJSONRequestBody defines body for CreateShare for application/json ContentType.
+type CreateShareJSONRequestBody = ShareRequest
 
 // CompareRunsJSONRequestBody defines body for CompareRuns for application/json ContentType.
 type CompareRunsJSONRequestBody = CompareRequest
@@ -473,6 +545,9 @@ type AddFindingJSONRequestBody = FindingRequest
 
 // ChangeAgentSettingsJSONRequestBody defines body for ChangeAgentSettings for application/json ContentType.
 type ChangeAgentSettingsJSONRequestBody = AgentSettingsChange
+
+// CreateSignInJSONRequestBody defines body for CreateSignIn for application/json ContentType.
+type CreateSignInJSONRequestBody = SignInRequest
 
 // OpenStageJSONRequestBody defines body for OpenStage for application/json ContentType.
 type OpenStageJSONRequestBody = StageRequest
@@ -503,6 +578,24 @@ type ServerInterface interface {
 	// GetReadiness Tell that the store, the queue and the browser work
 	// (GET /readyz)
 	GetReadiness(ctx echo.Context) error
+	// StartAnnotating Make a link at which a person annotates a stage or a run or a card
+	// (POST /v1/annotating)
+	StartAnnotating(ctx echo.Context) error
+	// ListAnnotations List annotations, newest first
+	// (GET /v1/annotations)
+	ListAnnotations(ctx echo.Context, params ListAnnotationsParams) error
+	// CreateAnnotation Put a note on a stage's page or on a run's frame
+	// (POST /v1/annotations)
+	CreateAnnotation(ctx echo.Context) error
+	// DeleteAnnotation Delete an annotation
+	// (DELETE /v1/annotations/{id})
+	DeleteAnnotation(ctx echo.Context, id Id) error
+	// GetAnnotation Get an annotation
+	// (GET /v1/annotations/{id})
+	GetAnnotation(ctx echo.Context, id Id) error
+	// ResolveAnnotation Mark an annotation as dealt with
+	// (POST /v1/annotations/{id}/resolve)
+	ResolveAnnotation(ctx echo.Context, id Id) error
 	// ListBaselines List the stored baselines
 	// (GET /v1/baselines)
 	ListBaselines(ctx echo.Context) error
@@ -548,6 +641,9 @@ type ServerInterface interface {
 	// ReviseCard Make a revision with another journey, description or remaps
 	// (POST /v1/cards/{id}/revisions)
 	ReviseCard(ctx echo.Context, id Id) error
+	// CreateShare Make a link to this revision of a card
+	// (POST /v1/cards/{id}/shares)
+	CreateShare(ctx echo.Context, id Id) error
 	// CompareRuns Tell how two runs differ
 	// (POST /v1/comparisons)
 	CompareRuns(ctx echo.Context) error
@@ -614,6 +710,15 @@ type ServerInterface interface {
 	// ChangeAgentSettings Change what agents may do
 	// (PATCH /v1/settings/agents)
 	ChangeAgentSettings(ctx echo.Context) error
+	// ListShares List the links that still work
+	// (GET /v1/shares)
+	ListShares(ctx echo.Context, params ListSharesParams) error
+	// RevokeShare Revoke a link and close its stages
+	// (DELETE /v1/shares/{id})
+	RevokeShare(ctx echo.Context, id Id) error
+	// CreateSignIn Make a link that signs one browser in with the caller's token
+	// (POST /v1/sign-ins)
+	CreateSignIn(ctx echo.Context) error
 	// ListStages List the open stages
 	// (GET /v1/stages)
 	ListStages(ctx echo.Context) error
@@ -690,6 +795,118 @@ func (w *ServerInterfaceWrapper) GetReadiness(ctx echo.Context) error {
 
 	// Invoke the callback with all the unmarshaled arguments
 	err = w.Handler.GetReadiness(ctx)
+	return err
+}
+
+// StartAnnotating converts echo context to params.
+func (w *ServerInterfaceWrapper) StartAnnotating(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.StartAnnotating(ctx)
+	return err
+}
+
+// ListAnnotations converts echo context to params.
+func (w *ServerInterfaceWrapper) ListAnnotations(ctx echo.Context) error {
+	var err error
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListAnnotationsParams
+	// ------------- Optional query parameter "card" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "card", ctx.QueryParams(), &params.Card, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter card: %s", err))
+	}
+
+	// ------------- Optional query parameter "run" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "run", ctx.QueryParams(), &params.Run, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter run: %s", err))
+	}
+
+	// ------------- Optional query parameter "stage" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "stage", ctx.QueryParams(), &params.Stage, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter stage: %s", err))
+	}
+
+	// ------------- Optional query parameter "status" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "status", ctx.QueryParams(), &params.Status, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter status: %s", err))
+	}
+
+	// ------------- Optional query parameter "wait" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "wait", ctx.QueryParams(), &params.Wait, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter wait: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.ListAnnotations(ctx, params)
+	return err
+}
+
+// CreateAnnotation converts echo context to params.
+func (w *ServerInterfaceWrapper) CreateAnnotation(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.CreateAnnotation(ctx)
+	return err
+}
+
+// DeleteAnnotation converts echo context to params.
+func (w *ServerInterfaceWrapper) DeleteAnnotation(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id Id
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.DeleteAnnotation(ctx, id)
+	return err
+}
+
+// GetAnnotation converts echo context to params.
+func (w *ServerInterfaceWrapper) GetAnnotation(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id Id
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.GetAnnotation(ctx, id)
+	return err
+}
+
+// ResolveAnnotation converts echo context to params.
+func (w *ServerInterfaceWrapper) ResolveAnnotation(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id Id
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.ResolveAnnotation(ctx, id)
 	return err
 }
 
@@ -926,6 +1143,22 @@ func (w *ServerInterfaceWrapper) ReviseCard(ctx echo.Context) error {
 
 	// Invoke the callback with all the unmarshaled arguments
 	err = w.Handler.ReviseCard(ctx, id)
+	return err
+}
+
+// CreateShare converts echo context to params.
+func (w *ServerInterfaceWrapper) CreateShare(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id Id
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.CreateShare(ctx, id)
 	return err
 }
 
@@ -1248,6 +1481,49 @@ func (w *ServerInterfaceWrapper) ChangeAgentSettings(ctx echo.Context) error {
 
 	// Invoke the callback with all the unmarshaled arguments
 	err = w.Handler.ChangeAgentSettings(ctx)
+	return err
+}
+
+// ListShares converts echo context to params.
+func (w *ServerInterfaceWrapper) ListShares(ctx echo.Context) error {
+	var err error
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListSharesParams
+	// ------------- Optional query parameter "card" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "card", ctx.QueryParams(), &params.Card, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter card: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.ListShares(ctx, params)
+	return err
+}
+
+// RevokeShare converts echo context to params.
+func (w *ServerInterfaceWrapper) RevokeShare(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id Id
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.RevokeShare(ctx, id)
+	return err
+}
+
+// CreateSignIn converts echo context to params.
+func (w *ServerInterfaceWrapper) CreateSignIn(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.CreateSignIn(ctx)
 	return err
 }
 
@@ -1578,6 +1854,16 @@ func RegisterHandlersWithOptions(router EchoRouter, si ServerInterface, options 
 	router.POST(options.BaseURL+"/v1/stages/:id/stop", wrapper.StopCapture, options.OperationMiddlewares["stopCapture"]...)
 	router.GET(options.BaseURL+"/v1/settings/agents", wrapper.GetAgentSettings, options.OperationMiddlewares["getAgentSettings"]...)
 	router.PATCH(options.BaseURL+"/v1/settings/agents", wrapper.ChangeAgentSettings, options.OperationMiddlewares["changeAgentSettings"]...)
+	router.POST(options.BaseURL+"/v1/cards/:id/shares", wrapper.CreateShare, options.OperationMiddlewares["createShare"]...)
+	router.GET(options.BaseURL+"/v1/shares", wrapper.ListShares, options.OperationMiddlewares["listShares"]...)
+	router.DELETE(options.BaseURL+"/v1/shares/:id", wrapper.RevokeShare, options.OperationMiddlewares["revokeShare"]...)
+	router.POST(options.BaseURL+"/v1/sign-ins", wrapper.CreateSignIn, options.OperationMiddlewares["createSignIn"]...)
+	router.POST(options.BaseURL+"/v1/annotating", wrapper.StartAnnotating, options.OperationMiddlewares["startAnnotating"]...)
+	router.GET(options.BaseURL+"/v1/annotations", wrapper.ListAnnotations, options.OperationMiddlewares["listAnnotations"]...)
+	router.POST(options.BaseURL+"/v1/annotations", wrapper.CreateAnnotation, options.OperationMiddlewares["createAnnotation"]...)
+	router.DELETE(options.BaseURL+"/v1/annotations/:id", wrapper.DeleteAnnotation, options.OperationMiddlewares["deleteAnnotation"]...)
+	router.GET(options.BaseURL+"/v1/annotations/:id", wrapper.GetAnnotation, options.OperationMiddlewares["getAnnotation"]...)
+	router.POST(options.BaseURL+"/v1/annotations/:id/resolve", wrapper.ResolveAnnotation, options.OperationMiddlewares["resolveAnnotation"]...)
 	router.GET(options.BaseURL+"/v1/credentials", wrapper.ListCredentials, options.OperationMiddlewares["listCredentials"]...)
 	router.DELETE(options.BaseURL+"/v1/credentials/:name", wrapper.DeleteCredential, options.OperationMiddlewares["deleteCredential"]...)
 	router.PUT(options.BaseURL+"/v1/credentials/:name", wrapper.SetCredential, options.OperationMiddlewares["setCredential"]...)

@@ -33,6 +33,24 @@ type AgentSettings = model.AgentSettings
 // AgentSettingsChange AgentSettingsChange changes the settings that it names.
 type AgentSettingsChange = model.AgentSettingsChange
 
+// AnnotatedElement AnnotatedElement is an element as a step would name it. Its text comes from the page.
+type AnnotatedElement = model.AnnotatedElement
+
+// AnnotatingRequest AnnotatingRequest names what a person is asked to annotate: a Stage, a Run or a Card.
+type AnnotatingRequest = model.AnnotatingRequest
+
+// Annotation Annotation is a person's note on one part of a page.
+type Annotation = model.Annotation
+
+// AnnotationList AnnotationList holds annotations, newest first.
+type AnnotationList = model.AnnotationList
+
+// AnnotationRequest AnnotationRequest puts a note on what a Stage shows now, or on a Frame of a Run.
+type AnnotationRequest = model.AnnotationRequest
+
+// AnnotationStatus AnnotationStatus tells whether a note has been dealt with.
+type AnnotationStatus = model.AnnotationStatus
+
 // BaselineChoice BaselineChoice replaces the stored baseline for one run.
 type BaselineChoice = model.BaselineChoice
 
@@ -132,6 +150,9 @@ type PromoteRequest = model.PromoteRequest
 // RedactRules Rules add to and lift the built-in rules. The zero value changes nothing. A name is that of a header, cookie, field or storage item, in any case; * stands for any text.
 type RedactRules = model.RedactRules
 
+// ResolveRequest ResolveRequest closes an annotation.
+type ResolveRequest = model.ResolveRequest
+
 // Review Review tells what a card holds, before it is saved. It reveals no secret.
 type Review = model.Review
 
@@ -158,6 +179,21 @@ type SecretStatus = model.SecretStatus
 
 // Severity Severity is how much a finding matters, in its author's judgement.
 type Severity = model.Severity
+
+// Share Share is a link to one revision of a card.
+type Share = model.Share
+
+// ShareList ShareList holds the links that still work, newest first.
+type ShareList = model.ShareList
+
+// ShareRequest ShareRequest asks for a link to one revision of a card.
+type ShareRequest = model.ShareRequest
+
+// SignIn SignIn is a link that signs one browser in, once.
+type SignIn = model.SignIn
+
+// SignInRequest SignInRequest asks for a link that signs a browser in with the caller's token.
+type SignInRequest = model.SignInRequest
 
 // Stage Stage is a live browser.
 type Stage = model.Stage
@@ -390,6 +426,24 @@ type Sha256 = string
 // Wait defines model for wait.
 type Wait = string
 
+// ListAnnotationsParams defines parameters for ListAnnotations.
+type ListAnnotationsParams struct {
+	// Card Only those on this card's revisions
+	Card string `form:"card,omitempty" json:"card,omitempty"`
+
+	// Run Only those on this run
+	Run string `form:"run,omitempty" json:"run,omitempty"`
+
+	// Stage Only those on this stage
+	Stage string `form:"stage,omitempty" json:"stage,omitempty"`
+
+	// Status open or resolved
+	Status string `form:"status,omitempty" json:"status,omitempty"`
+
+	// Wait How long to wait while none fits, such as 30s; 5m at most
+	Wait string `form:"wait,omitempty" json:"wait,omitempty"`
+}
+
 // ListCardsParams defines parameters for ListCards.
 type ListCardsParams struct {
 	// Q Words that the name or URL must hold
@@ -435,6 +489,12 @@ type GetRunParams struct {
 	Wait Wait `form:"wait,omitempty" json:"wait,omitempty"`
 }
 
+// ListSharesParams defines parameters for ListShares.
+type ListSharesParams struct {
+	// Card Only the links to this card's revisions
+	Card string `form:"card,omitempty" json:"card,omitempty"`
+}
+
 // GetStageFrameParams defines parameters for GetStageFrame.
 type GetStageFrameParams struct {
 	// FullPage The whole page in place of the viewport
@@ -447,6 +507,15 @@ type GetVerificationParams struct {
 	Wait Wait `form:"wait,omitempty" json:"wait,omitempty"`
 }
 
+// StartAnnotatingJSONRequestBody defines body for StartAnnotating for application/json ContentType.
+type StartAnnotatingJSONRequestBody = AnnotatingRequest
+
+// CreateAnnotationJSONRequestBody defines body for CreateAnnotation for application/json ContentType.
+type CreateAnnotationJSONRequestBody = AnnotationRequest
+
+// ResolveAnnotationJSONRequestBody defines body for ResolveAnnotation for application/json ContentType.
+type ResolveAnnotationJSONRequestBody = ResolveRequest
+
 // PromoteBaselineJSONRequestBody defines body for PromoteBaseline for application/json ContentType.
 type PromoteBaselineJSONRequestBody = PromoteRequest
 
@@ -455,6 +524,9 @@ type CaptureJSONRequestBody = CaptureRequest
 
 // ReviseCardJSONRequestBody defines body for ReviseCard for application/json ContentType.
 type ReviseCardJSONRequestBody = RevisionRequest
+
+// CreateShareJSONRequestBody defines body for CreateShare for application/json ContentType.
+type CreateShareJSONRequestBody = ShareRequest
 
 // CompareRunsJSONRequestBody defines body for CompareRuns for application/json ContentType.
 type CompareRunsJSONRequestBody = CompareRequest
@@ -476,6 +548,9 @@ type AddFindingJSONRequestBody = FindingRequest
 
 // ChangeAgentSettingsJSONRequestBody defines body for ChangeAgentSettings for application/json ContentType.
 type ChangeAgentSettingsJSONRequestBody = AgentSettingsChange
+
+// CreateSignInJSONRequestBody defines body for CreateSignIn for application/json ContentType.
+type CreateSignInJSONRequestBody = SignInRequest
 
 // OpenStageJSONRequestBody defines body for OpenStage for application/json ContentType.
 type OpenStageJSONRequestBody = StageRequest
@@ -584,6 +659,63 @@ type ClientInterface interface {
 	// Corresponds with GET /readyz (the `GetReadiness` operationId).
 	GetReadiness(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// StartAnnotatingWithBody Make a link at which a person annotates a stage or a run or a card
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/annotating (the `StartAnnotating` operationId).
+	StartAnnotatingWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// StartAnnotating Make a link at which a person annotates a stage or a run or a card
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/annotating (the `StartAnnotating` operationId).
+	StartAnnotating(ctx context.Context, body StartAnnotatingJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ListAnnotations List annotations, newest first
+	//
+	// Corresponds with GET /v1/annotations (the `ListAnnotations` operationId).
+	ListAnnotations(ctx context.Context, params *ListAnnotationsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CreateAnnotationWithBody Put a note on a stage's page or on a run's frame
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/annotations (the `CreateAnnotation` operationId).
+	CreateAnnotationWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CreateAnnotation Put a note on a stage's page or on a run's frame
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/annotations (the `CreateAnnotation` operationId).
+	CreateAnnotation(ctx context.Context, body CreateAnnotationJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// DeleteAnnotation Delete an annotation
+	//
+	// Corresponds with DELETE /v1/annotations/{id} (the `DeleteAnnotation` operationId).
+	DeleteAnnotation(ctx context.Context, id Id, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetAnnotation Get an annotation
+	//
+	// Corresponds with GET /v1/annotations/{id} (the `GetAnnotation` operationId).
+	GetAnnotation(ctx context.Context, id Id, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ResolveAnnotationWithBody Mark an annotation as dealt with
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/annotations/{id}/resolve (the `ResolveAnnotation` operationId).
+	ResolveAnnotationWithBody(ctx context.Context, id Id, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ResolveAnnotation Mark an annotation as dealt with
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/annotations/{id}/resolve (the `ResolveAnnotation` operationId).
+	ResolveAnnotation(ctx context.Context, id Id, body ResolveAnnotationJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// ListBaselines List the stored baselines
 	//
 	// Corresponds with GET /v1/baselines (the `ListBaselines` operationId).
@@ -691,6 +823,24 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /v1/cards/{id}/revisions (the `ReviseCard` operationId).
 	ReviseCard(ctx context.Context, id Id, body ReviseCardJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CreateShareWithBody Make a link to this revision of a card
+	//
+	// With no token, the link answers with its page, and the link followed by /card with the card's file. Both answer 404 once it has ended.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/cards/{id}/shares (the `CreateShare` operationId).
+	CreateShareWithBody(ctx context.Context, id Id, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CreateShare Make a link to this revision of a card
+	//
+	// With no token, the link answers with its page, and the link followed by /card with the card's file. Both answer 404 once it has ended.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/cards/{id}/shares (the `CreateShare` operationId).
+	CreateShare(ctx context.Context, id Id, body CreateShareJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// CompareRunsWithBody Tell how two runs differ
 	//
@@ -862,6 +1012,30 @@ type ClientInterface interface {
 	// Corresponds with PATCH /v1/settings/agents (the `ChangeAgentSettings` operationId).
 	ChangeAgentSettings(ctx context.Context, body ChangeAgentSettingsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// ListShares List the links that still work
+	//
+	// Corresponds with GET /v1/shares (the `ListShares` operationId).
+	ListShares(ctx context.Context, params *ListSharesParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// RevokeShare Revoke a link and close its stages
+	//
+	// Corresponds with DELETE /v1/shares/{id} (the `RevokeShare` operationId).
+	RevokeShare(ctx context.Context, id Id, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CreateSignInWithBody Make a link that signs one browser in with the caller's token
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/sign-ins (the `CreateSignIn` operationId).
+	CreateSignInWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CreateSignIn Make a link that signs one browser in with the caller's token
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/sign-ins (the `CreateSignIn` operationId).
+	CreateSignIn(ctx context.Context, body CreateSignInJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// ListStages List the open stages
 	//
 	// Corresponds with GET /v1/stages (the `ListStages` operationId).
@@ -1029,6 +1203,153 @@ func (c *Client) GetSpec(ctx context.Context, reqEditors ...RequestEditorFn) (*h
 // Corresponds with GET /readyz (the `GetReadiness` operationId).
 func (c *Client) GetReadiness(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewGetReadinessRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// StartAnnotatingWithBody Make a link at which a person annotates a stage or a run or a card
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/annotating (the `StartAnnotating` operationId).
+func (c *Client) StartAnnotatingWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewStartAnnotatingRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// StartAnnotating Make a link at which a person annotates a stage or a run or a card
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/annotating (the `StartAnnotating` operationId).
+func (c *Client) StartAnnotating(ctx context.Context, body StartAnnotatingJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewStartAnnotatingRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ListAnnotations List annotations, newest first
+//
+// Corresponds with GET /v1/annotations (the `ListAnnotations` operationId).
+func (c *Client) ListAnnotations(ctx context.Context, params *ListAnnotationsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListAnnotationsRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CreateAnnotationWithBody Put a note on a stage's page or on a run's frame
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/annotations (the `CreateAnnotation` operationId).
+func (c *Client) CreateAnnotationWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCreateAnnotationRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CreateAnnotation Put a note on a stage's page or on a run's frame
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/annotations (the `CreateAnnotation` operationId).
+func (c *Client) CreateAnnotation(ctx context.Context, body CreateAnnotationJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCreateAnnotationRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// DeleteAnnotation Delete an annotation
+//
+// Corresponds with DELETE /v1/annotations/{id} (the `DeleteAnnotation` operationId).
+func (c *Client) DeleteAnnotation(ctx context.Context, id Id, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewDeleteAnnotationRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetAnnotation Get an annotation
+//
+// Corresponds with GET /v1/annotations/{id} (the `GetAnnotation` operationId).
+func (c *Client) GetAnnotation(ctx context.Context, id Id, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetAnnotationRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ResolveAnnotationWithBody Mark an annotation as dealt with
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/annotations/{id}/resolve (the `ResolveAnnotation` operationId).
+func (c *Client) ResolveAnnotationWithBody(ctx context.Context, id Id, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewResolveAnnotationRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ResolveAnnotation Mark an annotation as dealt with
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/annotations/{id}/resolve (the `ResolveAnnotation` operationId).
+func (c *Client) ResolveAnnotation(ctx context.Context, id Id, body ResolveAnnotationJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewResolveAnnotationRequest(c.Server, id, body)
 	if err != nil {
 		return nil, err
 	}
@@ -1317,6 +1638,44 @@ func (c *Client) ReviseCardWithBody(ctx context.Context, id Id, contentType stri
 // Corresponds with POST /v1/cards/{id}/revisions (the `ReviseCard` operationId).
 func (c *Client) ReviseCard(ctx context.Context, id Id, body ReviseCardJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewReviseCardRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CreateShareWithBody Make a link to this revision of a card
+//
+// With no token, the link answers with its page, and the link followed by /card with the card's file. Both answer 404 once it has ended.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/cards/{id}/shares (the `CreateShare` operationId).
+func (c *Client) CreateShareWithBody(ctx context.Context, id Id, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCreateShareRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CreateShare Make a link to this revision of a card
+//
+// With no token, the link answers with its page, and the link followed by /card with the card's file. Both answer 404 once it has ended.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/cards/{id}/shares (the `CreateShare` operationId).
+func (c *Client) CreateShare(ctx context.Context, id Id, body CreateShareJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCreateShareRequest(c.Server, id, body)
 	if err != nil {
 		return nil, err
 	}
@@ -1777,6 +2136,70 @@ func (c *Client) ChangeAgentSettings(ctx context.Context, body ChangeAgentSettin
 	return c.Client.Do(req)
 }
 
+// ListShares List the links that still work
+//
+// Corresponds with GET /v1/shares (the `ListShares` operationId).
+func (c *Client) ListShares(ctx context.Context, params *ListSharesParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListSharesRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// RevokeShare Revoke a link and close its stages
+//
+// Corresponds with DELETE /v1/shares/{id} (the `RevokeShare` operationId).
+func (c *Client) RevokeShare(ctx context.Context, id Id, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRevokeShareRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CreateSignInWithBody Make a link that signs one browser in with the caller's token
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/sign-ins (the `CreateSignIn` operationId).
+func (c *Client) CreateSignInWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCreateSignInRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CreateSignIn Make a link that signs one browser in with the caller's token
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/sign-ins (the `CreateSignIn` operationId).
+func (c *Client) CreateSignIn(ctx context.Context, body CreateSignInJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCreateSignInRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // ListStages List the open stages
 //
 // Corresponds with GET /v1/stages (the `ListStages` operationId).
@@ -2195,6 +2618,283 @@ func NewGetReadinessRequest(server string) (*http.Request, error) {
 	if err != nil {
 		return nil, err
 	}
+
+	return req, nil
+}
+
+// NewStartAnnotatingRequest calls the generic StartAnnotating builder with application/json body
+func NewStartAnnotatingRequest(server string, body StartAnnotatingJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewStartAnnotatingRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewStartAnnotatingRequestWithBody constructs an http.Request for the StartAnnotating method, with any body, and a specified content type
+func NewStartAnnotatingRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/annotating"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewListAnnotationsRequest constructs an http.Request for the ListAnnotations method
+func NewListAnnotationsRequest(server string, params *ListAnnotationsParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/annotations"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "card", params.Card, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "run", params.Run, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "stage", params.Stage, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "status", params.Status, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "wait", params.Wait, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewCreateAnnotationRequest calls the generic CreateAnnotation builder with application/json body
+func NewCreateAnnotationRequest(server string, body CreateAnnotationJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewCreateAnnotationRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewCreateAnnotationRequestWithBody constructs an http.Request for the CreateAnnotation method, with any body, and a specified content type
+func NewCreateAnnotationRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/annotations"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewDeleteAnnotationRequest constructs an http.Request for the DeleteAnnotation method
+func NewDeleteAnnotationRequest(server string, id Id) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/annotations/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodDelete, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetAnnotationRequest constructs an http.Request for the GetAnnotation method
+func NewGetAnnotationRequest(server string, id Id) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/annotations/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewResolveAnnotationRequest calls the generic ResolveAnnotation builder with application/json body
+func NewResolveAnnotationRequest(server string, id Id, body ResolveAnnotationJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewResolveAnnotationRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewResolveAnnotationRequestWithBody constructs an http.Request for the ResolveAnnotation method, with any body, and a specified content type
+func NewResolveAnnotationRequestWithBody(server string, id Id, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/annotations/" + pathParam0 + "/resolve"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
 
 	return req, nil
 }
@@ -2742,6 +3442,53 @@ func NewReviseCardRequestWithBody(server string, id Id, contentType string, body
 	}
 
 	operationPath := "/v1/cards/" + pathParam0 + "/revisions"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewCreateShareRequest calls the generic CreateShare builder with application/json body
+func NewCreateShareRequest(server string, id Id, body CreateShareJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewCreateShareRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewCreateShareRequestWithBody constructs an http.Request for the CreateShare method, with any body, and a specified content type
+func NewCreateShareRequestWithBody(server string, id Id, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/cards/" + pathParam0 + "/shares"
 	if operationPath[0] == '/' {
 		operationPath = "." + operationPath
 	}
@@ -3579,6 +4326,130 @@ func NewChangeAgentSettingsRequestWithBody(server string, contentType string, bo
 	}
 
 	req, err := http.NewRequest(http.MethodPatch, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewListSharesRequest constructs an http.Request for the ListShares method
+func NewListSharesRequest(server string, params *ListSharesParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/shares"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "card", params.Card, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewRevokeShareRequest constructs an http.Request for the RevokeShare method
+func NewRevokeShareRequest(server string, id Id) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/shares/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodDelete, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewCreateSignInRequest calls the generic CreateSignIn builder with application/json body
+func NewCreateSignInRequest(server string, body CreateSignInJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewCreateSignInRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewCreateSignInRequestWithBody constructs an http.Request for the CreateSignIn method, with any body, and a specified content type
+func NewCreateSignInRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/sign-ins"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
 	if err != nil {
 		return nil, err
 	}
