@@ -52,7 +52,8 @@ func (a *Appliance) planLive(ctx context.Context, req liveRequest, base *cardsto
 	o, held := &p.options, &card.Card{}
 	if base != nil {
 		held, o.Blobs = base.Card, card.Layered{Top: blobs, Base: base}
-		o.URL, o.Environment, o.Journey, o.Initial, o.AppOrigin = held.URL, held.Environment, held.Journey, held.Initial, held.Origin
+		o.URL, o.Environment, o.Journey, o.Initial = held.URL, held.Environment, held.Journey, held.Initial
+		o.AppOrigin, o.AppExchanges = held.Origin, held.Exchanges
 	}
 	if s := req.scenario; s != nil {
 		if err := s.Validate(); err != nil {

@@ -33,7 +33,7 @@ type cli struct {
 	workDir string
 	// parsed is set once the command line has been accepted.
 	parsed bool
-	// needsBrowser has an in-process appliance start one ahead of time.
+	// needsBrowser has an in-process appliance start one for replays ahead of time.
 	needsBrowser bool
 	cleanups     []func()
 }

@@ -25,7 +25,7 @@ Start with "reprobox demo", then "reprobox init --url URL".`,
 			if err := cmd.ValidateFlagGroups(); err != nil {
 				return err
 			}
-			c.parsed, c.needsBrowser = true, cmd.GroupID == groupReplay || cmd.Name() == "capture" || cmd.Name() == "demo"
+			c.parsed, c.needsBrowser = true, cmd.GroupID == groupReplay
 			if cmd.Annotations[withoutConfig] != "" {
 				return nil
 			}
