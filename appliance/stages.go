@@ -31,9 +31,10 @@ type liveStage struct {
 	// turn is held for a whole operation, so that the steps of two callers never mix.
 	turn chan struct{}
 
-	mu    sync.Mutex
-	view  model.Stage
-	timer *time.Timer
+	mu       sync.Mutex
+	view     model.Stage
+	timer    *time.Timer
+	audience audience
 }
 
 // newStage takes one of the places for a browser. The caller closes the stage.
@@ -147,6 +148,7 @@ func (a *Appliance) openReplay(ctx context.Context, req model.StageRequest) (_ *
 	defer stop()
 	s.Stage, err = a.engine.Replay(ctx, stage.ReplayOptions{
 		Card: s.card, Bodies: card.Layered{Top: s.blobs, Base: opened}, Blobs: s.blobs, Run: req.Options, App: s.reach.app, Dial: s.reach.dial,
+		Watchable: true,
 	})
 	return s, s.reach.blame(withCause(ctx, err))
 }

@@ -25,8 +25,8 @@ const elementFields = "selector target frame "
 // and pause_ms, which any step may have.
 var actionFields = map[Action]string{
 	Goto:     "value",
-	Click:    elementFields,
-	DblClick: elementFields,
+	Click:    elementFields + "x y",
+	DblClick: elementFields + "x y",
 	Hover:    elementFields,
 	Fill:     elementFields + "value credential env",
 	Press:    elementFields + "value",
@@ -137,6 +137,8 @@ func (s Step) checkNeeds() *Error {
 		return needs("value", "the file to upload")
 	case s.Action == Scroll && !s.Named() && s.X == nil && s.Y == nil:
 		return invalid("", `add "selector", "target", or "x" and "y"`, "scroll does not say where to")
+	case s.Action != Scroll && (s.X == nil) != (s.Y == nil):
+		return invalid("", `give both, or neither for the element's middle`, `%s takes "x" and "y" together`, s.Action)
 	case s.Action == Wait && s.MS == 0:
 		return needs("ms", "the milliseconds to wait, 1 or more")
 	case s.Action == Drag && s.To == nil:

@@ -35,6 +35,8 @@ func (s Step) String() string {
 	switch {
 	case s.To != nil:
 		add("to %s", s.To.Describe())
+	case s.X != nil && s.Y != nil && s.Action != Scroll:
+		add("at %d, %d", *s.X, *s.Y)
 	case s.X != nil && s.Y != nil:
 		add("to x %d, y %d", *s.X, *s.Y)
 	case s.X != nil:

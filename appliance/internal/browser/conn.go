@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/chromedp/cdproto"
@@ -35,6 +36,9 @@ type conn struct {
 	// onEvent runs on the reading goroutine, so an event is handled before
 	// the reply that follows it. It must not block.
 	onEvent func(*cdproto.Message)
+
+	// dialogs counts the beginnings and the ends of waits for a person, so it is odd during one.
+	dialogs atomic.Int64
 
 	mu      sync.Mutex
 	lastID  int64
@@ -171,14 +175,21 @@ func (c *conn) await(ctx context.Context, signal <-chan struct{}, what string) e
 	}
 	limit := time.NewTimer(c.patience)
 	defer limit.Stop()
-	select {
-	case <-signal:
-		return nil
-	case <-c.dead:
-		return c.failure()
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-limit.C:
+	for dialogs := c.dialogs.Load(); ; limit.Reset(c.patience) {
+		select {
+		case <-signal:
+			return nil
+		case <-c.dead:
+			return c.failure()
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-limit.C:
+		}
+		// The time that a person takes to answer a dialog is not the page's.
+		if now := c.dialogs.Load(); now != dialogs || now%2 == 1 {
+			dialogs = now
+			continue
+		}
 		c.fail(fmt.Errorf("%w for %s (in %s)", ErrHung, c.patience, what))
 		return c.failure()
 	}

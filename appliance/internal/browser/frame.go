@@ -36,7 +36,17 @@ func (t *Tab) Draw(ctx context.Context, timeMS float64, picture *Encoding) (Draw
 		}
 	}
 	result, err := send(t.session, headlessexperimental.BeginFrame, params).wait(ctx)
+	if result.HasDamage && picture == nil {
+		t.update(func() { t.changes++ })
+	}
 	return Drawn{Changed: result.HasDamage, Picture: result.ScreenshotData}, err
+}
+
+// Changes counts the frames without a picture in which something changed.
+func (t *Tab) Changes() int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.changes
 }
 
 // screenshotPatience ends the wait for a picture of a document that is being replaced.

@@ -50,9 +50,10 @@ func (t *Tab) MouseMove(ctx context.Context, m Mouse) error {
 
 // Wheel turns the wheel by pixels. The page scrolls in the frames that follow.
 func (t *Tab) Wheel(m Mouse, dx, dy float64) {
-	p := m.params("mouseWheel")
-	p.DeltaX, p.DeltaY = dx, dy
-	send(t.session, input.DispatchMouseEvent, p)
+	// cdproto leaves out a delta of 0, and Chromium demands both.
+	t.session.start(input.DispatchMouseEvent.Method, map[string]any{
+		"type": "mouseWheel", "x": m.X, "y": m.Y, "modifiers": m.Modifiers, "deltaX": dx, "deltaY": dy,
+	})
 }
 
 func (t *Tab) flush(ctx context.Context, held *call) error {

@@ -31,6 +31,7 @@ type Tab struct {
 	clockMS   float64
 	drag      *input.DragData
 	dragBegan chan struct{}
+	changes   int
 }
 
 // Place is where a tab is.
@@ -173,6 +174,10 @@ func (t *Tab) handle(msg *cdproto.Message) {
 		on(c, msg, func(e page.EventJavascriptDialogOpening) {
 			c.emit(DialogOpened{Tab: t, Type: string(e.Type), Message: e.Message, Default: e.DefaultPrompt})
 		})
+	case "Page.fileChooserOpened":
+		on(c, msg, func(e page.EventFileChooserOpened) { c.emit(ChooserOpened{Tab: t, input: e.BackendNodeID}) })
+	case "Page.screencastFrame":
+		on(c, msg, t.filmed)
 	case "Input.dragIntercepted":
 		on(c, msg, func(e input.EventDragIntercepted) {
 			t.update(func() { t.drag = e.Data })

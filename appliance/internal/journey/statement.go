@@ -64,6 +64,9 @@ func mediaType(name string) string {
 }
 
 func options(step card.Step, members ...string) []string {
+	if step.Action != card.Scroll && step.X != nil && step.Y != nil {
+		members = append(members, fmt.Sprintf("position: { x: %d, y: %d }", *step.X, *step.Y))
+	}
 	if step.TimeoutMS > 0 {
 		members = append(members, fmt.Sprintf("timeout: %d", step.TimeoutMS))
 	}

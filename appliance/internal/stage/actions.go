@@ -102,7 +102,7 @@ func (s *Stage) selectOption(ctx context.Context, a *attempt) error {
 
 func (s *Stage) fill(ctx context.Context, a *attempt, t target) error {
 	if t.Password && s.capture != nil {
-		s.card.Redactions = append(s.card.Redactions, card.Redaction{Kind: "password", Name: fmt.Sprint("step ", a.n)})
+		s.card.Redactions = append(s.card.Redactions, passwordIn(a.n))
 	}
 	done, err := page.BeginFill(ctx, t.doc, a.Step)
 	if err != nil || done {

@@ -23,6 +23,8 @@ func (s *Stage) Play(ctx context.Context, until int, onStep func(n int, step evi
 		if until < 0 || until > len(p.journey) {
 			until = len(p.journey)
 		}
+		s.screen.playingTo = until
+		defer func() { s.screen.playingTo = 0 }()
 		for len(p.steps) < until && !p.stopped {
 			n := len(p.steps) + 1
 			if p.journey[n-1].Action == card.Manual {

@@ -84,6 +84,7 @@ func (e *Engine) Replay(ctx context.Context, o ReplayOptions) (*Stage, error) {
 		return nil, err
 	}
 	s := e.newStage(slot, &own, o.Blobs, o.Run)
+	s.screen.keep = o.Watchable
 	s.world = replay.New(replay.Options{Card: o.Card, Source: source, Ledger: ledger, Browser: s.browser, WithoutJourney: run.State})
 	s.scripts, s.files = realm.ForReplay(o.Card), card.Layered{Top: o.Blobs, Base: o.Bodies}
 	if run.State {

@@ -76,6 +76,8 @@ type ReplayOptions struct {
 	Run   evidence.Options
 	// App supplies the code under test when Run.App is set.
 	App http.RoundTripper
+	// Watchable keeps a picture of where the stage rests, for [Stage.Watch] and [Stage.LookAt].
+	Watchable bool
 	// Dial reaches the servers of Run.Routes and nothing else.
 	Dial Dialer
 }

@@ -67,6 +67,7 @@ type Stage struct {
 	closed  chan struct{}
 	closing sync.Once
 	journal journal
+	screen  screen
 
 	// The rest belongs to whoever has the turn.
 	progress progress
@@ -107,6 +108,7 @@ func (e *Engine) newStage(slot *slot, c *card.Card, blobs card.BlobStore, option
 
 // start connects the browser to the stage's world, runs open, and closes the stage if that fails.
 func (s *Stage) start(ctx context.Context, open func(context.Context) error) (*Stage, error) {
+	s.connectScreen()
 	s.mapper = sources.NewMapper(s.world.Fetch)
 	s.slot.proxy.Handle(s.world.Serve)
 	err := s.do(ctx, func(ctx context.Context) error {
@@ -137,6 +139,9 @@ func (s *Stage) refusedEnvironment(ctx context.Context, err error) error {
 }
 
 func (s *Stage) handle(event browser.Event) {
+	if s.forViewers(event) {
+		return
+	}
 	s.world.Handle(event)
 	if e, is := event.(browser.Navigated); is && s.scripts.Visited(e.URL) {
 		s.browser.SetScript(s.scripts.Document())

@@ -9,7 +9,7 @@ function prepare(step) {
   if (!/^(hover|scroll|drag|press)$/.test(action) && isDisabled(element)) throw new Problem(`${brief(element)} is disabled`);
   if (action === 'fill' && isReadOnly(element)) throw new Problem(`${brief(element)} is read-only`);
   if (action === 'select') optionFor(element, step.value ?? '');
-  const point = pointFor(action, element);
+  const point = /click$/.test(action) && step.x !== undefined ? pointWithin(element, step.x, step.y ?? 0) : pointFor(action, element);
   return {
     ...point,
     box: boxOf(element),
@@ -71,6 +71,16 @@ function pointFor(action, element) {
   if (point) return point;
   const onLabel = reach(labels[0]);
   return own() ?? onLabel;
+}
+
+/** The point at an offset from an element's corner. @param {Element} element @param {number} x @param {number} y @returns {Point} */
+function pointWithin(element, x, y) {
+  if (!isVisible(element)) throw new Problem(`${brief(element)} is not visible`);
+  const where = () => ({ x: boxOf(element).x + x, y: boxOf(element).y + y });
+  if (isScrolledAway(element, where())) centrePoint(element, where);
+  const point = where(), hit = elementAt(point);
+  if (!receives(element, hit)) throw new Problem(`at ${x}, ${y} ${obstruction(element, hit)}`);
+  return point;
 }
 
 /** @param {Element} select @param {string} wanted a value, or else a label */

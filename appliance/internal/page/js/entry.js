@@ -21,10 +21,12 @@ const operations = {
   locate, prepare, focusTarget, beginFill, selectOption, scrollStep, frameOffset, read,
   saveStorage, restoreStorage, saveView, restoreView, restoreHistoryState,
   outline, resolveID, describeAt, describeFocused, typedValue, scrollerAt, snapshot, measure,
+  pointerAt, pressAt, releaseAt, holdFocused, heldValue, nameHeld, popupOf, selectedText, watchScrollers, takeScrolls,
 };
 
 const entry = {
   element: handleFor,
+  hold: holdElement,
 
   /**
    * Both ways travel as JSON text, which keeps key order and broken surrogates.
