@@ -655,6 +655,139 @@ paths:
         "204": {description: Deleted}
         default: {$ref: "#/components/responses/Problem"}
 
+  # Experiments
+  /v1/experiments/harden:
+    post:
+      operationId: startHarden
+      tags: [experiments]
+      summary: Replay a card with one answer changed at a time
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/HardenRequest"}}}
+      responses:
+        "202": {description: Started, content: {application/json: {schema: {$ref: "#/components/schemas/Created"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/experiments/shrink:
+    post:
+      operationId: startShrink
+      tags: [experiments]
+      summary: Cut a failing card down
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/ShrinkRequest"}}}
+      responses:
+        "202": {description: Started, content: {application/json: {schema: {$ref: "#/components/schemas/Created"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/experiments:
+    get:
+      operationId: listExperiments
+      tags: [experiments]
+      summary: List experiments, newest first
+      parameters:
+        - {name: card, in: query, schema: {type: string}, description: "Only the experiments on this card"}
+      responses:
+        "200": {description: Those of the last 30 days, content: {application/json: {schema: {$ref: "#/components/schemas/ExperimentList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/experiments/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getExperiment
+      tags: [experiments]
+      summary: Get an experiment with its progress or result
+      parameters:
+        - {$ref: "#/components/parameters/wait"}
+      responses:
+        "200": {description: The experiment once it has ended or the wait is over, content: {application/json: {schema: {$ref: "#/components/schemas/Experiment"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/experiments/{id}/cancel:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: cancelExperiment
+      tags: [experiments]
+      summary: End an experiment and keep what it has found
+      responses:
+        "204": {description: It has ended or is about to}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/experiments/{id}/findings/{number}/card:
+    parameters: [{$ref: "#/components/parameters/id"}, {name: number, in: path, required: true, schema: {type: integer}}]
+    post:
+      operationId: saveHardenFinding
+      tags: [experiments]
+      summary: Save a finding as a card that reproduces it
+      requestBody:
+        content: {application/json: {schema: {$ref: "#/components/schemas/SaveFindingRequest"}}}
+      responses:
+        "201": {description: The new card, content: {application/json: {schema: {$ref: "#/components/schemas/SavedFinding"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/affected:
+    post:
+      operationId: findAffected
+      tags: [experiments]
+      summary: Tell which cards a change to some files may affect
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/AffectedRequest"}}}
+      responses:
+        "200": {description: An answer for each card, content: {application/json: {schema: {$ref: "#/components/schemas/AffectedList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/runs/{id}/blame:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: blameRun
+      tags: [experiments]
+      summary: Tell whether a failure is a regression
+      parameters:
+        - {name: base, in: query, schema: {type: string}, description: "A run on the base; default: the newest comparable one on the captured code"}
+      responses:
+        "200": {description: What the run says about the change, content: {application/json: {schema: {$ref: "#/components/schemas/Blame"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  # Journeys
+  /v1/journeys:
+    get:
+      operationId: drawJourney
+      tags: [journeys]
+      summary: Draw the journeys of cards as one state machine
+      parameters:
+        - {name: card, in: query, required: true, schema: {type: array, items: {type: string}}, description: "Once for each card"}
+        - {name: run, in: query, schema: {type: string}, description: "A run of the one card, which tells how its steps went"}
+        - {name: format, in: query, schema: {type: string}, description: "text, mermaid, svg, png or json (the default)"}
+      responses:
+        "200": {description: The diagram, content: {application/json: {schema: {type: object}}, text/plain: {schema: {type: string}}, image/svg+xml: {schema: {type: string}}, image/png: {schema: {type: string, format: binary}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/cards/{id}/validate:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: validateJourney
+      tags: [journeys]
+      summary: List a journey's problems
+      requestBody:
+        content: {application/json: {schema: {$ref: "#/components/schemas/ValidateRequest"}}}
+      responses:
+        "200": {description: The problems, content: {application/json: {schema: {$ref: "#/components/schemas/Validation"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/cards/{id}/report:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: exportReport
+      tags: [journeys]
+      summary: Export a card as a Markdown bug report
+      parameters:
+        - {name: run, in: query, schema: {type: string}, description: "A run of the card, which tells what was observed"}
+        - {name: reference, in: query, schema: {type: string}, description: "The file or link by which the reader gets the card; default: its id"}
+      responses:
+        "200": {description: The report, content: {text/markdown: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/cards/{id}/playwright:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: exportPlaywright
+      tags: [journeys]
+      summary: Export a card as a Playwright test with its HAR and storage state
+      responses:
+        "200": {description: A zip whose comment lists what the test cannot reproduce, content: {application/zip: {schema: {type: string, format: binary}}}}
+        default: {$ref: "#/components/responses/Problem"}
+
 components:
   securitySchemes:
     token: {type: http, scheme: bearer}
@@ -726,6 +859,34 @@ components:
         "console": {type: array, items: {$ref: "#/components/schemas/card.ConsoleEntry"}, description: "Console and Misses hold what is new."}
         "misses": {type: array, items: {$ref: "#/components/schemas/evidence.Miss"}}
         "observation": {$ref: "#/components/schemas/Observation"}
+    AffectedCard:
+      x-go-type: model.AffectedCard
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "AffectedCard tells whether a card must run after a change, and why."
+      type: object
+      required: ["card", "name", "affected", "reason"]
+      properties:
+        "card": {type: string}
+        "name": {type: string}
+        "affected": {type: boolean}
+        "reason": {type: string}
+    AffectedList:
+      x-go-type: model.AffectedList
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "AffectedList answers for each card, in the order of the request."
+      type: object
+      required: ["cards"]
+      properties:
+        "cards": {type: array, items: {$ref: "#/components/schemas/AffectedCard"}}
+    AffectedRequest:
+      x-go-type: model.AffectedRequest
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "AffectedRequest asks which of Cards a change to Files may affect."
+      type: object
+      required: ["cards", "files"]
+      properties:
+        "cards": {type: array, items: {type: string}}
+        "files": {type: array, items: {type: string}, description: "Files are paths as a repository has them: src/Cart.jsx."}
     AgentSettings:
       x-go-type: model.AgentSettings
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -836,6 +997,22 @@ components:
       required: ["baselines"]
       properties:
         "baselines": {type: array, items: {$ref: "#/components/schemas/evidence.Baseline"}}
+    Blame:
+      x-go-type: model.Blame
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Blame calls a failure a regression only when a comparable run on the base passed."
+      type: object
+      required: ["run", "kind", "reason"]
+      properties:
+        "run": {type: string}
+        "kind": {$ref: "#/components/schemas/BlameKind"}
+        "reason": {type: string}
+        "base": {type: string, description: "Base is the id of the run on the base, if there is one."}
+    BlameKind:
+      x-go-type: model.BlameKind
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "BlameKind is what a run says about a change."
+      allOf: [{type: string, enum: ["passed", "regression", "finding"]}]
     CaptureRequest:
       x-go-type: model.CaptureRequest
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -986,6 +1163,49 @@ components:
       required: ["exchanges"]
       properties:
         "exchanges": {type: array, items: {$ref: "#/components/schemas/card.Exchange"}}
+    Experiment:
+      x-go-type: model.Experiment
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Experiment is many replays of one card. Its runs can be fetched by their ids, and stand in no list of runs."
+      type: object
+      required: ["id", "kind", "card", "status", "reason", "created_at", "wall_ms", "done"]
+      properties:
+        "id": {type: string}
+        "kind": {$ref: "#/components/schemas/ExperimentKind"}
+        "card": {type: string}
+        "name": {type: string}
+        "status": {$ref: "#/components/schemas/ExperimentStatus"}
+        "reason": {type: string, description: "Reason says in one line what is being done, what came of it, or why it broke off."}
+        "error_code": {type: string, description: "ErrorCode is set with the status error, such as unstable_card, card_passes or cancelled."}
+        "bad_input": {type: boolean, description: "BadInput tells that the same request would end in the same error."}
+        "options": {$ref: "#/components/schemas/evidence.Options"}
+        "created_at": {type: string, format: date-time}
+        "wall_ms": {type: integer, format: int64}
+        "done": {type: integer, description: "Done counts the variants or cuts that were tried, of Total. A shrink has no Total."}
+        "total": {type: integer}
+        "plain": {type: string, description: "Plain is the id of the run of the unchanged card."}
+        "notes": {type: array, items: {type: string}, description: "Notes say what was left out or could not be judged."}
+        "variants": {type: array, items: {$ref: "#/components/schemas/Variant"}, description: "Variants holds those of a harden that have been tried."}
+        "findings": {type: array, items: {$ref: "#/components/schemas/HardenFinding"}}
+        "shrunk": {allOf: [{$ref: "#/components/schemas/Shrunk"}], description: "Shrunk is set once a shrink is done."}
+    ExperimentKind:
+      x-go-type: model.ExperimentKind
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "ExperimentKind is harden or shrink."
+      allOf: [{type: string, enum: ["harden", "shrink"]}]
+    ExperimentList:
+      x-go-type: model.ExperimentList
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "ExperimentList holds experiments, newest first, without their variants."
+      type: object
+      required: ["experiments"]
+      properties:
+        "experiments": {type: array, items: {$ref: "#/components/schemas/Experiment"}}
+    ExperimentStatus:
+      x-go-type: model.ExperimentStatus
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "ExperimentStatus is where an experiment stands."
+      allOf: [{type: string, enum: ["running", "done", "error"]}]
     Fill:
       x-go-type: model.Fill
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -1029,6 +1249,32 @@ components:
         "detail": {type: string}
         "severity": {allOf: [{$ref: "#/components/schemas/Severity"}], description: "Severity defaults to info."}
         "evidence": {type: array, items: {$ref: "#/components/schemas/Citation"}}
+    HardenFinding:
+      x-go-type: model.HardenFinding
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "HardenFinding is the variants that broke the page by one cause."
+      type: object
+      required: ["number", "symptom", "variants", "inferred", "run"]
+      properties:
+        "number": {type: integer, description: "Number counts from 1."}
+        "symptom": {$ref: "#/components/schemas/Symptom"}
+        "variants": {type: array, items: {type: string}, description: "Variants holds their names. The first is the one that a saved card reproduces."}
+        "inferred": {type: boolean, description: "Inferred is set when all of the variants are."}
+        "run": {type: string, description: "Run is the id of the first variant's run."}
+    HardenRequest:
+      x-go-type: model.HardenRequest
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "HardenRequest asks for replays of Card with one answer changed at a time."
+      type: object
+      required: ["card"]
+      properties:
+        "card": {type: string}
+        "options": {allOf: [{$ref: "#/components/schemas/evidence.Options"}], description: "Options apply to every replay: an app, routes, overlays and remaps."}
+        "openapi": {type: string, description: "OpenAPI is the text of an OpenAPI 3 document, JSON or YAML, that data variants stay within."}
+        "variants": {type: array, items: {$ref: "#/components/schemas/SuppliedVariant"}, description: "Variants are tried before the derived ones."}
+        "only": {type: array, items: {$ref: "#/components/schemas/VariantKind"}, description: "Only keeps the variants of these kinds."}
+        "budget": {type: integer, description: "Budget is the most variants to try; 0 is 200."}
+        "tunnel": {type: string, description: "Tunnel is the id of the tunnel to the caller's loopback and app folder."}
     Health:
       x-go-type: model.Health
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -1080,6 +1326,17 @@ components:
         "console": {type: array, items: {$ref: "#/components/schemas/card.ConsoleEntry"}}
         "redactions": {type: array, items: {$ref: "#/components/schemas/card.Redaction"}}
         "picture": {allOf: [{$ref: "#/components/schemas/card.Blob"}], description: "Picture is a PNG among the card's blobs: the page at the end of the capture."}
+    JourneyProblem:
+      x-go-type: model.JourneyProblem
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "JourneyProblem is something that keeps a journey from proving a bug or its fix."
+      type: object
+      required: ["code", "message", "fix"]
+      properties:
+        "code": {type: string, description: "Code is stable; docs/journeys.md lists the codes."}
+        "step": {type: integer, description: "Step counts from 1; it is 0 for a problem of the whole journey."}
+        "message": {type: string}
+        "fix": {type: string}
     MeasurementList:
       x-go-type: model.MeasurementList
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -1126,6 +1383,15 @@ components:
         "selector": {type: string, description: "Selector names the one element to outline, in place of the document."}
         "interactive": {type: boolean, description: "Interactive keeps only iframes and the elements that allow an action."}
         "in_viewport": {type: boolean, description: "InViewport keeps only what is on the screen."}
+    Part:
+      x-go-type: model.Part
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Part is a step or an exchange of the original card."
+      type: object
+      required: ["number", "text"]
+      properties:
+        "number": {type: integer, description: "Number counts steps from 1 and exchanges from 0."}
+        "text": {type: string}
     PlayRequest:
       x-go-type: model.PlayRequest
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -1253,6 +1519,14 @@ components:
         "status": {$ref: "#/components/schemas/evidence.Status"}
         "reason": {type: string}
         "created_at": {type: string, format: date-time}
+    SaveFindingRequest:
+      x-go-type: model.SaveFindingRequest
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "SaveFindingRequest asks for a card that reproduces a finding."
+      type: object
+      properties:
+        "name": {type: string, description: "Name is the card's; without it the variant names the card."}
+        "tunnel": {type: string, description: "Tunnel is needed when the experiment needed one."}
     SaveRequest:
       x-go-type: model.SaveRequest
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -1261,6 +1535,17 @@ components:
       properties:
         "name": {type: string}
         "bug": {$ref: "#/components/schemas/card.Bug"}
+    SavedFinding:
+      x-go-type: model.SavedFinding
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "SavedFinding is a new card that holds a variant's answers."
+      type: object
+      required: ["card", "run", "fails"]
+      properties:
+        "card": {$ref: "#/components/schemas/CardSummary"}
+        "run": {type: string, description: "Run is the id of a run of Card."}
+        "fails": {type: boolean, description: "Fails tells that the card has a check that fails until the bug is fixed."}
+        "notes": {type: array, items: {type: string}}
     SecretList:
       x-go-type: model.SecretList
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -1314,6 +1599,33 @@ components:
       properties:
         "expires_in": {type: string, description: "ExpiresIn is a duration such as 90m or 1d: 7d when absent, 30d at most."}
         "run": {type: string, description: "Run is a run of that card for the link's page to show."}
+    ShrinkRequest:
+      x-go-type: model.ShrinkRequest
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "ShrinkRequest asks for the smallest card that fails as Card does."
+      type: object
+      required: ["card"]
+      properties:
+        "card": {type: string}
+        "options": {allOf: [{$ref: "#/components/schemas/evidence.Options"}], description: "Options apply to every replay: an app, routes and overlays."}
+        "app_is_fixed": {type: boolean, description: "AppIsFixed says that Options.App holds the fix. The failure is then that of the captured code, and every cut must also pass on the app."}
+        "keep_answers": {type: boolean, description: "KeepAnswers keeps every exchange that the remaining steps ask for."}
+        "budget": {type: integer, description: "Budget is the most cuts to try; 0 is 1000."}
+        "tunnel": {type: string, description: "Tunnel is the id of the tunnel to the caller's loopback and app folder."}
+    Shrunk:
+      x-go-type: model.Shrunk
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Shrunk is the result of a shrink."
+      type: object
+      required: ["card", "run", "failure", "minimal", "kept_steps", "removed_steps", "removed_exchanges"]
+      properties:
+        "card": {allOf: [{$ref: "#/components/schemas/CardSummary"}], description: "Card is a revision, or the card itself when nothing could go."}
+        "run": {type: string, description: "Run is the id of a run of Card."}
+        "failure": {type: string, description: "Failure is what both cards fail with."}
+        "minimal": {type: boolean, description: "Minimal is false when the budget ran out first."}
+        "kept_steps": {type: array, items: {$ref: "#/components/schemas/Part"}}
+        "removed_steps": {type: array, items: {$ref: "#/components/schemas/Part"}}
+        "removed_exchanges": {type: array, items: {$ref: "#/components/schemas/Part"}}
     SignIn:
       x-go-type: model.SignIn
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -1388,6 +1700,72 @@ components:
         "op": {$ref: "#/components/schemas/EditOp"}
         "at": {type: integer, description: "At is the step's number, from 1. An insert without it appends."}
         "step": {$ref: "#/components/schemas/card.Step"}
+    SuppliedVariant:
+      x-go-type: model.SuppliedVariant
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "SuppliedVariant is a variant that the caller wrote."
+      type: object
+      required: ["name", "overlays"]
+      properties:
+        "name": {type: string}
+        "overlays": {type: array, items: {$ref: "#/components/schemas/evidence.Overlay"}}
+    Symptom:
+      x-go-type: model.Symptom
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Symptom is something wrong with a page that the plain run does not show."
+      type: object
+      required: ["kind", "detail", "step"]
+      properties:
+        "kind": {$ref: "#/components/schemas/SymptomKind"}
+        "detail": {type: string}
+        "source": {type: string, description: "Source is where an error was thrown, as file:line."}
+        "step": {type: integer, description: "Step is the step after which it showed; 0 is the opening of the page."}
+    SymptomKind:
+      x-go-type: model.SymptomKind
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "SymptomKind is a way for a page to break."
+      allOf: [{type: string, enum: ["page_hung", "uncaught_error", "blank_page", "junk_text", "failed_check", "different_page", "measurement"]}]
+    ValidateRequest:
+      x-go-type: model.ValidateRequest
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "ValidateRequest says how to learn what only a browser can tell of a journey. Its zero value replays the card."
+      type: object
+      properties:
+        "run": {type: string, description: "Run is the id of a run of the card to go by, in place of a new replay."}
+        "static": {type: boolean, description: "Static replays nothing, and goes by the capture."}
+        "options": {$ref: "#/components/schemas/evidence.Options"}
+        "tunnel": {type: string, description: "Tunnel is the id of the tunnel to the caller's loopback and app folder."}
+    Validation:
+      x-go-type: model.Validation
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Validation lists a journey's problems; a sound journey has none."
+      type: object
+      required: ["card", "problems"]
+      properties:
+        "card": {type: string}
+        "problems": {type: array, items: {$ref: "#/components/schemas/JourneyProblem"}}
+    Variant:
+      x-go-type: model.Variant
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Variant is one changed replay, and what it did to the page."
+      type: object
+      required: ["name", "kind", "url", "inferred", "delivered", "consumed", "broke", "run"]
+      properties:
+        "name": {type: string}
+        "kind": {$ref: "#/components/schemas/VariantKind"}
+        "url": {type: string, description: "URL is that of the request whose answer was changed."}
+        "inferred": {type: boolean, description: "Inferred marks data that no OpenAPI document vouches for: the real API may never send it."}
+        "delivered": {type: boolean, description: "Delivered tells that the changed answer, or the other order, reached the page."}
+        "consumed": {type: boolean, description: "Consumed tells that the page's outline or pixels differ from the plain run's."}
+        "broke": {type: boolean}
+        "symptoms": {type: array, items: {$ref: "#/components/schemas/Symptom"}}
+        "note": {type: string, description: "Note says what kept the variant from being judged in full."}
+        "run": {type: string, description: "Run is the id of its run, whose options hold the overlays."}
+    VariantKind:
+      x-go-type: model.VariantKind
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "VariantKind is what a variant changes."
+      allOf: [{type: string, enum: ["data", "failure", "order", "supplied"]}]
     Verdict:
       x-go-type: model.Verdict
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -2102,6 +2480,8 @@ components:
         "measurements": {type: array, items: {$ref: "#/components/schemas/evidence.Measurement"}}
         "baseline": {allOf: [{$ref: "#/components/schemas/evidence.BaselineCheck"}], description: "Baseline is absent when no baseline was checked."}
         "executed": {type: array, items: {type: string}, description: "Executed lists the source files that ran, with Options.Coverage."}
+        "unmapped": {type: array, items: {type: string}, description: "Unmapped lists the bundles that ran and have no source map, with Options.Coverage."}
+        "experiment": {type: string, description: "Experiment is the id of the harden or shrink that made this run, which then stands in no list."}
         "warnings": {type: array, items: {type: string}, description: "Warnings name whatever may have kept this run from being exact."}
     evidence.Status:
       x-go-type: evidence.Status

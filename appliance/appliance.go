@@ -90,6 +90,7 @@ type Appliance struct {
 	browsers atomic.Int64
 	running  registry[context.CancelCauseFunc]
 	endings  endings
+	lab      lab
 	health   browserHealth
 
 	// life ends when the appliance closes; background holds what must end before that returns.

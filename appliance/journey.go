@@ -10,7 +10,11 @@ import (
 // setJourney gives a card other steps. Its exchanges, console and outcomes are
 // tied to step numbers, and move with the steps that stay.
 func setJourney(c *card.Card, journey []card.Step) {
-	partner := align(c.Journey, journey)
+	moveJourney(c, journey, align(c.Journey, journey))
+}
+
+// moveJourney is [setJourney] where each old step's new index, or -1, is known.
+func moveJourney(c *card.Card, journey []card.Step, partner []int) {
 	// moved holds, for each old step number, the new number of the last step that had begun by then.
 	moved := make([]int, len(c.Journey)+1)
 	for old, now := range partner {

@@ -15,6 +15,9 @@ import (
 // noLineage files the runs of scenarios, which have no card. No lineage has a dot.
 const noLineage = "no.lineage"
 
+// unlisted files the runs of experiments, which come by the hundred.
+const unlisted = "in.experiment"
+
 // runEntry is a run in the index: an empty object whose key says enough to
 // order and choose runs without reading them.
 type runEntry struct {
@@ -25,6 +28,9 @@ type runEntry struct {
 }
 
 func entryOf(run evidence.Run) runEntry {
+	if run.Experiment != "" {
+		run.Lineage = unlisted
+	}
 	return runEntry{lineage: cmp.Or(run.Lineage, noLineage), card: run.Card, id: run.ID, created: run.CreatedAt.UnixMicro()}
 }
 

@@ -119,7 +119,7 @@ func (s *Store) Runs(ctx context.Context, query RunQuery) (page []evidence.Run, 
 	if err != nil {
 		return nil, 0, err
 	}
-	entries = slices.DeleteFunc(entries, func(e runEntry) bool { return query.Card != "" && e.card != query.Card })
+	entries = slices.DeleteFunc(entries, func(e runEntry) bool { return e.lineage == unlisted || query.Card != "" && e.card != query.Card })
 	page, err = fetchAll(ctx, window(entries, query.Offset, query.Limit), func(ctx context.Context, e runEntry) (evidence.Run, error) {
 		run, err := s.Run(ctx, e.id)
 		return run, skipDamaged(err)

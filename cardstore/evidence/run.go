@@ -64,6 +64,10 @@ type Run struct {
 	Baseline *BaselineCheck `json:"baseline,omitempty"`
 	// Executed lists the source files that ran, with Options.Coverage.
 	Executed []string `json:"executed,omitempty"`
+	// Unmapped lists the bundles that ran and have no source map, with Options.Coverage.
+	Unmapped []string `json:"unmapped,omitempty"`
+	// Experiment is the id of the harden or shrink that made this run, which then stands in no list.
+	Experiment string `json:"experiment,omitempty"`
 	// Warnings name whatever may have kept this run from being exact.
 	Warnings []string `json:"warnings,omitempty"`
 }

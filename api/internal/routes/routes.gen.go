@@ -24,6 +24,15 @@ type ActStep = model.ActStep
 // Acted Acted tells what the steps of an ActRequest did.
 type Acted = model.Acted
 
+// AffectedCard AffectedCard tells whether a card must run after a change, and why.
+type AffectedCard = model.AffectedCard
+
+// AffectedList AffectedList answers for each card, in the order of the request.
+type AffectedList = model.AffectedList
+
+// AffectedRequest AffectedRequest asks which of Cards a change to Files may affect.
+type AffectedRequest = model.AffectedRequest
+
 // AgentSettings AgentSettings say what agents may do, and what they are told to do.
 type AgentSettings = model.AgentSettings
 
@@ -53,6 +62,12 @@ type BaselineChoice = model.BaselineChoice
 
 // BaselineList BaselineList holds the stored baselines, by name.
 type BaselineList = model.BaselineList
+
+// Blame Blame calls a failure a regression only when a comparable run on the base passed.
+type Blame = model.Blame
+
+// BlameKind BlameKind is what a run says about a change.
+type BlameKind = model.BlameKind
 
 // CaptureRequest CaptureRequest asks for a capture of Scenario, or for an Update.
 type CaptureRequest = model.CaptureRequest
@@ -96,6 +111,18 @@ type EvidenceKind = model.EvidenceKind
 // ExchangeList ExchangeList holds a card's exchanges in order, so that an exchange's index is its place in the list.
 type ExchangeList = model.ExchangeList
 
+// Experiment Experiment is many replays of one card. Its runs can be fetched by their ids, and stand in no list of runs.
+type Experiment = model.Experiment
+
+// ExperimentKind ExperimentKind is harden or shrink.
+type ExperimentKind = model.ExperimentKind
+
+// ExperimentList ExperimentList holds experiments, newest first, without their variants.
+type ExperimentList = model.ExperimentList
+
+// ExperimentStatus ExperimentStatus is where an experiment stands.
+type ExperimentStatus = model.ExperimentStatus
+
 // Fill Fill names where one fill step takes its text from.
 type Fill = model.Fill
 
@@ -108,6 +135,12 @@ type FindingList = model.FindingList
 // FindingRequest FindingRequest is a claim about a run, with at least one piece of its evidence.
 type FindingRequest = model.FindingRequest
 
+// HardenFinding HardenFinding is the variants that broke the page by one cause.
+type HardenFinding = model.HardenFinding
+
+// HardenRequest HardenRequest asks for replays of Card with one answer changed at a time.
+type HardenRequest = model.HardenRequest
+
 // Health Health is the answer of the liveness and readiness probes.
 type Health = model.Health
 
@@ -116,6 +149,9 @@ type ImportOptions = model.ImportOptions
 
 // Inspection Inspection is what a card holds, without the bodies.
 type Inspection = model.Inspection
+
+// JourneyProblem JourneyProblem is something that keeps a journey from proving a bug or its fix.
+type JourneyProblem = model.JourneyProblem
 
 // MeasurementList MeasurementList holds facts about a stage's page.
 type MeasurementList = model.MeasurementList
@@ -128,6 +164,9 @@ type Observation = model.Observation
 
 // OutlineOptions OutlineOptions bound and narrow an outline.
 type OutlineOptions = model.OutlineOptions
+
+// Part Part is a step or an exchange of the original card.
+type Part = model.Part
 
 // PlayRequest PlayRequest moves a stage along its journey.
 type PlayRequest = model.PlayRequest
@@ -165,8 +204,14 @@ type RunRequest = model.RunRequest
 // RunSummary RunSummary is a run as a list shows it.
 type RunSummary = model.RunSummary
 
+// SaveFindingRequest SaveFindingRequest asks for a card that reproduces a finding.
+type SaveFindingRequest = model.SaveFindingRequest
+
 // SaveRequest SaveRequest describes the card that a draft becomes.
 type SaveRequest = model.SaveRequest
+
+// SavedFinding SavedFinding is a new card that holds a variant's answers.
+type SavedFinding = model.SavedFinding
 
 // SecretList SecretList holds the credentials or profiles that have not expired, by name.
 type SecretList = model.SecretList
@@ -185,6 +230,12 @@ type ShareList = model.ShareList
 
 // ShareRequest ShareRequest asks for a link to one revision of a card.
 type ShareRequest = model.ShareRequest
+
+// ShrinkRequest ShrinkRequest asks for the smallest card that fails as Card does.
+type ShrinkRequest = model.ShrinkRequest
+
+// Shrunk Shrunk is the result of a shrink.
+type Shrunk = model.Shrunk
 
 // SignIn SignIn is a link that signs one browser in, once.
 type SignIn = model.SignIn
@@ -209,6 +260,27 @@ type StageState = model.StageState
 
 // StepEdit StepEdit changes one step of a journey.
 type StepEdit = model.StepEdit
+
+// SuppliedVariant SuppliedVariant is a variant that the caller wrote.
+type SuppliedVariant = model.SuppliedVariant
+
+// Symptom Symptom is something wrong with a page that the plain run does not show.
+type Symptom = model.Symptom
+
+// SymptomKind SymptomKind is a way for a page to break.
+type SymptomKind = model.SymptomKind
+
+// ValidateRequest ValidateRequest says how to learn what only a browser can tell of a journey. Its zero value replays the card.
+type ValidateRequest = model.ValidateRequest
+
+// Validation Validation lists a journey's problems; a sound journey has none.
+type Validation = model.Validation
+
+// Variant Variant is one changed replay, and what it did to the page.
+type Variant = model.Variant
+
+// VariantKind VariantKind is what a variant changes.
+type VariantKind = model.VariantKind
 
 // Verdict Verdict is what two runs say about a fix.
 type Verdict = model.Verdict
@@ -453,6 +525,27 @@ type ListCardsParams struct {
 	Cursor Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
 }
 
+// ExportReportParams defines parameters for ExportReport.
+type ExportReportParams struct {
+	// Run A run of the card, which tells what was observed
+	Run string `form:"run,omitempty" json:"run,omitempty"`
+
+	// Reference The file or link by which the reader gets the card; default: its id
+	Reference string `form:"reference,omitempty" json:"reference,omitempty"`
+}
+
+// ListExperimentsParams defines parameters for ListExperiments.
+type ListExperimentsParams struct {
+	// Card Only the experiments on this card
+	Card string `form:"card,omitempty" json:"card,omitempty"`
+}
+
+// GetExperimentParams defines parameters for GetExperiment.
+type GetExperimentParams struct {
+	// Wait How long to wait for the end, such as 30s; 5m at most
+	Wait Wait `form:"wait,omitempty" json:"wait,omitempty"`
+}
+
 // ImportHarMultipartBody defines body for ImportHar for multipart/form-data ContentType.
 type ImportHarMultipartBody struct {
 	// Har A HAR file, or a zip of one with its side files
@@ -466,6 +559,18 @@ type ImportHarMultipartBody struct {
 
 	// Storage A Playwright storage state or a cookie export
 	Storage openapi_types.File `json:"storage,omitempty"`
+}
+
+// DrawJourneyParams defines parameters for DrawJourney.
+type DrawJourneyParams struct {
+	// Card Once for each card
+	Card []string `form:"card" json:"card"`
+
+	// Run A run of the one card, which tells how its steps went
+	Run string `form:"run,omitempty" json:"run,omitempty"`
+
+	// Format text, mermaid, svg, png or json (the default)
+	Format string `form:"format,omitempty" json:"format,omitempty"`
 }
 
 // ListRunsParams defines parameters for ListRuns.
@@ -486,6 +591,12 @@ type GetRunParams struct {
 	Wait Wait `form:"wait,omitempty" json:"wait,omitempty"`
 }
 
+// BlameRunParams defines parameters for BlameRun.
+type BlameRunParams struct {
+	// Base A run on the base; default: the newest comparable one on the captured code
+	Base string `form:"base,omitempty" json:"base,omitempty"`
+}
+
 // ListSharesParams defines parameters for ListShares.
 type ListSharesParams struct {
 	// Card Only the links to this card's revisions
@@ -503,6 +614,9 @@ type GetVerificationParams struct {
 	// Wait How long to wait for the end, such as 30s; 5m at most
 	Wait Wait `form:"wait,omitempty" json:"wait,omitempty"`
 }
+
+// FindAffectedJSONRequestBody defines body for FindAffected for application/json ContentType.
+type FindAffectedJSONRequestBody = AffectedRequest
 
 // StartAnnotatingJSONRequestBody defines body for StartAnnotating for application/json ContentType.
 type StartAnnotatingJSONRequestBody = AnnotatingRequest
@@ -525,6 +639,9 @@ type ReviseCardJSONRequestBody = RevisionRequest
 // CreateShareJSONRequestBody defines body for CreateShare for application/json ContentType.
 type CreateShareJSONRequestBody = ShareRequest
 
+// ValidateJourneyJSONRequestBody defines body for ValidateJourney for application/json ContentType.
+type ValidateJourneyJSONRequestBody = ValidateRequest
+
 // CompareRunsJSONRequestBody defines body for CompareRuns for application/json ContentType.
 type CompareRunsJSONRequestBody = CompareRequest
 
@@ -533,6 +650,15 @@ type SetCredentialJSONRequestBody = CredentialRequest
 
 // SaveDraftJSONRequestBody defines body for SaveDraft for application/json ContentType.
 type SaveDraftJSONRequestBody = SaveRequest
+
+// StartHardenJSONRequestBody defines body for StartHarden for application/json ContentType.
+type StartHardenJSONRequestBody = HardenRequest
+
+// StartShrinkJSONRequestBody defines body for StartShrink for application/json ContentType.
+type StartShrinkJSONRequestBody = ShrinkRequest
+
+// SaveHardenFindingJSONRequestBody defines body for SaveHardenFinding for application/json ContentType.
+type SaveHardenFindingJSONRequestBody = SaveFindingRequest
 
 // ImportHarMultipartRequestBody defines body for ImportHar for multipart/form-data ContentType.
 type ImportHarMultipartRequestBody ImportHarMultipartBody
@@ -578,6 +704,9 @@ type ServerInterface interface {
 	// GetReadiness Tell that the store, the queue and the browser work
 	// (GET /readyz)
 	GetReadiness(ctx echo.Context) error
+	// FindAffected Tell which cards a change to some files may affect
+	// (POST /v1/affected)
+	FindAffected(ctx echo.Context) error
 	// StartAnnotating Make a link at which a person annotates a stage or a run or a card
 	// (POST /v1/annotating)
 	StartAnnotating(ctx echo.Context) error
@@ -635,6 +764,12 @@ type ServerInterface interface {
 	// ExportHar Export a card as HAR
 	// (GET /v1/cards/{id}/har)
 	ExportHar(ctx echo.Context, id Id) error
+	// ExportPlaywright Export a card as a Playwright test with its HAR and storage state
+	// (GET /v1/cards/{id}/playwright)
+	ExportPlaywright(ctx echo.Context, id Id) error
+	// ExportReport Export a card as a Markdown bug report
+	// (GET /v1/cards/{id}/report)
+	ExportReport(ctx echo.Context, id Id, params ExportReportParams) error
 	// ListRevisions List the cards of a card's lineage, newest first
 	// (GET /v1/cards/{id}/revisions)
 	ListRevisions(ctx echo.Context, id Id) error
@@ -644,6 +779,9 @@ type ServerInterface interface {
 	// CreateShare Make a link to this revision of a card
 	// (POST /v1/cards/{id}/shares)
 	CreateShare(ctx echo.Context, id Id) error
+	// ValidateJourney List a journey's problems
+	// (POST /v1/cards/{id}/validate)
+	ValidateJourney(ctx echo.Context, id Id) error
 	// CompareRuns Tell how two runs differ
 	// (POST /v1/comparisons)
 	CompareRuns(ctx echo.Context) error
@@ -671,9 +809,30 @@ type ServerInterface interface {
 	// SaveDraft Save a draft as a card
 	// (POST /v1/drafts/{id}/save)
 	SaveDraft(ctx echo.Context, id Id) error
+	// ListExperiments List experiments, newest first
+	// (GET /v1/experiments)
+	ListExperiments(ctx echo.Context, params ListExperimentsParams) error
+	// StartHarden Replay a card with one answer changed at a time
+	// (POST /v1/experiments/harden)
+	StartHarden(ctx echo.Context) error
+	// StartShrink Cut a failing card down
+	// (POST /v1/experiments/shrink)
+	StartShrink(ctx echo.Context) error
+	// GetExperiment Get an experiment with its progress or result
+	// (GET /v1/experiments/{id})
+	GetExperiment(ctx echo.Context, id Id, params GetExperimentParams) error
+	// CancelExperiment End an experiment and keep what it has found
+	// (POST /v1/experiments/{id}/cancel)
+	CancelExperiment(ctx echo.Context, id Id) error
+	// SaveHardenFinding Save a finding as a card that reproduces it
+	// (POST /v1/experiments/{id}/findings/{number}/card)
+	SaveHardenFinding(ctx echo.Context, id Id, number int) error
 	// ImportHar Make a draft from a HAR file
 	// (POST /v1/imports)
 	ImportHar(ctx echo.Context) error
+	// DrawJourney Draw the journeys of cards as one state machine
+	// (GET /v1/journeys)
+	DrawJourney(ctx echo.Context, params DrawJourneyParams) error
 	// ListProfiles List the status of the browser profiles
 	// (GET /v1/profiles)
 	ListProfiles(ctx echo.Context) error
@@ -689,6 +848,9 @@ type ServerInterface interface {
 	// GetRun Get a run
 	// (GET /v1/runs/{id})
 	GetRun(ctx echo.Context, id Id, params GetRunParams) error
+	// BlameRun Tell whether a failure is a regression
+	// (GET /v1/runs/{id}/blame)
+	BlameRun(ctx echo.Context, id Id, params BlameRunParams) error
 	// CancelRun End a run that is queued or running
 	// (POST /v1/runs/{id}/cancel)
 	CancelRun(ctx echo.Context, id Id) error
@@ -795,6 +957,15 @@ func (w *ServerInterfaceWrapper) GetReadiness(ctx echo.Context) error {
 
 	// Invoke the callback with all the unmarshaled arguments
 	err = w.Handler.GetReadiness(ctx)
+	return err
+}
+
+// FindAffected converts echo context to params.
+func (w *ServerInterfaceWrapper) FindAffected(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.FindAffected(ctx)
 	return err
 }
 
@@ -1114,6 +1285,54 @@ func (w *ServerInterfaceWrapper) ExportHar(ctx echo.Context) error {
 	return err
 }
 
+// ExportPlaywright converts echo context to params.
+func (w *ServerInterfaceWrapper) ExportPlaywright(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id Id
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.ExportPlaywright(ctx, id)
+	return err
+}
+
+// ExportReport converts echo context to params.
+func (w *ServerInterfaceWrapper) ExportReport(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id Id
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ExportReportParams
+	// ------------- Optional query parameter "run" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "run", ctx.QueryParams(), &params.Run, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter run: %s", err))
+	}
+
+	// ------------- Optional query parameter "reference" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "reference", ctx.QueryParams(), &params.Reference, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter reference: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.ExportReport(ctx, id, params)
+	return err
+}
+
 // ListRevisions converts echo context to params.
 func (w *ServerInterfaceWrapper) ListRevisions(ctx echo.Context) error {
 	var err error
@@ -1159,6 +1378,22 @@ func (w *ServerInterfaceWrapper) CreateShare(ctx echo.Context) error {
 
 	// Invoke the callback with all the unmarshaled arguments
 	err = w.Handler.CreateShare(ctx, id)
+	return err
+}
+
+// ValidateJourney converts echo context to params.
+func (w *ServerInterfaceWrapper) ValidateJourney(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id Id
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.ValidateJourney(ctx, id)
 	return err
 }
 
@@ -1278,12 +1513,145 @@ func (w *ServerInterfaceWrapper) SaveDraft(ctx echo.Context) error {
 	return err
 }
 
+// ListExperiments converts echo context to params.
+func (w *ServerInterfaceWrapper) ListExperiments(ctx echo.Context) error {
+	var err error
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListExperimentsParams
+	// ------------- Optional query parameter "card" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "card", ctx.QueryParams(), &params.Card, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter card: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.ListExperiments(ctx, params)
+	return err
+}
+
+// StartHarden converts echo context to params.
+func (w *ServerInterfaceWrapper) StartHarden(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.StartHarden(ctx)
+	return err
+}
+
+// StartShrink converts echo context to params.
+func (w *ServerInterfaceWrapper) StartShrink(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.StartShrink(ctx)
+	return err
+}
+
+// GetExperiment converts echo context to params.
+func (w *ServerInterfaceWrapper) GetExperiment(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id Id
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params GetExperimentParams
+	// ------------- Optional query parameter "wait" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "wait", ctx.QueryParams(), &params.Wait, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter wait: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.GetExperiment(ctx, id, params)
+	return err
+}
+
+// CancelExperiment converts echo context to params.
+func (w *ServerInterfaceWrapper) CancelExperiment(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id Id
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.CancelExperiment(ctx, id)
+	return err
+}
+
+// SaveHardenFinding converts echo context to params.
+func (w *ServerInterfaceWrapper) SaveHardenFinding(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id Id
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// ------------- Path parameter "number" -------------
+	var number int
+
+	err = runtime.BindStyledParameterWithOptions("simple", "number", ctx.Param("number"), &number, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter number: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.SaveHardenFinding(ctx, id, number)
+	return err
+}
+
 // ImportHar converts echo context to params.
 func (w *ServerInterfaceWrapper) ImportHar(ctx echo.Context) error {
 	var err error
 
 	// Invoke the callback with all the unmarshaled arguments
 	err = w.Handler.ImportHar(ctx)
+	return err
+}
+
+// DrawJourney converts echo context to params.
+func (w *ServerInterfaceWrapper) DrawJourney(ctx echo.Context) error {
+	var err error
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params DrawJourneyParams
+	// ------------- Required query parameter "card" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, true, "card", ctx.QueryParams(), &params.Card, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter card: %s", err))
+	}
+
+	// ------------- Optional query parameter "run" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "run", ctx.QueryParams(), &params.Run, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter run: %s", err))
+	}
+
+	// ------------- Optional query parameter "format" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "format", ctx.QueryParams(), &params.Format, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter format: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.DrawJourney(ctx, params)
 	return err
 }
 
@@ -1375,6 +1743,31 @@ func (w *ServerInterfaceWrapper) GetRun(ctx echo.Context) error {
 
 	// Invoke the callback with all the unmarshaled arguments
 	err = w.Handler.GetRun(ctx, id, params)
+	return err
+}
+
+// BlameRun converts echo context to params.
+func (w *ServerInterfaceWrapper) BlameRun(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id Id
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params BlameRunParams
+	// ------------- Optional query parameter "base" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "base", ctx.QueryParams(), &params.Base, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter base: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.BlameRun(ctx, id, params)
 	return err
 }
 
@@ -1869,5 +2262,17 @@ func RegisterHandlersWithOptions(router EchoRouter, si ServerInterface, options 
 	router.PUT(options.BaseURL+"/v1/credentials/:name", wrapper.SetCredential, options.OperationMiddlewares["setCredential"]...)
 	router.GET(options.BaseURL+"/v1/profiles", wrapper.ListProfiles, options.OperationMiddlewares["listProfiles"]...)
 	router.DELETE(options.BaseURL+"/v1/profiles/:name", wrapper.DeleteProfile, options.OperationMiddlewares["deleteProfile"]...)
+	router.POST(options.BaseURL+"/v1/experiments/harden", wrapper.StartHarden, options.OperationMiddlewares["startHarden"]...)
+	router.POST(options.BaseURL+"/v1/experiments/shrink", wrapper.StartShrink, options.OperationMiddlewares["startShrink"]...)
+	router.GET(options.BaseURL+"/v1/experiments", wrapper.ListExperiments, options.OperationMiddlewares["listExperiments"]...)
+	router.GET(options.BaseURL+"/v1/experiments/:id", wrapper.GetExperiment, options.OperationMiddlewares["getExperiment"]...)
+	router.POST(options.BaseURL+"/v1/experiments/:id/cancel", wrapper.CancelExperiment, options.OperationMiddlewares["cancelExperiment"]...)
+	router.POST(options.BaseURL+"/v1/experiments/:id/findings/:number/card", wrapper.SaveHardenFinding, options.OperationMiddlewares["saveHardenFinding"]...)
+	router.POST(options.BaseURL+"/v1/affected", wrapper.FindAffected, options.OperationMiddlewares["findAffected"]...)
+	router.GET(options.BaseURL+"/v1/runs/:id/blame", wrapper.BlameRun, options.OperationMiddlewares["blameRun"]...)
+	router.GET(options.BaseURL+"/v1/journeys", wrapper.DrawJourney, options.OperationMiddlewares["drawJourney"]...)
+	router.POST(options.BaseURL+"/v1/cards/:id/validate", wrapper.ValidateJourney, options.OperationMiddlewares["validateJourney"]...)
+	router.GET(options.BaseURL+"/v1/cards/:id/report", wrapper.ExportReport, options.OperationMiddlewares["exportReport"]...)
+	router.GET(options.BaseURL+"/v1/cards/:id/playwright", wrapper.ExportPlaywright, options.OperationMiddlewares["exportPlaywright"]...)
 
 }

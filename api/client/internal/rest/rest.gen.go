@@ -27,6 +27,15 @@ type ActStep = model.ActStep
 // Acted Acted tells what the steps of an ActRequest did.
 type Acted = model.Acted
 
+// AffectedCard AffectedCard tells whether a card must run after a change, and why.
+type AffectedCard = model.AffectedCard
+
+// AffectedList AffectedList answers for each card, in the order of the request.
+type AffectedList = model.AffectedList
+
+// AffectedRequest AffectedRequest asks which of Cards a change to Files may affect.
+type AffectedRequest = model.AffectedRequest
+
 // AgentSettings AgentSettings say what agents may do, and what they are told to do.
 type AgentSettings = model.AgentSettings
 
@@ -56,6 +65,12 @@ type BaselineChoice = model.BaselineChoice
 
 // BaselineList BaselineList holds the stored baselines, by name.
 type BaselineList = model.BaselineList
+
+// Blame Blame calls a failure a regression only when a comparable run on the base passed.
+type Blame = model.Blame
+
+// BlameKind BlameKind is what a run says about a change.
+type BlameKind = model.BlameKind
 
 // CaptureRequest CaptureRequest asks for a capture of Scenario, or for an Update.
 type CaptureRequest = model.CaptureRequest
@@ -99,6 +114,18 @@ type EvidenceKind = model.EvidenceKind
 // ExchangeList ExchangeList holds a card's exchanges in order, so that an exchange's index is its place in the list.
 type ExchangeList = model.ExchangeList
 
+// Experiment Experiment is many replays of one card. Its runs can be fetched by their ids, and stand in no list of runs.
+type Experiment = model.Experiment
+
+// ExperimentKind ExperimentKind is harden or shrink.
+type ExperimentKind = model.ExperimentKind
+
+// ExperimentList ExperimentList holds experiments, newest first, without their variants.
+type ExperimentList = model.ExperimentList
+
+// ExperimentStatus ExperimentStatus is where an experiment stands.
+type ExperimentStatus = model.ExperimentStatus
+
 // Fill Fill names where one fill step takes its text from.
 type Fill = model.Fill
 
@@ -111,6 +138,12 @@ type FindingList = model.FindingList
 // FindingRequest FindingRequest is a claim about a run, with at least one piece of its evidence.
 type FindingRequest = model.FindingRequest
 
+// HardenFinding HardenFinding is the variants that broke the page by one cause.
+type HardenFinding = model.HardenFinding
+
+// HardenRequest HardenRequest asks for replays of Card with one answer changed at a time.
+type HardenRequest = model.HardenRequest
+
 // Health Health is the answer of the liveness and readiness probes.
 type Health = model.Health
 
@@ -119,6 +152,9 @@ type ImportOptions = model.ImportOptions
 
 // Inspection Inspection is what a card holds, without the bodies.
 type Inspection = model.Inspection
+
+// JourneyProblem JourneyProblem is something that keeps a journey from proving a bug or its fix.
+type JourneyProblem = model.JourneyProblem
 
 // MeasurementList MeasurementList holds facts about a stage's page.
 type MeasurementList = model.MeasurementList
@@ -131,6 +167,9 @@ type Observation = model.Observation
 
 // OutlineOptions OutlineOptions bound and narrow an outline.
 type OutlineOptions = model.OutlineOptions
+
+// Part Part is a step or an exchange of the original card.
+type Part = model.Part
 
 // PlayRequest PlayRequest moves a stage along its journey.
 type PlayRequest = model.PlayRequest
@@ -168,8 +207,14 @@ type RunRequest = model.RunRequest
 // RunSummary RunSummary is a run as a list shows it.
 type RunSummary = model.RunSummary
 
+// SaveFindingRequest SaveFindingRequest asks for a card that reproduces a finding.
+type SaveFindingRequest = model.SaveFindingRequest
+
 // SaveRequest SaveRequest describes the card that a draft becomes.
 type SaveRequest = model.SaveRequest
+
+// SavedFinding SavedFinding is a new card that holds a variant's answers.
+type SavedFinding = model.SavedFinding
 
 // SecretList SecretList holds the credentials or profiles that have not expired, by name.
 type SecretList = model.SecretList
@@ -188,6 +233,12 @@ type ShareList = model.ShareList
 
 // ShareRequest ShareRequest asks for a link to one revision of a card.
 type ShareRequest = model.ShareRequest
+
+// ShrinkRequest ShrinkRequest asks for the smallest card that fails as Card does.
+type ShrinkRequest = model.ShrinkRequest
+
+// Shrunk Shrunk is the result of a shrink.
+type Shrunk = model.Shrunk
 
 // SignIn SignIn is a link that signs one browser in, once.
 type SignIn = model.SignIn
@@ -212,6 +263,27 @@ type StageState = model.StageState
 
 // StepEdit StepEdit changes one step of a journey.
 type StepEdit = model.StepEdit
+
+// SuppliedVariant SuppliedVariant is a variant that the caller wrote.
+type SuppliedVariant = model.SuppliedVariant
+
+// Symptom Symptom is something wrong with a page that the plain run does not show.
+type Symptom = model.Symptom
+
+// SymptomKind SymptomKind is a way for a page to break.
+type SymptomKind = model.SymptomKind
+
+// ValidateRequest ValidateRequest says how to learn what only a browser can tell of a journey. Its zero value replays the card.
+type ValidateRequest = model.ValidateRequest
+
+// Validation Validation lists a journey's problems; a sound journey has none.
+type Validation = model.Validation
+
+// Variant Variant is one changed replay, and what it did to the page.
+type Variant = model.Variant
+
+// VariantKind VariantKind is what a variant changes.
+type VariantKind = model.VariantKind
 
 // Verdict Verdict is what two runs say about a fix.
 type Verdict = model.Verdict
@@ -456,6 +528,27 @@ type ListCardsParams struct {
 	Cursor Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
 }
 
+// ExportReportParams defines parameters for ExportReport.
+type ExportReportParams struct {
+	// Run A run of the card, which tells what was observed
+	Run string `form:"run,omitempty" json:"run,omitempty"`
+
+	// Reference The file or link by which the reader gets the card; default: its id
+	Reference string `form:"reference,omitempty" json:"reference,omitempty"`
+}
+
+// ListExperimentsParams defines parameters for ListExperiments.
+type ListExperimentsParams struct {
+	// Card Only the experiments on this card
+	Card string `form:"card,omitempty" json:"card,omitempty"`
+}
+
+// GetExperimentParams defines parameters for GetExperiment.
+type GetExperimentParams struct {
+	// Wait How long to wait for the end, such as 30s; 5m at most
+	Wait Wait `form:"wait,omitempty" json:"wait,omitempty"`
+}
+
 // ImportHarMultipartBody defines body for ImportHar for multipart/form-data ContentType.
 type ImportHarMultipartBody struct {
 	// Har A HAR file, or a zip of one with its side files
@@ -469,6 +562,18 @@ type ImportHarMultipartBody struct {
 
 	// Storage A Playwright storage state or a cookie export
 	Storage openapi_types.File `json:"storage,omitempty"`
+}
+
+// DrawJourneyParams defines parameters for DrawJourney.
+type DrawJourneyParams struct {
+	// Card Once for each card
+	Card []string `form:"card" json:"card"`
+
+	// Run A run of the one card, which tells how its steps went
+	Run string `form:"run,omitempty" json:"run,omitempty"`
+
+	// Format text, mermaid, svg, png or json (the default)
+	Format string `form:"format,omitempty" json:"format,omitempty"`
 }
 
 // ListRunsParams defines parameters for ListRuns.
@@ -489,6 +594,12 @@ type GetRunParams struct {
 	Wait Wait `form:"wait,omitempty" json:"wait,omitempty"`
 }
 
+// BlameRunParams defines parameters for BlameRun.
+type BlameRunParams struct {
+	// Base A run on the base; default: the newest comparable one on the captured code
+	Base string `form:"base,omitempty" json:"base,omitempty"`
+}
+
 // ListSharesParams defines parameters for ListShares.
 type ListSharesParams struct {
 	// Card Only the links to this card's revisions
@@ -506,6 +617,9 @@ type GetVerificationParams struct {
 	// Wait How long to wait for the end, such as 30s; 5m at most
 	Wait Wait `form:"wait,omitempty" json:"wait,omitempty"`
 }
+
+// FindAffectedJSONRequestBody defines body for FindAffected for application/json ContentType.
+type FindAffectedJSONRequestBody = AffectedRequest
 
 // StartAnnotatingJSONRequestBody defines body for StartAnnotating for application/json ContentType.
 type StartAnnotatingJSONRequestBody = AnnotatingRequest
@@ -528,6 +642,9 @@ type ReviseCardJSONRequestBody = RevisionRequest
 // CreateShareJSONRequestBody defines body for CreateShare for application/json ContentType.
 type CreateShareJSONRequestBody = ShareRequest
 
+// ValidateJourneyJSONRequestBody defines body for ValidateJourney for application/json ContentType.
+type ValidateJourneyJSONRequestBody = ValidateRequest
+
 // CompareRunsJSONRequestBody defines body for CompareRuns for application/json ContentType.
 type CompareRunsJSONRequestBody = CompareRequest
 
@@ -536,6 +653,15 @@ type SetCredentialJSONRequestBody = CredentialRequest
 
 // SaveDraftJSONRequestBody defines body for SaveDraft for application/json ContentType.
 type SaveDraftJSONRequestBody = SaveRequest
+
+// StartHardenJSONRequestBody defines body for StartHarden for application/json ContentType.
+type StartHardenJSONRequestBody = HardenRequest
+
+// StartShrinkJSONRequestBody defines body for StartShrink for application/json ContentType.
+type StartShrinkJSONRequestBody = ShrinkRequest
+
+// SaveHardenFindingJSONRequestBody defines body for SaveHardenFinding for application/json ContentType.
+type SaveHardenFindingJSONRequestBody = SaveFindingRequest
 
 // ImportHarMultipartRequestBody defines body for ImportHar for multipart/form-data ContentType.
 type ImportHarMultipartRequestBody ImportHarMultipartBody
@@ -658,6 +784,20 @@ type ClientInterface interface {
 	//
 	// Corresponds with GET /readyz (the `GetReadiness` operationId).
 	GetReadiness(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// FindAffectedWithBody Tell which cards a change to some files may affect
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/affected (the `FindAffected` operationId).
+	FindAffectedWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// FindAffected Tell which cards a change to some files may affect
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/affected (the `FindAffected` operationId).
+	FindAffected(ctx context.Context, body FindAffectedJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// StartAnnotatingWithBody Make a link at which a person annotates a stage or a run or a card
 	//
@@ -805,6 +945,16 @@ type ClientInterface interface {
 	// Corresponds with GET /v1/cards/{id}/har (the `ExportHar` operationId).
 	ExportHar(ctx context.Context, id Id, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// ExportPlaywright Export a card as a Playwright test with its HAR and storage state
+	//
+	// Corresponds with GET /v1/cards/{id}/playwright (the `ExportPlaywright` operationId).
+	ExportPlaywright(ctx context.Context, id Id, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ExportReport Export a card as a Markdown bug report
+	//
+	// Corresponds with GET /v1/cards/{id}/report (the `ExportReport` operationId).
+	ExportReport(ctx context.Context, id Id, params *ExportReportParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// ListRevisions List the cards of a card's lineage, newest first
 	//
 	// Corresponds with GET /v1/cards/{id}/revisions (the `ListRevisions` operationId).
@@ -841,6 +991,20 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /v1/cards/{id}/shares (the `CreateShare` operationId).
 	CreateShare(ctx context.Context, id Id, body CreateShareJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ValidateJourneyWithBody List a journey's problems
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/cards/{id}/validate (the `ValidateJourney` operationId).
+	ValidateJourneyWithBody(ctx context.Context, id Id, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ValidateJourney List a journey's problems
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/cards/{id}/validate (the `ValidateJourney` operationId).
+	ValidateJourney(ctx context.Context, id Id, body ValidateJourneyJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// CompareRunsWithBody Tell how two runs differ
 	//
@@ -914,12 +1078,74 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/drafts/{id}/save (the `SaveDraft` operationId).
 	SaveDraft(ctx context.Context, id Id, body SaveDraftJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// ListExperiments List experiments, newest first
+	//
+	// Corresponds with GET /v1/experiments (the `ListExperiments` operationId).
+	ListExperiments(ctx context.Context, params *ListExperimentsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// StartHardenWithBody Replay a card with one answer changed at a time
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/experiments/harden (the `StartHarden` operationId).
+	StartHardenWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// StartHarden Replay a card with one answer changed at a time
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/experiments/harden (the `StartHarden` operationId).
+	StartHarden(ctx context.Context, body StartHardenJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// StartShrinkWithBody Cut a failing card down
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/experiments/shrink (the `StartShrink` operationId).
+	StartShrinkWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// StartShrink Cut a failing card down
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/experiments/shrink (the `StartShrink` operationId).
+	StartShrink(ctx context.Context, body StartShrinkJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetExperiment Get an experiment with its progress or result
+	//
+	// Corresponds with GET /v1/experiments/{id} (the `GetExperiment` operationId).
+	GetExperiment(ctx context.Context, id Id, params *GetExperimentParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CancelExperiment End an experiment and keep what it has found
+	//
+	// Corresponds with POST /v1/experiments/{id}/cancel (the `CancelExperiment` operationId).
+	CancelExperiment(ctx context.Context, id Id, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// SaveHardenFindingWithBody Save a finding as a card that reproduces it
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/experiments/{id}/findings/{number}/card (the `SaveHardenFinding` operationId).
+	SaveHardenFindingWithBody(ctx context.Context, id Id, number int, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// SaveHardenFinding Save a finding as a card that reproduces it
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/experiments/{id}/findings/{number}/card (the `SaveHardenFinding` operationId).
+	SaveHardenFinding(ctx context.Context, id Id, number int, body SaveHardenFindingJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// ImportHarWithBody Make a draft from a HAR file
 	//
 	// Takes any type of body and a specified content type.
 	//
 	// Corresponds with POST /v1/imports (the `ImportHar` operationId).
 	ImportHarWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// DrawJourney Draw the journeys of cards as one state machine
+	//
+	// Corresponds with GET /v1/journeys (the `DrawJourney` operationId).
+	DrawJourney(ctx context.Context, params *DrawJourneyParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListProfiles List the status of the browser profiles
 	//
@@ -954,6 +1180,11 @@ type ClientInterface interface {
 	//
 	// Corresponds with GET /v1/runs/{id} (the `GetRun` operationId).
 	GetRun(ctx context.Context, id Id, params *GetRunParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// BlameRun Tell whether a failure is a regression
+	//
+	// Corresponds with GET /v1/runs/{id}/blame (the `BlameRun` operationId).
+	BlameRun(ctx context.Context, id Id, params *BlameRunParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// CancelRun End a run that is queued or running
 	//
@@ -1203,6 +1434,40 @@ func (c *Client) GetSpec(ctx context.Context, reqEditors ...RequestEditorFn) (*h
 // Corresponds with GET /readyz (the `GetReadiness` operationId).
 func (c *Client) GetReadiness(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewGetReadinessRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// FindAffectedWithBody Tell which cards a change to some files may affect
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/affected (the `FindAffected` operationId).
+func (c *Client) FindAffectedWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewFindAffectedRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// FindAffected Tell which cards a change to some files may affect
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/affected (the `FindAffected` operationId).
+func (c *Client) FindAffected(ctx context.Context, body FindAffectedJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewFindAffectedRequest(c.Server, body)
 	if err != nil {
 		return nil, err
 	}
@@ -1599,6 +1864,36 @@ func (c *Client) ExportHar(ctx context.Context, id Id, reqEditors ...RequestEdit
 	return c.Client.Do(req)
 }
 
+// ExportPlaywright Export a card as a Playwright test with its HAR and storage state
+//
+// Corresponds with GET /v1/cards/{id}/playwright (the `ExportPlaywright` operationId).
+func (c *Client) ExportPlaywright(ctx context.Context, id Id, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewExportPlaywrightRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ExportReport Export a card as a Markdown bug report
+//
+// Corresponds with GET /v1/cards/{id}/report (the `ExportReport` operationId).
+func (c *Client) ExportReport(ctx context.Context, id Id, params *ExportReportParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewExportReportRequest(c.Server, id, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // ListRevisions List the cards of a card's lineage, newest first
 //
 // Corresponds with GET /v1/cards/{id}/revisions (the `ListRevisions` operationId).
@@ -1676,6 +1971,40 @@ func (c *Client) CreateShareWithBody(ctx context.Context, id Id, contentType str
 // Corresponds with POST /v1/cards/{id}/shares (the `CreateShare` operationId).
 func (c *Client) CreateShare(ctx context.Context, id Id, body CreateShareJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewCreateShareRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ValidateJourneyWithBody List a journey's problems
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/cards/{id}/validate (the `ValidateJourney` operationId).
+func (c *Client) ValidateJourneyWithBody(ctx context.Context, id Id, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewValidateJourneyRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ValidateJourney List a journey's problems
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/cards/{id}/validate (the `ValidateJourney` operationId).
+func (c *Client) ValidateJourney(ctx context.Context, id Id, body ValidateJourneyJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewValidateJourneyRequest(c.Server, id, body)
 	if err != nil {
 		return nil, err
 	}
@@ -1878,6 +2207,153 @@ func (c *Client) SaveDraft(ctx context.Context, id Id, body SaveDraftJSONRequest
 	return c.Client.Do(req)
 }
 
+// ListExperiments List experiments, newest first
+//
+// Corresponds with GET /v1/experiments (the `ListExperiments` operationId).
+func (c *Client) ListExperiments(ctx context.Context, params *ListExperimentsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListExperimentsRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// StartHardenWithBody Replay a card with one answer changed at a time
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/experiments/harden (the `StartHarden` operationId).
+func (c *Client) StartHardenWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewStartHardenRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// StartHarden Replay a card with one answer changed at a time
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/experiments/harden (the `StartHarden` operationId).
+func (c *Client) StartHarden(ctx context.Context, body StartHardenJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewStartHardenRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// StartShrinkWithBody Cut a failing card down
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/experiments/shrink (the `StartShrink` operationId).
+func (c *Client) StartShrinkWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewStartShrinkRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// StartShrink Cut a failing card down
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/experiments/shrink (the `StartShrink` operationId).
+func (c *Client) StartShrink(ctx context.Context, body StartShrinkJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewStartShrinkRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetExperiment Get an experiment with its progress or result
+//
+// Corresponds with GET /v1/experiments/{id} (the `GetExperiment` operationId).
+func (c *Client) GetExperiment(ctx context.Context, id Id, params *GetExperimentParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetExperimentRequest(c.Server, id, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CancelExperiment End an experiment and keep what it has found
+//
+// Corresponds with POST /v1/experiments/{id}/cancel (the `CancelExperiment` operationId).
+func (c *Client) CancelExperiment(ctx context.Context, id Id, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCancelExperimentRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// SaveHardenFindingWithBody Save a finding as a card that reproduces it
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/experiments/{id}/findings/{number}/card (the `SaveHardenFinding` operationId).
+func (c *Client) SaveHardenFindingWithBody(ctx context.Context, id Id, number int, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewSaveHardenFindingRequestWithBody(c.Server, id, number, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// SaveHardenFinding Save a finding as a card that reproduces it
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/experiments/{id}/findings/{number}/card (the `SaveHardenFinding` operationId).
+func (c *Client) SaveHardenFinding(ctx context.Context, id Id, number int, body SaveHardenFindingJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewSaveHardenFindingRequest(c.Server, id, number, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // ImportHarWithBody Make a draft from a HAR file
 //
 // Takes any type of body and a specified content type.
@@ -1885,6 +2361,21 @@ func (c *Client) SaveDraft(ctx context.Context, id Id, body SaveDraftJSONRequest
 // Corresponds with POST /v1/imports (the `ImportHar` operationId).
 func (c *Client) ImportHarWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewImportHarRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// DrawJourney Draw the journeys of cards as one state machine
+//
+// Corresponds with GET /v1/journeys (the `DrawJourney` operationId).
+func (c *Client) DrawJourney(ctx context.Context, params *DrawJourneyParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewDrawJourneyRequest(c.Server, params)
 	if err != nil {
 		return nil, err
 	}
@@ -1979,6 +2470,21 @@ func (c *Client) StartRun(ctx context.Context, body StartRunJSONRequestBody, req
 // Corresponds with GET /v1/runs/{id} (the `GetRun` operationId).
 func (c *Client) GetRun(ctx context.Context, id Id, params *GetRunParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewGetRunRequest(c.Server, id, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// BlameRun Tell whether a failure is a regression
+//
+// Corresponds with GET /v1/runs/{id}/blame (the `BlameRun` operationId).
+func (c *Client) BlameRun(ctx context.Context, id Id, params *BlameRunParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewBlameRunRequest(c.Server, id, params)
 	if err != nil {
 		return nil, err
 	}
@@ -2618,6 +3124,46 @@ func NewGetReadinessRequest(server string) (*http.Request, error) {
 	if err != nil {
 		return nil, err
 	}
+
+	return req, nil
+}
+
+// NewFindAffectedRequest calls the generic FindAffected builder with application/json body
+func NewFindAffectedRequest(server string, body FindAffectedJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewFindAffectedRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewFindAffectedRequestWithBody constructs an http.Request for the FindAffected method, with any body, and a specified content type
+func NewFindAffectedRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/affected"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
 
 	return req, nil
 }
@@ -3380,6 +3926,105 @@ func NewExportHarRequest(server string, id Id) (*http.Request, error) {
 	return req, nil
 }
 
+// NewExportPlaywrightRequest constructs an http.Request for the ExportPlaywright method
+func NewExportPlaywrightRequest(server string, id Id) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/cards/" + pathParam0 + "/playwright"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewExportReportRequest constructs an http.Request for the ExportReport method
+func NewExportReportRequest(server string, id Id, params *ExportReportParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/cards/" + pathParam0 + "/report"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "run", params.Run, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "reference", params.Reference, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewListRevisionsRequest constructs an http.Request for the ListRevisions method
 func NewListRevisionsRequest(server string, id Id) (*http.Request, error) {
 	var err error
@@ -3489,6 +4134,53 @@ func NewCreateShareRequestWithBody(server string, id Id, contentType string, bod
 	}
 
 	operationPath := "/v1/cards/" + pathParam0 + "/shares"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewValidateJourneyRequest calls the generic ValidateJourney builder with application/json body
+func NewValidateJourneyRequest(server string, id Id, body ValidateJourneyJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewValidateJourneyRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewValidateJourneyRequestWithBody constructs an http.Request for the ValidateJourney method, with any body, and a specified content type
+func NewValidateJourneyRequestWithBody(server string, id Id, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/cards/" + pathParam0 + "/validate"
 	if operationPath[0] == '/' {
 		operationPath = "." + operationPath
 	}
@@ -3825,6 +4517,281 @@ func NewSaveDraftRequestWithBody(server string, id Id, contentType string, body 
 	return req, nil
 }
 
+// NewListExperimentsRequest constructs an http.Request for the ListExperiments method
+func NewListExperimentsRequest(server string, params *ListExperimentsParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/experiments"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "card", params.Card, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewStartHardenRequest calls the generic StartHarden builder with application/json body
+func NewStartHardenRequest(server string, body StartHardenJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewStartHardenRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewStartHardenRequestWithBody constructs an http.Request for the StartHarden method, with any body, and a specified content type
+func NewStartHardenRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/experiments/harden"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewStartShrinkRequest calls the generic StartShrink builder with application/json body
+func NewStartShrinkRequest(server string, body StartShrinkJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewStartShrinkRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewStartShrinkRequestWithBody constructs an http.Request for the StartShrink method, with any body, and a specified content type
+func NewStartShrinkRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/experiments/shrink"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewGetExperimentRequest constructs an http.Request for the GetExperiment method
+func NewGetExperimentRequest(server string, id Id, params *GetExperimentParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/experiments/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "wait", params.Wait, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewCancelExperimentRequest constructs an http.Request for the CancelExperiment method
+func NewCancelExperimentRequest(server string, id Id) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/experiments/" + pathParam0 + "/cancel"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewSaveHardenFindingRequest calls the generic SaveHardenFinding builder with application/json body
+func NewSaveHardenFindingRequest(server string, id Id, number int, body SaveHardenFindingJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewSaveHardenFindingRequestWithBody(server, id, number, "application/json", bodyReader)
+}
+
+// NewSaveHardenFindingRequestWithBody constructs an http.Request for the SaveHardenFinding method, with any body, and a specified content type
+func NewSaveHardenFindingRequestWithBody(server string, id Id, number int, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	var pathParam1 string
+
+	pathParam1, err = runtime.StyleParamWithOptions("simple", false, "number", number, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "integer", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/experiments/" + pathParam0 + "/findings/" + pathParam1 + "/card"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
 // NewImportHarRequestWithBody constructs an http.Request for the ImportHar method, with any body, and a specified content type
 func NewImportHarRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
 	var err error
@@ -3850,6 +4817,76 @@ func NewImportHarRequestWithBody(server string, contentType string, body io.Read
 	}
 
 	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewDrawJourneyRequest constructs an http.Request for the DrawJourney method
+func NewDrawJourneyRequest(server string, params *DrawJourneyParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/journeys"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Card != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "card", params.Card, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "run", params.Run, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "format", params.Format, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
 
 	return req, nil
 }
@@ -4057,6 +5094,63 @@ func NewGetRunRequest(server string, id Id, params *GetRunParams) (*http.Request
 		var rawQueryFragments []string
 
 		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "wait", params.Wait, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewBlameRunRequest constructs an http.Request for the BlameRun method
+func NewBlameRunRequest(server string, id Id, params *BlameRunParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/runs/" + pathParam0 + "/blame"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "base", params.Base, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
 			return nil, err
 		} else {
 			for _, qp := range strings.Split(queryFrag, "&") {

@@ -1,0 +1,50 @@
+package client
+
+import (
+	"context"
+
+	"github.com/reprobox/reprobox/api/client/internal/rest"
+	"github.com/reprobox/reprobox/appliance/model"
+)
+
+// Checking a change to the code.
+type (
+	AffectedCard = model.AffectedCard
+	Blame        = model.Blame
+)
+
+// What a run says about a change.
+const (
+	BlamePassed     = model.BlamePassed
+	BlameRegression = model.BlameRegression
+	BlameFinding    = model.BlameFinding
+)
+
+// Affected tells for each card whether a change to files may affect it. It goes
+// by earlier runs with Options.Coverage; a card without one is affected.
+func (c *Client) Affected(ctx context.Context, cardIDs, files []string) ([]AffectedCard, error) {
+	list, err := decode[model.AffectedList](c.rest.FindAffected(ctx, model.AffectedRequest{Cards: cardIDs, Files: files}))
+	return list.Cards, err
+}
+
+// BlameRun judges a run by one on the base. With no baseRunID it takes the
+// newest comparable run on the captured code.
+func (c *Client) BlameRun(ctx context.Context, runID, baseRunID string) (Blame, error) {
+	return decode[Blame](c.rest.BlameRun(ctx, runID, &rest.BlameRunParams{Base: baseRunID}))
+}
+
+// BlameOnBase tells whether a run's failure is a regression. It repeats the
+// request that made the run on base, an app, or on the captured code for "".
+func (c *Client) BlameOnBase(ctx context.Context, req RunRequest, run Run, base string) (Blame, error) {
+	if run.Status != Failed && run.Status != Stopped || run.Card == "" || run.Options.Live || run.Options.App == base {
+		return c.BlameRun(ctx, run.ID, "")
+	}
+	if req.Options.App, req.Tunnel = base, ""; base == "" {
+		req.Options.CodePaths, req.Options.DataPaths = nil, nil
+	}
+	before, err := c.Run(ctx, req)
+	if err != nil {
+		return Blame{}, err
+	}
+	return c.BlameRun(ctx, run.ID, before.ID)
+}

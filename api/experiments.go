@@ -1,0 +1,49 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/reprobox/reprobox/api/internal/routes"
+	"github.com/reprobox/reprobox/appliance/model"
+)
+
+func (h handlers) StartHarden(c echo.Context) error {
+	return call(c, http.StatusAccepted, h.appliance.StartHarden)
+}
+
+func (h handlers) StartShrink(c echo.Context) error {
+	return call(c, http.StatusAccepted, h.appliance.StartShrink)
+}
+
+func (h handlers) ListExperiments(c echo.Context, params routes.ListExperimentsParams) error {
+	return answer(c, http.StatusOK)(h.appliance.Experiments(contextOf(c), params.Card))
+}
+
+func (h handlers) GetExperiment(c echo.Context, id string, params routes.GetExperimentParams) error {
+	wait, err := parseWait(params.Wait)
+	if err != nil {
+		return err
+	}
+	return answer(c, http.StatusOK)(h.appliance.Experiment(contextOf(c), id, wait))
+}
+
+func (h handlers) CancelExperiment(c echo.Context, id string) error {
+	return noContent(c, h.appliance.CancelExperiment(contextOf(c), id))
+}
+
+func (h handlers) SaveHardenFinding(c echo.Context, id string, number int) error {
+	return call(c, http.StatusCreated, func(ctx context.Context, req model.SaveFindingRequest) (model.SavedFinding, error) {
+		return h.appliance.SaveHardenFinding(ctx, id, number, req)
+	})
+}
+
+func (h handlers) FindAffected(c echo.Context) error {
+	return call(c, http.StatusOK, h.appliance.Affected)
+}
+
+func (h handlers) BlameRun(c echo.Context, id string, params routes.BlameRunParams) error {
+	return answer(c, http.StatusOK)(h.appliance.Blame(contextOf(c), id, params.Base))
+}

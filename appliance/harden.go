@@ -1,0 +1,207 @@
+package appliance
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/reprobox/reprobox/appliance/internal/stage"
+	"github.com/reprobox/reprobox/appliance/internal/symptom"
+	"github.com/reprobox/reprobox/appliance/internal/variant"
+	"github.com/reprobox/reprobox/appliance/model"
+	"github.com/reprobox/reprobox/cardstore/evidence"
+)
+
+const (
+	defaultVariants = 200
+	maxBudget       = 10_000
+)
+
+var variantKinds = []model.VariantKind{model.DataVariant, model.FailureVariant, model.OrderVariant, model.OwnVariant}
+
+// hardening is a harden under way.
+type hardening struct {
+	*bench
+	request  model.HardenRequest
+	contract *variant.Contract
+	plain    symptom.Trial
+}
+
+// StartHarden checks a request and starts its experiment.
+func (a *Appliance) StartHarden(ctx context.Context, req model.HardenRequest) (model.Created, error) {
+	h := &hardening{request: req}
+	err := checkBudget(req.Budget)
+	if err != nil {
+		return model.Created{}, err
+	}
+	for _, kind := range req.Only {
+		if !slices.Contains(variantKinds, kind) {
+			return model.Created{}, invalid(model.CodeBadOptions, "%.40q is no kind of variant; use data, failure, order or supplied", kind)
+		}
+	}
+	if req.OpenAPI != "" {
+		if h.contract, err = variant.ParseContract(req.OpenAPI); err != nil {
+			return model.Created{}, invalid(model.CodeBadOpenAPI, "%v", err)
+		}
+	}
+	if h.bench, err = a.openBench(ctx, req.Card, req.Options, req.Tunnel); err != nil {
+		return model.Created{}, err
+	}
+	for i, own := range req.Variants {
+		if own.Name == "" || len(own.Overlays) == 0 {
+			err = invalid(model.CodeBadOptions, `variant %d needs a "name" and at least one of "overlays"`, i+1)
+		} else if err = checkAnswers(h.opened.Card, h.opened, h.with(ctx, own.Overlays).options); err != nil {
+			err = invalid(model.CodeBadOptions, "variant %q: %v", own.Name, err)
+		}
+		if err != nil {
+			h.close()
+			return model.Created{}, err
+		}
+	}
+	return a.startExperiment(ctx, model.Harden, h.bench, h.run)
+}
+
+func checkBudget(budget int) error {
+	if budget < 0 || budget > maxBudget {
+		return invalid(model.CodeBadOptions, "the budget is %d; give a number from 1 to %d", budget, maxBudget)
+	}
+	return nil
+}
+
+func (h *hardening) run(ctx context.Context, e *experiment) error {
+	plains, err := h.tryAll(ctx, h.with(ctx, nil), h.with(ctx, nil))
+	if err = cmp.Or(err, hungUnchanged(plains)); err != nil {
+		return err
+	}
+	h.plain = plains[0]
+	if err := h.store.FinishRun(ctx, h.plain.Run); err != nil {
+		return err
+	}
+	e.update(func(x *model.Experiment) { x.Plain = h.plain.Run.ID })
+	if what := symptom.Unstable(plains[0], plains[1]); what != "" {
+		return unstable(what)
+	}
+	variants, err := h.variants(e)
+	if err != nil {
+		return err
+	}
+	e.update(func(x *model.Experiment) { x.Total, x.Reason = len(variants), "trying variants" })
+
+	verdicts := make([]*verdict, len(variants))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(h.config.Workers)
+	for i, v := range variants {
+		group.Go(func() error {
+			judged, err := h.judge(ctx, v)
+			if err == nil {
+				e.update(func(x *model.Experiment) {
+					verdicts[i] = &judged
+					x.Variants, x.Findings = tally(verdicts)
+					x.Done++
+				})
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	e.update(func(x *model.Experiment) {
+		broke := slices.DeleteFunc(slices.Clone(x.Variants), func(v model.Variant) bool { return !v.Broke })
+		x.Reason = fmt.Sprintf("variants that broke the page: %d of %d; causes: %d", len(broke), x.Total, len(x.Findings))
+	})
+	return nil
+}
+
+// variants lists what the budget allows, the caller's own first.
+func (h *hardening) variants(e *experiment) ([]variant.Variant, error) {
+	derived, err := variant.Derive(variant.Input{Card: h.opened.Card, Bodies: h.opened, Plain: h.plain.Run, Contract: h.contract})
+	if err != nil {
+		return nil, err
+	}
+	for _, note := range derived.Notes {
+		e.note("%s", note)
+	}
+	if stop := stoppedAt(h.plain.Run); stop >= 0 && stop+1 < len(h.plain.Run.Steps) {
+		e.note("the plain run stops at step %d, so the steps after it were not hardened", stop+1)
+	}
+	own := mapped(h.request.Variants, func(v model.SuppliedVariant) variant.Variant {
+		return variant.Variant{Name: v.Name, Kind: model.OwnVariant, Overlays: v.Overlays, URL: variant.FirstURL(h.opened.Card, v.Overlays), Endpoint: v.Name}
+	})
+	variants := slices.DeleteFunc(append(own, derived.Variants...), func(v variant.Variant) bool {
+		return len(h.request.Only) > 0 && !slices.Contains(h.request.Only, v.Kind)
+	})
+	if budget := cmp.Or(h.request.Budget, defaultVariants); len(variants) > budget {
+		e.note("the budget of %d left %d variants untried; raise it to try them", budget, len(variants)-budget)
+		variants = variants[:budget]
+	}
+	variant.NameApart(variants)
+	return variants, nil
+}
+
+// verdict is a variant's result, and the cause of its gravest symptom.
+type verdict struct {
+	model.Variant
+	cause string
+}
+
+func (h *hardening) judge(ctx context.Context, v variant.Variant) (verdict, error) {
+	t, err := h.try(ctx, h.with(ctx, v.Overlays))
+	judged := verdict{Variant: model.Variant{Name: v.Name, Kind: v.Kind, URL: v.URL, Inferred: v.Inferred, Run: t.Run.ID}}
+	if err != nil {
+		// One variant that runs out of time or takes its browser along must not end the others.
+		if code := Explain(err).Code; ctx.Err() != nil || !slices.Contains([]string{model.CodeRunDeadline, stage.CodeBrowserDied, stage.CodeBadOptions}, code) {
+			return judged, err
+		}
+		judged.Note = "not judged: " + Explain(err).Message
+		return judged, h.store.FinishRun(ctx, broken(t.Run, err))
+	}
+	own := t.Run.Overlays[min(len(h.options.Overlays), len(t.Run.Overlays)):]
+	judged.Delivered = t.Hung || slices.ContainsFunc(own, func(d evidence.Delivery) bool { return d.Delivered })
+	if v.Race != nil {
+		judged.Delivered = v.Race.Happened(t.Run)
+	}
+	judged.Consumed = symptom.Differs(h.plain, t) != ""
+	breaks := symptom.Breaks(h.plain, t)
+	if v.Race != nil && judged.Delivered && len(symptom.Raced(h.plain, h.plain, t)) > 0 {
+		control, err := h.try(ctx, h.with(ctx, v.Race.Control))
+		if err != nil {
+			return judged, err
+		}
+		breaks = append(breaks, symptom.Raced(h.plain, control, t)...)
+	}
+	if misses := symptom.NewMisses(h.plain.Run, t.Run); len(misses) > 0 {
+		judged.Note = fmt.Sprintf("the page then asked for what the card lacks: %s %s", misses[0].Method, misses[0].URL)
+	}
+	if judged.Broke = len(breaks) > 0; judged.Broke {
+		judged.Symptoms = mapped(breaks, func(b symptom.Break) model.Symptom { return b.Symptom })
+		judged.cause = string(breaks[0].Kind) + " " + cmp.Or(breaks[0].Cause, v.Endpoint)
+		if v.Race != nil && breaks[0].Cause == "" {
+			judged.cause = "order " + v.Endpoint
+		}
+	}
+	return judged, h.store.FinishRun(ctx, t.Run)
+}
+
+// tally lists the variants that have been judged, and groups those that broke the page by cause.
+func tally(verdicts []*verdict) ([]model.Variant, []model.HardenFinding) {
+	variants, findings, byCause := []model.Variant{}, []model.HardenFinding{}, map[string]int{}
+	for _, v := range verdicts {
+		if v == nil {
+			continue
+		}
+		if variants = append(variants, v.Variant); !v.Broke {
+			continue
+		}
+		if _, known := byCause[v.cause]; !known {
+			byCause[v.cause] = len(findings)
+			findings = append(findings, model.HardenFinding{Number: len(findings) + 1, Symptom: v.Symptoms[0], Inferred: true, Run: v.Run})
+		}
+		f := &findings[byCause[v.cause]]
+		f.Variants, f.Inferred = append(f.Variants, v.Name), f.Inferred && v.Inferred
+	}
+	return variants, findings
+}

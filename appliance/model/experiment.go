@@ -1,0 +1,112 @@
+package model
+
+import (
+	"time"
+
+	"github.com/reprobox/reprobox/cardstore/evidence"
+)
+
+// The codes of experiments.
+const (
+	CodeExperimentNotFound = "experiment_not_found"
+	CodeUnstableCard       = "unstable_card"
+	CodeCardPasses         = "card_passes"
+	CodeBadOpenAPI         = "bad_openapi"
+)
+
+// ExperimentKind is harden or shrink.
+type ExperimentKind string
+
+// The kinds of experiment.
+const (
+	Harden ExperimentKind = "harden"
+	Shrink ExperimentKind = "shrink"
+)
+
+// ExperimentStatus is where an experiment stands.
+type ExperimentStatus string
+
+// The states of an experiment.
+const (
+	ExperimentRunning ExperimentStatus = "running"
+	ExperimentDone    ExperimentStatus = "done"
+	ExperimentErrored ExperimentStatus = "error"
+)
+
+// Experiment is many replays of one card. Its runs can be fetched by their ids,
+// and stand in no list of runs.
+type Experiment struct {
+	ID     string           `json:"id"`
+	Kind   ExperimentKind   `json:"kind"`
+	Card   string           `json:"card"`
+	Name   string           `json:"name,omitempty"`
+	Status ExperimentStatus `json:"status"`
+	// Reason says in one line what is being done, what came of it, or why it broke off.
+	Reason string `json:"reason"`
+	// ErrorCode is set with the status error, such as unstable_card, card_passes or cancelled.
+	ErrorCode string `json:"error_code,omitempty"`
+	// BadInput tells that the same request would end in the same error.
+	BadInput  bool             `json:"bad_input,omitempty"`
+	Options   evidence.Options `json:"options,omitzero"`
+	CreatedAt time.Time        `json:"created_at"`
+	WallMS    int64            `json:"wall_ms"`
+	// Done counts the variants or cuts that were tried, of Total. A shrink has no Total.
+	Done  int `json:"done"`
+	Total int `json:"total,omitempty"`
+	// Plain is the id of the run of the unchanged card.
+	Plain string `json:"plain,omitempty"`
+	// Notes say what was left out or could not be judged.
+	Notes []string `json:"notes,omitempty"`
+
+	// Variants holds those of a harden that have been tried.
+	Variants []Variant       `json:"variants,omitzero"`
+	Findings []HardenFinding `json:"findings,omitzero"`
+	// Shrunk is set once a shrink is done.
+	Shrunk *Shrunk `json:"shrunk,omitempty"`
+}
+
+// Ended reports whether the experiment's status is final.
+func (e Experiment) Ended() bool { return e.Status != ExperimentRunning }
+
+// ExperimentList holds experiments, newest first, without their variants.
+type ExperimentList struct {
+	Experiments []Experiment `json:"experiments"`
+}
+
+// ShrinkRequest asks for the smallest card that fails as Card does.
+type ShrinkRequest struct {
+	Card string `json:"card"`
+	// Options apply to every replay: an app, routes and overlays.
+	Options evidence.Options `json:"options,omitzero"`
+	// AppIsFixed says that Options.App holds the fix. The failure is then that of
+	// the captured code, and every cut must also pass on the app.
+	AppIsFixed bool `json:"app_is_fixed,omitempty"`
+	// KeepAnswers keeps every exchange that the remaining steps ask for.
+	KeepAnswers bool `json:"keep_answers,omitempty"`
+	// Budget is the most cuts to try; 0 is 1000.
+	Budget int `json:"budget,omitempty"`
+	// Tunnel is the id of the tunnel to the caller's loopback and app folder.
+	Tunnel string `json:"tunnel,omitempty"`
+}
+
+// Shrunk is the result of a shrink.
+type Shrunk struct {
+	// Card is a revision, or the card itself when nothing could go.
+	Card CardSummary `json:"card"`
+	// Run is the id of a run of Card.
+	Run string `json:"run"`
+	// Failure is what both cards fail with.
+	Failure string `json:"failure"`
+	// Minimal is false when the budget ran out first.
+	Minimal          bool   `json:"minimal"`
+	KeptSteps        []Part `json:"kept_steps"`
+	RemovedSteps     []Part `json:"removed_steps"`
+	RemovedExchanges []Part `json:"removed_exchanges"`
+}
+
+// Part is a step or an exchange of the original card.
+type Part struct {
+	// Number counts steps from 1 and exchanges from 0.
+	Number int    `json:"number"`
+	Text   string `json:"text"`
+}
