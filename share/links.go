@@ -6,9 +6,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
 	"crypto/subtle"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"slices"
@@ -24,8 +22,6 @@ import (
 const (
 	defaultLife = "7d"
 	longestLife = 30 * 24 * time.Hour
-	// idLength hex digits of a token's hash are its link's id.
-	idLength = 16
 )
 
 // ErrDead is the one answer for a link that has expired, was revoked or never was.
@@ -59,8 +55,9 @@ func (l *Links) Create(ctx context.Context, address, cardID string, req model.Sh
 		return model.Share{}, err
 	}
 	token := strings.ToLower(rand.Text()) // 130 random bits or more
-	hash, now := hashOf(token), time.Now().UTC()
-	link := model.Share{ID: hash[:idLength], Card: card.ID, Name: card.Name, CreatedAt: now, ExpiresAt: now.Add(life)}
+	hash, id := model.HashLinkToken(token)
+	now := time.Now().UTC()
+	link := model.Share{ID: id, Card: card.ID, Name: card.Name, CreatedAt: now, ExpiresAt: now.Add(life)}
 	if req.Run != "" {
 		run, err := l.appliance.Run(ctx, req.Run, 0)
 		if err != nil {
@@ -119,14 +116,14 @@ func (l *Links) Revoke(ctx context.Context, id string) error {
 // Open checks a token against the store, on every request. client is the
 // caller's network address, by which wrong tokens are counted.
 func (l *Links) Open(ctx context.Context, token, client string) (*Holder, error) {
-	hash := hashOf(token)
+	hash, id := model.HashLinkToken(token)
 	_, genuine := l.genuine.Load(hash)
 	if !genuine {
 		if err := l.guesses.Check(client); err != nil {
 			return nil, err
 		}
 	}
-	record, err := l.records.Get(ctx, hash[:idLength])
+	record, err := l.records.Get(ctx, id)
 	if err != nil && !errors.Is(err, cardstore.ErrNotFound) {
 		return nil, err
 	}
@@ -144,11 +141,6 @@ func (l *Links) Open(ctx context.Context, token, client string) (*Holder, error)
 }
 
 func expired(link model.Share) bool { return !time.Now().Before(link.ExpiresAt) }
-
-func hashOf(token string) string {
-	sum := sha256.Sum256([]byte(token))
-	return hex.EncodeToString(sum[:])
-}
 
 func invalid(format string, args ...any) error {
 	return &appliance.Error{Class: appliance.Invalid, Code: model.CodeBadRequest, Message: fmt.Sprintf(format, args...)}

@@ -63,15 +63,25 @@ func (c *Client) uploadLink(ctx context.Context, link string) (string, error) {
 	return c.uploadFrom(ctx, "the link's card", file)
 }
 
+var linkPath = regexp.MustCompile(`^.*?/s/[^/]+`)
+
+// linkPage takes any address that a link leads to, such as a step's or a live stage's, back to the link.
+func linkPage(link string) (*url.URL, error) {
+	u, err := url.Parse(link)
+	if err != nil || !IsLink(link) || !linkPath.MatchString(u.Path) {
+		return nil, inputErrorf("that URL is not a share link; one looks like https://HOST/s/TOKEN")
+	}
+	return &url.URL{Scheme: u.Scheme, Host: u.Host, Path: linkPath.FindString(u.Path)}, nil
+}
+
 // OpenLink streams the card file behind a share link. It sends no token, and
 // its errors do not repeat the link, which is a secret.
 func OpenLink(ctx context.Context, link string) (io.ReadCloser, error) {
-	u, err := url.Parse(link)
-	if err != nil || !strings.Contains(u.Path, "/s/") {
-		return nil, inputErrorf("that URL is not a share link; one looks like https://HOST/s/TOKEN")
+	u, err := linkPage(link)
+	if err != nil {
+		return nil, err
 	}
-	file := url.URL{Scheme: u.Scheme, Host: u.Host, Path: strings.TrimSuffix(strings.TrimRight(u.Path, "/"), "/card") + "/card"}
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, file.String(), nil)
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, u.String()+"/card", nil)
 	if err != nil {
 		return nil, err
 	}

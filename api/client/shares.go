@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"path"
 
 	"github.com/reprobox/reprobox/api/client/internal/rest"
 	"github.com/reprobox/reprobox/appliance/model"
@@ -25,8 +26,11 @@ func (c *Client) ListShares(ctx context.Context, cardID string) ([]Share, error)
 	return list.Shares, err
 }
 
-// RevokeShare ends a link and closes its stages.
+// RevokeShare ends a link and closes its stages. It takes the link's id or its URL.
 func (c *Client) RevokeShare(ctx context.Context, id string) error {
+	if page, err := linkPage(id); err == nil {
+		_, id = model.HashLinkToken(path.Base(page.Path))
+	}
 	return discard(c.rest.RevokeShare(ctx, id))
 }
 

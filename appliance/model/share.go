@@ -1,6 +1,10 @@
 package model
 
-import "time"
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"time"
+)
 
 // The codes of problems with links.
 const (
@@ -30,6 +34,12 @@ type Share struct {
 	Run       string    `json:"run,omitempty"`
 	CreatedAt time.Time `json:"created_at"`
 	ExpiresAt time.Time `json:"expires_at"`
+}
+
+// HashLinkToken returns the hash under which a link's token is stored, and the link's id, which is its start.
+func HashLinkToken(token string) (hash, id string) {
+	sum := sha256.Sum256([]byte(token))
+	return hex.EncodeToString(sum[:]), hex.EncodeToString(sum[:8])
 }
 
 // ShareList holds the links that still work, newest first.

@@ -19,28 +19,42 @@ import (
 const demoReplays = 3
 
 func (c *cli) demoCommand() *cobra.Command {
-	var dir string
+	var dir, listen string
+	var serve bool
 	cmd := &cobra.Command{Use: "demo", Short: "Capture a bug in a small shop, replay it, and verify its fix", Args: takes(0, 0)}
-	cmd.RunE = c.withAPI(func(ctx context.Context, api *client.Client, _ []string) (err error) {
-		if dir == "" {
-			if dir, err = os.MkdirTemp("", "reprobox-demo-"); err != nil {
-				return err
-			}
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if serve || listen != "" {
+			return c.demoAndShare(cmd.Context(), listen, dir)
 		}
-		if err := c.prepareOutDir(&dir); err != nil {
-			return err
+		api, err := c.connect(cmd.Context())
+		if err == nil {
+			_, err = c.demo(cmd.Context(), api, dir)
 		}
-		id, err := c.demoCapture(ctx, api, dir)
-		if err != nil {
-			return err
-		}
-		if err := c.demoReplay(ctx, api, id, dir); err != nil {
-			return err
-		}
-		return c.demoVerify(ctx, api, id, dir)
-	})
+		return err
+	}
 	cmd.Flags().StringVar(&dir, "out", "", "keep the card, frames and fixed app in this `folder`; default: a temporary one")
+	cmd.Flags().BoolVar(&serve, "serve", false, "end with a link to the bug, and serve it until interrupted")
+	cmd.Flags().StringVar(&listen, "listen", "", "serve on this `address` (REPROBOX_LISTEN); default: 127.0.0.1:8420")
 	return cmd
+}
+
+// demo returns the id of the card that it made.
+func (c *cli) demo(ctx context.Context, api *client.Client, dir string) (id string, err error) {
+	if dir == "" {
+		if dir, err = os.MkdirTemp("", "reprobox-demo-"); err != nil {
+			return "", err
+		}
+	}
+	if err := c.prepareOutDir(&dir); err != nil {
+		return "", err
+	}
+	if id, err = c.demoCapture(ctx, api, dir); err != nil {
+		return "", err
+	}
+	if err := c.demoReplay(ctx, api, id, dir); err != nil {
+		return "", err
+	}
+	return id, c.demoVerify(ctx, api, id, dir)
 }
 
 func (c *cli) demoCapture(ctx context.Context, api *client.Client, dir string) (string, error) {

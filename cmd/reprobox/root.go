@@ -56,6 +56,10 @@ Start with "reprobox demo", then "reprobox init --url URL".`,
 		c.verifyCommand(),
 		c.openCommand(),
 	)
+	group("Share",
+		c.shareCommand(),
+		c.signinCommand(),
+	)
 	group("Look up",
 		c.listCommand(),
 		c.inspectCommand(),

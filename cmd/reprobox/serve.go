@@ -28,14 +28,15 @@ func (c *cli) serveCommand() *cobra.Command {
 made and kept in the data folder. SIGTERM lets the runs under way finish.`,
 		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return c.serve(cmd.Context(), cmp.Or(listen, c.config.Listen))
+			return c.serve(cmd.Context(), cmp.Or(listen, c.config.Listen), nil)
 		},
 	}
 	cmd.Flags().StringVar(&listen, "listen", "", "the `address` to listen on (REPROBOX_LISTEN); default: 127.0.0.1:8420")
 	return cmd
 }
 
-func (c *cli) serve(ctx context.Context, address string) error {
+// serve runs until ctx ends. first, unless it is nil, gets a client as soon as the server answers.
+func (c *cli) serve(ctx context.Context, address string, first func(*client.Client) error) error {
 	if err := config.CheckListen(address); err != nil {
 		return badInput("--listen: %w", err)
 	}
@@ -60,11 +61,24 @@ func (c *cli) serve(ctx context.Context, address string) error {
 		return err
 	}
 
-	server := api.HTTPServer(api.New(a, api.Config{Token: token, Log: log}))
+	handler := api.New(a, api.Config{Token: token, PublicURL: c.config.PublicURL, Log: log})
+	if link, err := handler.SignInLink(token); err == nil {
+		c.log.Line("To sign a browser in, open this within an hour. It works once; `reprobox signin` makes another.\n  %s", link)
+	}
+	server := api.HTTPServer(handler)
 	defer server.Close()
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	log.Info().Str("address", listener.Addr().String()).Str("home", settings.Home).Str("version", version()).Msg("serving")
+	if first != nil {
+		own, err := client.New(localURL(listener.Addr().String()), client.WithToken(token))
+		if err == nil {
+			err = first(own)
+		}
+		if err != nil {
+			return err
+		}
+	}
 	select {
 	case err := <-failed:
 		return err

@@ -35,6 +35,7 @@ type Config struct {
 	Redact     client.RedactRules `json:"redact"`
 
 	Listen     string `json:"listen"`
+	PublicURL  string `json:"public_url"`
 	Chromium   string `json:"chromium"`
 	Sandbox    string `json:"sandbox"`
 	Workers    int    `json:"workers"`

@@ -31,6 +31,7 @@ func (c *Config) settings() []setting {
 		list("data_paths", "", &c.DataPaths, appliance.CheckPattern),
 		{field: "redact", check: func() error { return c.Redact.Validate() }},
 		text("listen", "REPROBOX_LISTEN", &c.Listen, CheckListen),
+		text("public_url", "REPROBOX_PUBLIC_URL", &c.PublicURL, optional(checkOrigin)),
 		text("chromium", "REPROBOX_CHROMIUM", &c.Chromium, nil),
 		text("sandbox", "REPROBOX_SANDBOX", &c.Sandbox, oneOf("auto", "require", "off")),
 		number("workers", "REPROBOX_WORKERS", &c.Workers),
@@ -123,6 +124,16 @@ func CheckListen(address string) error {
 	}
 	if err != nil {
 		return fmt.Errorf("%q is not a host and a port; write it like 127.0.0.1:8420", address)
+	}
+	return nil
+}
+
+func checkOrigin(address string) error {
+	if err := card.CheckURL(address); err != nil {
+		return err
+	}
+	if _, rest, _ := strings.Cut(strings.TrimSuffix(address, "/"), "://"); strings.ContainsAny(rest, "/?#@") {
+		return fmt.Errorf("%q has more than a host and a port; write it like https://bugs.example.com", address)
 	}
 	return nil
 }
