@@ -107,9 +107,7 @@ func (p *Player) awaitChange(ctx context.Context, limit time.Duration) bool {
 }
 
 func (p *Player) giveUp(s *survey, waitingFor string) {
-	for _, r := range p.Browser.Realms() {
-		r.Start(realm.Forgive)
-	}
+	p.tellAll(realm.Forgive)
 	p.change(func() {
 		p.warn(fmt.Sprintf("step %d: the page waited over %s of real time for %s, so the replay went on without it", p.now.Step, patience, waitingFor))
 		p.excuseAll(s)

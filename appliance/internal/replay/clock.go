@@ -82,9 +82,7 @@ func (p *Player) tickTo(ctx context.Context, pageMS float64, tab *browser.Tab, e
 			return nil, err
 		}
 	}
-	for _, r := range p.Browser.Realms() {
-		r.Start(realm.Advance(pageMS))
-	}
+	p.tellAll(realm.Advance(pageMS))
 	if p.clock.last.nextTimerMS <= pageMS {
 		if err := p.Settle(ctx); err != nil {
 			return nil, err
@@ -176,24 +174,39 @@ func (p *Player) Restless(ctx context.Context) (bool, error) {
 	return !math.IsInf(end, 1), err
 }
 
-// FullPage returns a PNG of all of a tab's page. It takes a number of frames
-// that depends on the machine, so they all carry one time and run no callbacks.
+// FullPage returns a PNG of all of a tab's page. That takes a number of frames
+// that depends on the machine, and each needs a later time than the last. So the
+// frames run no callbacks, and the animation clock, which never goes back, is
+// first moved past them all.
 func (p *Player) FullPage(ctx context.Context, tab *browser.Tab) ([]byte, error) {
-	hold := func(hold bool) {
-		for _, r := range p.Browser.Realms() {
-			r.Start(realm.HoldFrames(hold))
-		}
+	if _, err := p.Tick(ctx, nil, nil); err != nil {
+		return nil, err
 	}
-	hold(true)
+	frameMS := p.now.MS
+	if err := p.runTo(ctx, p.nativeMS+1.5*tickMS); err != nil {
+		return nil, err
+	}
+	if _, err := p.animationEnd(ctx); err != nil {
+		return nil, err
+	}
+	p.tellAll(realm.HoldFrames(true))
 	picture, err := tab.FullPage(ctx, func() error {
-		_, err := p.draw(ctx, nil, nil)
+		frameMS += 0.002
+		_, err := tab.Draw(ctx, p.clock.frameBaseMS+frameMS, nil)
 		return err
 	})
-	hold(false)
 	if err != nil {
 		return nil, err
 	}
+	p.tellAll(realm.HoldFrames(false))
 	return picture, p.Settle(ctx)
+}
+
+// tellAll evaluates an expression in every realm, without waiting.
+func (p *Player) tellAll(expression string) {
+	for _, r := range p.Browser.Realms() {
+		r.Start(expression)
+	}
 }
 
 // Await runs work that needs the page's tasks to run, without moving page time.

@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -174,9 +175,10 @@ func (s *Stage) AddFile(name string, blob card.Blob) {
 // attempt is one step being run.
 type attempt struct {
 	card.Step
-	n      int
-	result evidence.Step
-	begun  bool
+	n         int
+	timeoutMS float64
+	result    evidence.Step
+	begun     bool
 }
 
 // stop is why a step cannot run. It is a fact about the page, and ends the journey.
@@ -197,15 +199,22 @@ func (s *Stage) begin(a *attempt) {
 	}
 }
 
-func (a *attempt) timeoutMS() float64 {
-	if a.TimeoutMS > 0 {
-		return float64(a.TimeoutMS)
+// timeoutMS is how long step n may wait. Every answer in a replay waits for a
+// tick, so a step that only just made it in the capture is given that much more.
+func (s *Stage) timeoutMS(n int, step card.Step) float64 {
+	const roundingMS = 1000
+	limit := float64(cmp.Or(step.TimeoutMS, card.DefaultTimeoutMS))
+	if n <= len(s.card.Outcomes) && step.Action.Watches() {
+		if outcome := s.card.Outcomes[n-1]; outcome.Status == card.StepOK {
+			took := outcome.EndMS - outcome.StartMS
+			return max(limit, took+min(took, roundingMS))
+		}
 	}
-	return card.DefaultTimeoutMS
+	return limit
 }
 
 func (s *Stage) runStep(ctx context.Context, n int, step card.Step, ofJourney bool) (evidence.Step, error) {
-	a := &attempt{Step: step, n: n, result: evidence.Step{Action: step.Action, Name: step.Name, Status: card.StepOK}}
+	a := &attempt{Step: step, n: n, timeoutMS: s.timeoutMS(n, step), result: evidence.Step{Action: step.Action, Name: step.Name, Status: card.StepOK}}
 	err := s.playStep(ctx, a, ofJourney)
 	var stopped stop
 	var problem *page.ProblemError

@@ -73,7 +73,7 @@ func (s *Stage) scene(ctx context.Context, step card.Step) (scene, error) {
 func (s *Stage) persist(ctx context.Context, a *attempt, try func() error) error {
 	last := &page.ProblemError{Problem: "its document did not load"}
 	worked := false
-	_, err := s.poll(ctx, a.timeoutMS(), func() (bool, error) {
+	_, err := s.poll(ctx, a.timeoutMS, func() (bool, error) {
 		err := try()
 		if errors.As(err, &last) {
 			return last.Permanent, nil
@@ -87,7 +87,7 @@ func (s *Stage) persist(ctx context.Context, a *attempt, try func() error) error
 	case last.Permanent:
 		return stop(last.Problem)
 	}
-	return stop(fmt.Sprintf("%s (waited %g s)", last.Problem, a.timeoutMS()/1000))
+	return stop(fmt.Sprintf("%s (waited %g s)", last.Problem, a.timeoutMS/1000))
 }
 
 // target is an element that is ready for a step.

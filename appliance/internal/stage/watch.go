@@ -36,7 +36,7 @@ func (s *Stage) expect(ctx context.Context, a *attempt) error {
 		}
 	}
 	reading := page.Reading{Actual: "the page did not load"}
-	_, err := s.poll(ctx, a.timeoutMS(), func() (bool, error) {
+	_, err := s.poll(ctx, a.timeoutMS, func() (bool, error) {
 		latest, err := s.read(ctx, a.Step)
 		if err == nil {
 			reading = latest

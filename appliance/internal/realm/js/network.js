@@ -65,11 +65,16 @@ function trackBodies({ scope, tell }, work, absolute) {
   /** @type {WeakSet<Response>} */
   const stored = new WeakSet();
 
-  wrap(scope, 'fetch', (native, _self, args) => native.apply(scope, args).then((/** @type {Response} */ response) => {
-    if (response.body) arrivals.set(response, arrayBuffer.call(clone.call(response)).then(() => {}, () => {}));
-    else tell({ bodiless: absolute(args[0]) });
-    return response;
-  }));
+  wrap(scope, 'fetch', (native, _self, args) => {
+    const url = absolute(args[0]);
+    const answered = native.apply(scope, args).then((/** @type {Response} */ response) => {
+      if (response.body) arrivals.set(response, arrayBuffer.call(clone.call(response)).then(() => {}, () => {}));
+      else tell({ bodiless: url });
+      return response;
+    });
+    // No tick orders what needs no network, and each such load moves Chromium's clock as it ends.
+    return /^(data|blob):/.test(url ?? '') ? work.ordered('fetch', answered) : answered;
+  });
   wrap(Response.prototype, 'clone', (native, response) => {
     const copy = native.call(response);
     const arrival = arrivals.get(response);
