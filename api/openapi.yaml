@@ -369,6 +369,37 @@ paths:
         "204": {description: Deleted}
         default: {$ref: "#/components/responses/Problem"}
 
+  # Proxies for a browser of the caller's own
+  /v1/proxies:
+    post:
+      operationId: openProxy
+      tags: [proxies]
+      summary: Open a sealed proxy that answers from a card in real time
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/ProxyRequest"}}}
+      responses:
+        "201": {description: The proxy, content: {application/json: {schema: {$ref: "#/components/schemas/Proxy"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/proxies/{id}/socket:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: connectProxy
+      tags: [proxies]
+      summary: Carry a browser's connections to a proxy
+      responses:
+        "101": {description: "A WebSocket with a yamux stream for each connection; the proxy ends with it"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/proxies/{id}/traffic:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getProxyTraffic
+      tags: [proxies]
+      summary: Tell what a proxy has been asked, and what missed
+      responses:
+        "200": {description: So far, content: {application/json: {schema: {$ref: "#/components/schemas/ProxyTraffic"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+
   # Stages
   /v1/stages:
     post:
@@ -1438,6 +1469,44 @@ components:
         "run": {type: string}
         "pixels": {allOf: [{$ref: "#/components/schemas/evidence.PixelOptions"}], description: "Pixels loosens every later check. Without it, those of the stored baseline carry over."}
         "detached": {type: boolean, description: "Detached returns the baseline without storing it, for a caller that keeps its own."}
+    Proxy:
+      x-go-type: model.Proxy
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Proxy is a sealed proxy, and what a browser needs in order to use it. It lasts as long as its socket, which must be opened within a minute."
+      type: object
+      required: ["id", "card", "url", "trusted_key", "environment", "time", "storage_state"]
+      properties:
+        "id": {type: string}
+        "card": {type: string}
+        "url": {type: string, description: "URL is the page to open."}
+        "trusted_key": {type: string, description: "TrustedKey is the base64 SHA-256 of the public key with which the proxy speaks for every host."}
+        "environment": {$ref: "#/components/schemas/card.Environment"}
+        "time": {type: string, format: date-time, description: "Time is what the page's clock read in the capture."}
+        "storage_state": {nullable: true, description: "StorageState holds the cookies and storage to start with, as Playwright reads them."}
+        "warnings": {type: array, items: {type: string}, description: "Warnings name what StorageState cannot hold."}
+    ProxyRequest:
+      x-go-type: model.ProxyRequest
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "ProxyRequest asks for a sealed proxy that answers from Card in real time."
+      type: object
+      required: ["card"]
+      properties:
+        "card": {type: string}
+        "options": {allOf: [{$ref: "#/components/schemas/evidence.Options"}], description: "Options may hold state, an app, routes, overlays and remaps."}
+        "tunnel": {type: string, description: "Tunnel is the id of the tunnel to the caller's loopback and app folder."}
+    ProxyTraffic:
+      x-go-type: model.ProxyTraffic
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "ProxyTraffic is what a proxy has been asked so far."
+      type: object
+      required: ["requests", "missed", "misses"]
+      properties:
+        "requests": {type: integer}
+        "missed": {type: integer, description: "Missed counts every miss; Misses holds each different one once."}
+        "misses": {type: array, items: {$ref: "#/components/schemas/evidence.Miss"}}
+        "overlays": {type: array, items: {$ref: "#/components/schemas/evidence.Delivery"}}
+        "unused_routes": {type: array, items: {type: string}, description: "UnusedRoutes are the patterns that no request fitted."}
+        "error": {type: string, description: "Error is the first failure of the app, a route or an overlay."}
     RedactRules:
       x-go-type: model.RedactRules
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}

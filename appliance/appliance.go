@@ -85,6 +85,7 @@ type Appliance struct {
 	queue   *queue.Queue
 
 	tunnels registry[Tunnel]
+	proxies registry[*sealedProxy]
 	stages  registry[*liveStage]
 	// browsers counts the open stages and unattended captures.
 	browsers atomic.Int64

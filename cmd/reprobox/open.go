@@ -22,6 +22,7 @@ type opened struct {
 
 func (c *cli) openCommand() *cobra.Command {
 	var options optionFlags
+	var headed headedFlags
 	var step int
 	var out string
 	cmd := &cobra.Command{Use: "open CARD", Short: "Replay a card to its end or to a step, and show the page", Args: takes(1, 1)}
@@ -32,6 +33,9 @@ func (c *cli) openCommand() *cobra.Command {
 		}
 		if req.Options, err = options.resolve(c); err != nil {
 			return err
+		}
+		if headed.on {
+			return c.openHeaded(ctx, api, req, headed.chrome)
 		}
 		if err := c.prepareOutDir(&out); err != nil {
 			return err
@@ -47,6 +51,7 @@ func (c *cli) openCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&options.State, "state", false, "restore the saved final state in place of the journey")
 	cmd.Flags().StringVar(&out, "out", "", "write the frame into this `folder`; default: a temporary one")
 	c.addJSONFlag(cmd)
+	headed.addFlags(c, cmd)
 	return cmd
 }
 

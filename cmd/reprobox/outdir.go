@@ -73,6 +73,9 @@ func saveEvidence(ctx context.Context, api *client.Client, run *client.Run, dir 
 		name := fileName(download.Name)
 		save(download.SHA256, filepath.Join("downloads", strings.TrimSuffix(name, filepath.Ext(name))), filepath.Ext(name))
 	}
+	if run.Baseline != nil && failure == nil {
+		_, failure = saveDiffs(ctx, api, run.Baseline.Frames, filepath.Join(dir, "baseline"))
+	}
 	record, err := json.MarshalIndent(run, "", "  ")
 	if err := errors.Join(failure, err); err != nil {
 		return err

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/reprobox/reprobox/api/client"
 	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/cardstore/evidence"
 	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
 )
 
@@ -38,6 +40,7 @@ func (c *cli) printRun(run client.Run) {
 		term.Count(len(run.Steps), "step"), passed, term.Count(len(run.Checks), "check"), run.WallMS, run.ID)
 	c.out.Line("%s  %s  %s", styledStatus(run.Status), run.Name, term.Dim(facts))
 	printFindings(c.out, run)
+	printBaseline(c.out, run)
 	for _, frame := range run.Frames {
 		c.out.Line("  frame    %s  %s  %s", frame.Name, term.Dim(short(frame.SHA256)), c.shortPath(frame.Path))
 	}
@@ -49,7 +52,7 @@ func printFindings(p *term.Printer, run client.Run) {
 	switch {
 	case run.Status == client.Errored:
 		p.Block("  ", run.Reason+" ("+run.ErrorCode+")")
-	case !explained && run.Reason != "":
+	case !explained && run.Reason != "" && (run.Baseline == nil || run.Reason != run.Baseline.Reason):
 		p.Line("  %s", run.Reason)
 	}
 	printErrors(p, run.Console)
@@ -68,7 +71,10 @@ func printFindings(p *term.Printer, run client.Run) {
 	}
 	for _, measurement := range run.Measurements {
 		if measurement.Count > 0 {
-			p.Line("  measured %s: %v  %s", measurement.Name, measurement.Count, term.Dim(measurement.Definition))
+			p.Line("  measured %s: %v  %s", measurement.Name, measurement.Count, term.Dim(strings.TrimSpace(measurement.Definition+" "+measurement.Threshold)))
+			listSome(p, measurement.Elements, func(element evidence.Measured) {
+				p.Line("           %s", term.Cut(strings.TrimSpace(element.Selector+" "+element.Detail), maxText))
+			})
 		}
 	}
 	listSome(p, run.Warnings, func(warning string) { p.Line("  %s  %s", term.Warn("warning"), warning) })

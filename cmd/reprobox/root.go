@@ -55,10 +55,16 @@ Start with "reprobox demo", then "reprobox init --url URL".`,
 		c.runCommand(),
 		c.verifyCommand(),
 		c.openCommand(),
+		c.execCommand(),
 	)
 	group("Share",
 		c.shareCommand(),
 		c.signinCommand(),
+	)
+	group("Judge runs",
+		c.compareCommand(),
+		c.baselineCommand(),
+		c.findingCommand(),
 	)
 	group("Look up",
 		c.listCommand(),
@@ -89,6 +95,10 @@ const withoutConfig = "without config"
 // execute runs one command line and returns its exit code.
 func (c *cli) execute(ctx context.Context, args []string) int {
 	root := c.root()
+	return forBisect(root, args, c.executeRoot(ctx, root, args))
+}
+
+func (c *cli) executeRoot(ctx context.Context, root *cobra.Command, args []string) int {
 	root.SetArgs(args)
 	root.SetIn(c.stdin)
 	root.SetOut(c.stdout)

@@ -1,42 +1,47 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/reprobox/reprobox/api/client"
+	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
 )
 
-const (
-	maxRepeat = 10_000
-	// runsInFlight keeps a fleet's workers busy without filling its queue.
-	runsInFlight = 32
-)
+const maxRepeat = 10_000
 
 type runFlags struct {
 	options optionFlags
 	backend backendFlags
 	repeat  int
 	out     string
+	shard   string
+	reports reportFlags
+	bisect  bool
+
+	baselines   string
+	noBaselines bool
 }
 
 func (c *cli) runCommand() *cobra.Command {
 	var f runFlags
 	cmd := &cobra.Command{
-		Use:   "run CARD...",
+		Use:   "run CARD|DIR...",
 		Short: "Replay cards, sealed from the network",
 		Long: `Replay cards, sealed from the network. A scenario (FILE.json) in place of a card
-runs live against its backend, with the same evidence and no card.
+runs live against its backend, with the same evidence and no card. A folder stands for
+all the cards under it, which run in parallel.
 
-Exits 0 when all passed, 1 when a check failed or repeats differed, 2 when a step
+Exits 0 when all passed, 1 when a check or a baseline failed or repeats differed, 2 when a step
 could not run, 3 on bad input, 4 when the appliance or the browser broke.`,
 		Example: `  reprobox run checkout.card --repeat 10
   reprobox run checkout.card --app http://localhost:5173 --out evidence
+  reprobox run cards --app dist --baselines baselines --junit junit.xml --html report.html
   reprobox run checkout.card --overlay '{"pattern": "GET /api/cart", "status": 500}'`,
 		Args: takes(1, -1),
 		RunE: func(cmd *cobra.Command, args []string) error { return c.run(cmd.Context(), args, &f) },
@@ -51,6 +56,12 @@ could not run, 3 on bad input, 4 when the appliance or the browser broke.`,
 	flags.BoolVar(&options.Live, "live", false, "run the journey against the real backend")
 	flags.IntVar(&f.repeat, "repeat", 1, "run each card `N` times and compare the frames")
 	flags.StringVar(&f.out, "out", "", "write frames and evidence into this `folder`")
+	flags.StringVar(&f.shard, "shard", "", "run only share `i/n` of the cards")
+	flags.StringVar(&f.baselines, "baselines", "", "check frames against the baselines in this `folder`, not those in the store")
+	flags.BoolVar(&f.noBaselines, "no-baselines", false, "check no baseline")
+	flags.BoolVar(&f.bisect, "bisect", false, "exit 125 in place of 2, 3 and 4, so that git bisect run skips the commit")
+	cmd.MarkFlagsMutuallyExclusive("baselines", "no-baselines")
+	f.reports.addFlags(cmd)
 	c.addJSONFlag(cmd)
 	return cmd
 }
@@ -63,45 +74,43 @@ func (c *cli) run(ctx context.Context, refs []string, f *runFlags) error {
 	if err != nil {
 		return err
 	}
-	if err := c.prepareOutDir(&f.out); err != nil {
-		return err
-	}
-	api, err := c.connect(ctx)
+	all, err := c.expandFolders(refs)
 	if err != nil {
 		return err
 	}
-	requests := make([]client.RunRequest, len(refs))
-	for i, ref := range refs {
-		if requests[i], err = c.runRequest(ctx, api, ref, options, &f.backend); err != nil {
-			return err
-		}
-	}
-	progress := c.progress("Running")
-	defer progress.Stop()
-	worst, ended := exitPassed, 0
-	var repeats []client.Run
-	err = runAll(ctx, api, requests, f.repeat, func(run client.Run) error {
-		ended++
-		progress.Set(fmt.Sprintf("Running, %d of %d done", ended, len(requests)*f.repeat))
-		err := saveEvidence(ctx, api, &run, evidenceDir(f.out, run, len(requests)*f.repeat))
-		if err != nil {
-			return err
-		}
-		worst = max(worst, exitFor(run.Status))
-		repeats = append(repeats, run)
-		progress.Aside(func() {
-			err = c.reportRepeat(repeats)
-			if len(repeats) == f.repeat {
-				worst = max(worst, c.reportStability(repeats))
-				repeats = nil
-			}
-		})
+	if refs, err = shardOf(all, f.shard); err != nil {
 		return err
-	})
-	if err != nil {
+	} else if len(refs) == 0 {
+		c.log.Line("Shard %s has none of the %s.", f.shard, term.Count(len(all), "card"))
+	}
+	s := &suite{cli: c, runFlags: f}
+	if s.baselines, err = c.openBaselines(f.baselines); err != nil {
 		return err
 	}
-	return worst
+	if err := cmp.Or(c.prepareOutDir(&f.out), f.reports.prepare(c)); err != nil {
+		return err
+	}
+	if s.api, err = c.connect(ctx); err != nil {
+		return err
+	}
+	for _, ref := range refs {
+		if err := s.add(ctx, ref, options); err != nil {
+			return s.conclude(ctx, err)
+		}
+	}
+	return s.conclude(ctx, s.play(ctx))
+}
+
+// forBisect turns the codes that say nothing about a commit into the one that
+// `git bisect run` skips. It reads args itself, for they may not have parsed.
+func forBisect(root *cobra.Command, args []string, code int) int {
+	const skip = 125
+	cmd, _, _ := root.Find(args)
+	asked := slices.Contains(args, "--bisect") || slices.Contains(args, "--bisect=true")
+	if asked && cmd != nil && cmd.Name() == "run" && code >= int(exitStopped) && code <= int(exitBroke) {
+		return skip
+	}
+	return code
 }
 
 func (c *cli) runRequest(ctx context.Context, api *client.Client, ref string, options client.Options, flags *backendFlags) (client.RunRequest, error) {
@@ -143,43 +152,4 @@ func evidenceDir(out string, run client.Run, runs int) string {
 		return out
 	}
 	return filepath.Join(out, fileName(run.Name)+"-"+run.ID)
-}
-
-// runAll runs each request repeat times, in parallel, and reports the runs in order.
-func runAll(ctx context.Context, api *client.Client, requests []client.RunRequest, repeat int, report func(client.Run) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	pending := make(chan chan client.Run, runsInFlight)
-	group.Go(func() error {
-		defer close(pending)
-		for i := range len(requests) * repeat {
-			result := make(chan client.Run, 1)
-			select {
-			case pending <- result:
-			case <-ctx.Done():
-				return ctx.Err()
-			}
-			group.Go(func() error {
-				run, err := api.Run(ctx, requests[i/repeat])
-				if err == nil {
-					result <- run
-				}
-				return err
-			})
-		}
-		return nil
-	})
-	group.Go(func() error {
-		for result := range pending {
-			select {
-			case run := <-result:
-				if err := report(run); err != nil {
-					return err
-				}
-			case <-ctx.Done():
-				return ctx.Err()
-			}
-		}
-		return nil
-	})
-	return group.Wait()
 }

@@ -183,6 +183,15 @@ type Problem = model.Problem
 // PromoteRequest PromoteRequest makes a run's frames the baseline of its card's lineage.
 type PromoteRequest = model.PromoteRequest
 
+// Proxy Proxy is a sealed proxy, and what a browser needs in order to use it. It lasts as long as its socket, which must be opened within a minute.
+type Proxy = model.Proxy
+
+// ProxyRequest ProxyRequest asks for a sealed proxy that answers from Card in real time.
+type ProxyRequest = model.ProxyRequest
+
+// ProxyTraffic ProxyTraffic is what a proxy has been asked so far.
+type ProxyTraffic = model.ProxyTraffic
+
 // RedactRules Rules add to and lift the built-in rules. The zero value changes nothing. A name is that of a header, cookie, field or storage item, in any case; * stands for any text.
 type RedactRules = model.RedactRules
 
@@ -663,6 +672,9 @@ type SaveHardenFindingJSONRequestBody = SaveFindingRequest
 // ImportHarMultipartRequestBody defines body for ImportHar for multipart/form-data ContentType.
 type ImportHarMultipartRequestBody ImportHarMultipartBody
 
+// OpenProxyJSONRequestBody defines body for OpenProxy for application/json ContentType.
+type OpenProxyJSONRequestBody = ProxyRequest
+
 // StartRunJSONRequestBody defines body for StartRun for application/json ContentType.
 type StartRunJSONRequestBody = RunRequest
 
@@ -839,6 +851,15 @@ type ServerInterface interface {
 	// DeleteProfile Delete a browser profile
 	// (DELETE /v1/profiles/{name})
 	DeleteProfile(ctx echo.Context, name Name) error
+	// OpenProxy Open a sealed proxy that answers from a card in real time
+	// (POST /v1/proxies)
+	OpenProxy(ctx echo.Context) error
+	// ConnectProxy Carry a browser's connections to a proxy
+	// (GET /v1/proxies/{id}/socket)
+	ConnectProxy(ctx echo.Context, id Id) error
+	// GetProxyTraffic Tell what a proxy has been asked, and what missed
+	// (GET /v1/proxies/{id}/traffic)
+	GetProxyTraffic(ctx echo.Context, id Id) error
 	// ListRuns List runs, newest first
 	// (GET /v1/runs)
 	ListRuns(ctx echo.Context, params ListRunsParams) error
@@ -1680,6 +1701,47 @@ func (w *ServerInterfaceWrapper) DeleteProfile(ctx echo.Context) error {
 	return err
 }
 
+// OpenProxy converts echo context to params.
+func (w *ServerInterfaceWrapper) OpenProxy(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.OpenProxy(ctx)
+	return err
+}
+
+// ConnectProxy converts echo context to params.
+func (w *ServerInterfaceWrapper) ConnectProxy(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id Id
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.ConnectProxy(ctx, id)
+	return err
+}
+
+// GetProxyTraffic converts echo context to params.
+func (w *ServerInterfaceWrapper) GetProxyTraffic(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id Id
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.GetProxyTraffic(ctx, id)
+	return err
+}
+
 // ListRuns converts echo context to params.
 func (w *ServerInterfaceWrapper) ListRuns(ctx echo.Context) error {
 	var err error
@@ -2233,6 +2295,9 @@ func RegisterHandlersWithOptions(router EchoRouter, si ServerInterface, options 
 	router.GET(options.BaseURL+"/v1/runs/:id/findings", wrapper.ListFindings, options.OperationMiddlewares["listFindings"]...)
 	router.POST(options.BaseURL+"/v1/runs/:id/findings", wrapper.AddFinding, options.OperationMiddlewares["addFinding"]...)
 	router.DELETE(options.BaseURL+"/v1/runs/:id/findings/:finding", wrapper.RemoveFinding, options.OperationMiddlewares["removeFinding"]...)
+	router.POST(options.BaseURL+"/v1/proxies", wrapper.OpenProxy, options.OperationMiddlewares["openProxy"]...)
+	router.GET(options.BaseURL+"/v1/proxies/:id/socket", wrapper.ConnectProxy, options.OperationMiddlewares["connectProxy"]...)
+	router.GET(options.BaseURL+"/v1/proxies/:id/traffic", wrapper.GetProxyTraffic, options.OperationMiddlewares["getProxyTraffic"]...)
 	router.GET(options.BaseURL+"/v1/stages", wrapper.ListStages, options.OperationMiddlewares["listStages"]...)
 	router.POST(options.BaseURL+"/v1/stages", wrapper.OpenStage, options.OperationMiddlewares["openStage"]...)
 	router.DELETE(options.BaseURL+"/v1/stages/:id", wrapper.CloseStage, options.OperationMiddlewares["closeStage"]...)

@@ -24,6 +24,8 @@ type Options struct {
 	// RealTime makes a browser that draws on its own, as for a capture. Otherwise
 	// no tab draws unless it is sent a frame.
 	RealTime bool
+	// Desktop is set for a Chrome with windows.
+	Desktop bool
 	// TrustedKey is the base64 SHA-256 of a public key whose certificates this
 	// browser accepts for every host.
 	TrustedKey string
@@ -81,7 +83,7 @@ func Launch(ctx context.Context, o Options) (*Process, error) {
 	if err != nil {
 		return nil, fmt.Errorf("making the browser's folder: %w", err)
 	}
-	args := append([]string{"--remote-debugging-pipe", "--user-data-dir=" + dir, "--disable-dev-shm-usage"}, pixelFlags...)
+	args := append([]string{"--remote-debugging-pipe", "--user-data-dir=" + dir, "--disable-dev-shm-usage"}, flagsFor(o)...)
 	args = append(args, sealFlags...)
 	if o.TrustedKey != "" {
 		args = append(args, "--ignore-certificate-errors-spki-list="+o.TrustedKey)

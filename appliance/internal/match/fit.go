@@ -94,7 +94,8 @@ func (m *Matcher) isRetry(f fit) bool {
 func (m *Matcher) fillSlot(g *group, s slot, first int, f field, now int64) ([]filled, bool) {
 	recorded := func(i int, content string) bool { return len(g.byOld[first+i][content]) > 0 }
 	minted := func(i int, content string) bool {
-		return m.minted(s.holes[i], f, content, now) || m.mintedButForEdge(s.holes[i], s.olds[i], content)
+		return m.minted(s.holes[i], f, content, now) || m.mintedButForEdge(s.holes[i], s.olds[i], content) ||
+			m.looksMinted(s.holes[i], s.olds[i], content, now)
 	}
 	contents, ok := s.fill(f.value, func(i int, content string) bool { return recorded(i, content) || minted(i, content) })
 	if !ok {

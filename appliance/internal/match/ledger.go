@@ -21,6 +21,9 @@ type Minted struct {
 // Ledger knows the values that a page minted. Its zero value is ready, and it
 // is safe for concurrent use.
 type Ledger struct {
+	// unwitnessed is set when no page reports to the ledger.
+	unwitnessed bool
+
 	mu      sync.Mutex
 	clock   map[int64]bool
 	seconds map[int64]bool

@@ -34,6 +34,7 @@ type config struct {
 	Seed     string         `json:"seed"`
 	Replay   bool           `json:"replay"`
 	StartMS  int64          `json:"startMS"`
+	ShiftMS  int64          `json:"shiftMS,omitempty"`
 	Visits   map[string]int `json:"visits,omitempty"`
 	Worker   string         `json:"worker,omitempty"`
 	NowMS    float64        `json:"nowMS"`

@@ -186,6 +186,15 @@ type Problem = model.Problem
 // PromoteRequest PromoteRequest makes a run's frames the baseline of its card's lineage.
 type PromoteRequest = model.PromoteRequest
 
+// Proxy Proxy is a sealed proxy, and what a browser needs in order to use it. It lasts as long as its socket, which must be opened within a minute.
+type Proxy = model.Proxy
+
+// ProxyRequest ProxyRequest asks for a sealed proxy that answers from Card in real time.
+type ProxyRequest = model.ProxyRequest
+
+// ProxyTraffic ProxyTraffic is what a proxy has been asked so far.
+type ProxyTraffic = model.ProxyTraffic
+
 // RedactRules Rules add to and lift the built-in rules. The zero value changes nothing. A name is that of a header, cookie, field or storage item, in any case; * stands for any text.
 type RedactRules = model.RedactRules
 
@@ -665,6 +674,9 @@ type SaveHardenFindingJSONRequestBody = SaveFindingRequest
 
 // ImportHarMultipartRequestBody defines body for ImportHar for multipart/form-data ContentType.
 type ImportHarMultipartRequestBody ImportHarMultipartBody
+
+// OpenProxyJSONRequestBody defines body for OpenProxy for application/json ContentType.
+type OpenProxyJSONRequestBody = ProxyRequest
 
 // StartRunJSONRequestBody defines body for StartRun for application/json ContentType.
 type StartRunJSONRequestBody = RunRequest
@@ -1156,6 +1168,30 @@ type ClientInterface interface {
 	//
 	// Corresponds with DELETE /v1/profiles/{name} (the `DeleteProfile` operationId).
 	DeleteProfile(ctx context.Context, name Name, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// OpenProxyWithBody Open a sealed proxy that answers from a card in real time
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/proxies (the `OpenProxy` operationId).
+	OpenProxyWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// OpenProxy Open a sealed proxy that answers from a card in real time
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/proxies (the `OpenProxy` operationId).
+	OpenProxy(ctx context.Context, body OpenProxyJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ConnectProxy Carry a browser's connections to a proxy
+	//
+	// Corresponds with GET /v1/proxies/{id}/socket (the `ConnectProxy` operationId).
+	ConnectProxy(ctx context.Context, id Id, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetProxyTraffic Tell what a proxy has been asked, and what missed
+	//
+	// Corresponds with GET /v1/proxies/{id}/traffic (the `GetProxyTraffic` operationId).
+	GetProxyTraffic(ctx context.Context, id Id, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListRuns List runs, newest first
 	//
@@ -2406,6 +2442,70 @@ func (c *Client) ListProfiles(ctx context.Context, reqEditors ...RequestEditorFn
 // Corresponds with DELETE /v1/profiles/{name} (the `DeleteProfile` operationId).
 func (c *Client) DeleteProfile(ctx context.Context, name Name, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewDeleteProfileRequest(c.Server, name)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// OpenProxyWithBody Open a sealed proxy that answers from a card in real time
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/proxies (the `OpenProxy` operationId).
+func (c *Client) OpenProxyWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewOpenProxyRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// OpenProxy Open a sealed proxy that answers from a card in real time
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/proxies (the `OpenProxy` operationId).
+func (c *Client) OpenProxy(ctx context.Context, body OpenProxyJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewOpenProxyRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ConnectProxy Carry a browser's connections to a proxy
+//
+// Corresponds with GET /v1/proxies/{id}/socket (the `ConnectProxy` operationId).
+func (c *Client) ConnectProxy(ctx context.Context, id Id, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewConnectProxyRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetProxyTraffic Tell what a proxy has been asked, and what missed
+//
+// Corresponds with GET /v1/proxies/{id}/traffic (the `GetProxyTraffic` operationId).
+func (c *Client) GetProxyTraffic(ctx context.Context, id Id, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetProxyTrafficRequest(c.Server, id)
 	if err != nil {
 		return nil, err
 	}
@@ -4945,6 +5045,114 @@ func NewDeleteProfileRequest(server string, name Name) (*http.Request, error) {
 	}
 
 	req, err := http.NewRequest(http.MethodDelete, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewOpenProxyRequest calls the generic OpenProxy builder with application/json body
+func NewOpenProxyRequest(server string, body OpenProxyJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewOpenProxyRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewOpenProxyRequestWithBody constructs an http.Request for the OpenProxy method, with any body, and a specified content type
+func NewOpenProxyRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/proxies"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewConnectProxyRequest constructs an http.Request for the ConnectProxy method
+func NewConnectProxyRequest(server string, id Id) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/proxies/" + pathParam0 + "/socket"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetProxyTrafficRequest constructs an http.Request for the GetProxyTraffic method
+func NewGetProxyTrafficRequest(server string, id Id) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/proxies/" + pathParam0 + "/traffic"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
 	if err != nil {
 		return nil, err
 	}

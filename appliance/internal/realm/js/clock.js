@@ -25,9 +25,14 @@ function replaceDate(scope, now) {
  * @param {Kit} kit
  * @param {Mint} mint
  */
-function watchClock({ scope }, mint) {
+function watchClock({ config, scope }, mint) {
   const nativeNow = Date.now;
-  replaceDate(scope, () => mint.note('clock', nativeNow()));
+  const epoch = () => nativeNow() + (config.shiftMS ?? 0);
+  replaceDate(scope, () => mint.note('clock', epoch()));
+  if (config.shiftMS) {
+    replaceFormatters(scope, epoch);
+    keepCookiesAlive(scope, epoch);
+  }
   wrap(scope.Performance.prototype, 'now', (native, self) => mint.note('elapsed', native.call(self)));
 }
 

@@ -3,6 +3,7 @@
  * @property {string} seed
  * @property {boolean} replay
  * @property {number} startMS the card's start, in ms since 1970
+ * @property {number} [shiftMS] how far a real-time clock is set ahead
  * @property {Record<string, number>} [visits] how often each address has been loaded
  * @property {string} [worker] a worker's own part of the seed
  * @property {number} nowMS the page time at which a worker starts

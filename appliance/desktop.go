@@ -1,0 +1,60 @@
+package appliance
+
+import (
+	"context"
+	"errors"
+
+	"github.com/reprobox/reprobox/appliance/internal/browser"
+	"github.com/reprobox/reprobox/appliance/internal/stage"
+	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/cardstore/evidence"
+)
+
+// Desktop is a card shown in a Chrome on this machine. It needs no [Appliance]
+// here: the proxy may be that of a remote one.
+type Desktop struct {
+	// CardFile is the path of the card.
+	CardFile string
+	// Step is the last step to play, or -1 for all. State restores the saved state instead.
+	Step  int
+	State bool
+	// Chrome is from [FindDesktopChrome].
+	Chrome, Sandbox string
+	// Proxy is the host and port of a sealed proxy for the card, and TrustedKey its key.
+	Proxy, TrustedKey string
+	// Ready is called when the window is the person's, with the last step that ran
+	// and why the journey ended early, if it did.
+	Ready func(done int, obstacle string)
+}
+
+// FindDesktopChrome returns the path of a Chrome that can open a window, or says what is missing.
+func FindDesktopChrome(configured string) (string, error) { return browser.FindDesktop(configured) }
+
+// Show plays the journey in a window with DevTools, and returns when that is closed or ctx ends.
+func (d Desktop) Show(ctx context.Context) error {
+	file, err := card.Open(d.CardFile)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	engine := stage.NewEngine(stage.Config{Sandbox: d.Sandbox})
+	defer engine.Close()
+	s, err := engine.Desktop(ctx, stage.DesktopOptions{
+		Card: file.Card, Bodies: file, Blobs: &card.MemoryBlobs{}, State: d.State, Chrome: d.Chrome, Proxy: d.Proxy, TrustedKey: d.TrustedKey,
+	})
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	var obstacle string
+	if !d.State {
+		err = s.Play(ctx, d.Step, func(_ int, step evidence.Step) { obstacle = step.Error })
+	}
+	if errors.Is(err, stage.ErrManual) {
+		obstacle = "the next step is a manual one"
+	} else if err != nil {
+		return err
+	}
+	done, _ := s.Position()
+	return s.HandOver(ctx, func() { d.Ready(done, obstacle) })
+}

@@ -1,0 +1,144 @@
+package appliance
+
+import (
+	"bytes"
+	"context"
+	"net"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/reprobox/reprobox/appliance/internal/answer"
+	"github.com/reprobox/reprobox/appliance/internal/importer"
+	"github.com/reprobox/reprobox/appliance/internal/realtime"
+	"github.com/reprobox/reprobox/appliance/internal/stage"
+	"github.com/reprobox/reprobox/appliance/model"
+	"github.com/reprobox/reprobox/cardstore"
+	"github.com/reprobox/reprobox/cardstore/card"
+)
+
+const (
+	// proxyPatience is how long a new proxy waits for its caller's socket.
+	proxyPatience = time.Minute
+	maxProxies    = 256
+)
+
+// sealedProxy answers a browser that is the caller's own.
+type sealedProxy struct {
+	*realtime.Proxy
+	reach *reach
+	// unclaimed ends the proxy unless a socket stops it first.
+	unclaimed *time.Timer
+	close     func()
+}
+
+// OpenProxy makes a proxy that answers from a card in real time. [Appliance.ServeProxy] brings it its connections.
+func (a *Appliance) OpenProxy(ctx context.Context, req model.ProxyRequest) (model.Proxy, error) {
+	if err := a.accepting(); err != nil {
+		return model.Proxy{}, err
+	}
+	if o := req.Options; o.Live || o.Trace || o.Measure || o.Coverage {
+		return model.Proxy{}, invalid(model.CodeBadOptions, "a proxy is sealed and drives no browser; leave out live, trace, measure and coverage")
+	}
+	if len(a.proxies.all()) >= maxProxies {
+		return model.Proxy{}, failure(Busy, model.CodeTooManyStages, "%d proxies are open, which is the most; let one end first", maxProxies)
+	}
+	opened, err := a.openCard(ctx, req.Card)
+	if err != nil {
+		return model.Proxy{}, err
+	}
+	view, err := a.startProxy(ctx, opened, req)
+	if err != nil {
+		_ = opened.Close()
+	}
+	return view, err
+}
+
+func (a *Appliance) startProxy(ctx context.Context, opened *cardstore.OpenedCard, req model.ProxyRequest) (model.Proxy, error) {
+	if err := a.checkReplay(ctx, opened, model.RunRequest{Options: req.Options, Tunnel: req.Tunnel}); err != nil {
+		return model.Proxy{}, err
+	}
+	view, err := describeProxy(opened.Card, req.Options.State)
+	if err != nil {
+		return view, err
+	}
+	options := req.Options
+	if options.State && options.App == "" {
+		options.Remaps = slices.Concat(options.Remaps, stage.RouteRemap(opened.Card))
+	}
+	p := &sealedProxy{}
+	if p.reach, err = a.reachFor(req.Tunnel, options, nil); err != nil {
+		return view, err
+	}
+	if p.Proxy, err = realtime.New(answer.Config{Card: opened.Card, Bodies: opened, Run: options, App: p.reach.app, Dial: p.reach.dial}); err != nil {
+		p.reach.close()
+		return view, err
+	}
+	view.ID, view.Card, view.TrustedKey = newID(), opened.Summary.ID, p.TrustedKey
+	p.close = sync.OnceFunc(func() {
+		a.proxies.remove(view.ID)
+		p.Close()
+		p.reach.close()
+		_ = opened.Close()
+	})
+	p.unclaimed = time.AfterFunc(proxyPatience, p.close)
+	a.proxies.add(view.ID, p)
+	return view, nil
+}
+
+func describeProxy(c *card.Card, fromState bool) (view model.Proxy, err error) {
+	view = model.Proxy{URL: c.URL, Environment: c.Environment, Time: c.StartTime}
+	state := c.Initial
+	if fromState {
+		state = c.Final
+		view.URL, view.Time = state.URL, c.StartTime.Add(time.Duration(state.AtMS)*time.Millisecond)
+	}
+	var storage bytes.Buffer
+	view.Warnings, err = importer.ExportStorage(&storage, state)
+	view.StorageState = storage.Bytes()
+	return view, err
+}
+
+// ServeProxy gives a proxy the connections of the listener that open returns,
+// and ends the proxy when that listener ends.
+func (a *Appliance) ServeProxy(id string, open func() (net.Listener, error)) error {
+	p, found := a.proxies.get(id)
+	if !found {
+		return proxyNotFound(id)
+	}
+	if !p.unclaimed.Stop() {
+		return failure(Conflict, model.CodeStageState, "the proxy %s has its socket already; open another proxy", id)
+	}
+	defer p.close()
+	listener, err := open()
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	defer context.AfterFunc(a.life, func() { _ = listener.Close() })()
+	for {
+		conn, err := listener.Accept()
+		if err != nil {
+			return nil // The caller has hung up.
+		}
+		p.Admit(conn)
+	}
+}
+
+// ProxyTraffic tells what a proxy has been asked so far.
+func (a *Appliance) ProxyTraffic(id string) (model.ProxyTraffic, error) {
+	p, found := a.proxies.get(id)
+	if !found {
+		return model.ProxyTraffic{}, proxyNotFound(id)
+	}
+	t := p.Traffic()
+	traffic := model.ProxyTraffic{Requests: t.Requests, Missed: t.Missed, Misses: orEmpty(t.Misses), Overlays: t.Overlays, UnusedRoutes: t.UnusedRoutes}
+	if err := p.reach.blame(t.Err); err != nil {
+		traffic.Error = err.Error()
+	}
+	return traffic, nil
+}
+
+func proxyNotFound(id string) error {
+	return notFound(model.CodeNotFound, "there is no proxy %.80q; a proxy ends with its socket, so open another", id)
+}

@@ -1,0 +1,178 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprobox/reprobox/api/client"
+	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
+)
+
+func (c *cli) execCommand() *cobra.Command {
+	var options optionFlags
+	cmd := &cobra.Command{
+		Use:   "exec CARD -- COMMAND...",
+		Short: "Give a test runner a sealed proxy that answers from a card",
+		Long: `Run a command with a sealed proxy that answers from a card in real time. It gets:
+
+  REPROBOX_PLAYWRIGHT     JSON options for a Playwright context, with all of the below
+  REPROBOX_PROXY          the proxy's URL; send loopback addresses through it too
+  REPROBOX_PROXY_KEY      the value for Chromium's --ignore-certificate-errors-spki-list
+  REPROBOX_STORAGE_STATE  a Playwright storage-state file
+  REPROBOX_PAGE           the URL to open
+  REPROBOX_TIME           the page's time in the capture
+
+Exits with the command's code. If that is 0, it still exits 4 when the app or a route
+failed, 3 when a route fitted no request, and with --strict 1 after a miss.`,
+		Example: `  reprobox exec checkout.card --app dist -- npx playwright test`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if cmd.ArgsLenAtDash() != 1 || len(args) < 2 {
+				return errors.New("name one card, then -- and the command; write: reprobox exec CARD -- COMMAND")
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return c.exec(cmd.Context(), args[0], args[1:], &options)
+		},
+	}
+	options.addFlags(cmd)
+	cmd.Flags().BoolVar(&options.State, "state", false, "start from the saved final state, after the card's last write")
+	cmd.Flags().BoolVar(&options.Strict, "strict", false, "fail when a request misses, or when none reaches the proxy")
+	return cmd
+}
+
+func (c *cli) exec(ctx context.Context, ref string, command []string, flags *optionFlags) error {
+	options, err := flags.resolve(c)
+	if err != nil {
+		return err
+	}
+	program, err := exec.LookPath(c.program(command[0]))
+	if err != nil {
+		return badInput("the command cannot be run: %w", err)
+	}
+	c.needsBrowser = false
+	api, id, err := c.connectTo(ctx, ref)
+	if err != nil {
+		return err
+	}
+	proxy, err := api.OpenProxy(ctx, client.ProxyRequest{Card: id, Options: options})
+	if err != nil {
+		return err
+	}
+	defer proxy.Close()
+	for _, warning := range proxy.Warnings {
+		c.log.Line("%s  %s", term.Warn("warning"), warning)
+	}
+	settings, err := c.proxySettings(proxy)
+	if err != nil {
+		return err
+	}
+	code, err := c.runChild(ctx, program, command[1:], settings)
+	if err != nil {
+		return err
+	}
+	traffic, err := proxy.Traffic(context.WithoutCancel(ctx))
+	if err != nil {
+		return err
+	}
+	c.printTraffic(traffic)
+	switch {
+	case code != exitPassed:
+		return code
+	case traffic.Error != "":
+		return exitBroke
+	case len(traffic.UnusedRoutes) > 0:
+		return exitBadInput
+	case options.Strict && (traffic.Missed > 0 || traffic.Requests == 0):
+		return exitFailed
+	}
+	return nil
+}
+
+// program leaves a bare name to PATH, and makes any other absolute.
+func (c *cli) program(name string) string {
+	if strings.ContainsAny(name, `/\`) {
+		return c.path(name)
+	}
+	return name
+}
+
+// tempDir is private, and lasts until the command ends.
+func (c *cli) tempDir() (string, error) {
+	dir, err := os.MkdirTemp("", "reprobox-")
+	if err == nil {
+		c.atExit(func() { _ = os.RemoveAll(dir) })
+	}
+	return dir, err
+}
+
+// proxySettings writes the storage state, and returns the command's variables.
+func (c *cli) proxySettings(proxy *client.Proxy) ([]string, error) {
+	dir, err := c.tempDir()
+	if err != nil {
+		return nil, err
+	}
+	state, server, env := filepath.Join(dir, "storage-state.json"), "http://"+proxy.Address(), proxy.Environment
+	if err := saveFile(state, bytes.NewReader(proxy.StorageState)); err != nil {
+		return nil, err
+	}
+	options := map[string]any{
+		"proxy": map[string]string{"server": server, "bypass": "<-loopback>"}, "ignoreHTTPSErrors": true,
+		"storageState": state, "baseURL": proxy.URL,
+		"viewport": env.Viewport, "locale": env.Locale, "timezoneId": env.TimeZone, "colorScheme": env.ColorScheme,
+	}
+	if env.UserAgent != "" {
+		options["userAgent"] = env.UserAgent
+	}
+	playwright, err := json.Marshal(options)
+	return []string{
+		"REPROBOX_PLAYWRIGHT=" + string(playwright), "REPROBOX_PROXY=" + server, "REPROBOX_PROXY_KEY=" + proxy.TrustedKey,
+		"REPROBOX_STORAGE_STATE=" + state, "REPROBOX_PAGE=" + proxy.URL, "REPROBOX_TIME=" + proxy.Time.UTC().Format(time.RFC3339Nano),
+	}, err
+}
+
+// runChild returns the code that a shell would give for the command.
+func (c *cli) runChild(ctx context.Context, program string, args, settings []string) (exitCode, error) {
+	const grace, signalled = 10 * time.Second, 128
+	child := exec.CommandContext(ctx, program, args...)
+	child.Dir, child.Stdin, child.Stdout, child.Stderr = c.workDir, c.stdin, c.stdout, c.stderr
+	child.Env = append(child.Environ(), settings...)
+	child.Cancel, child.WaitDelay = func() error { return child.Process.Signal(os.Interrupt) }, grace
+	if err := child.Run(); child.ProcessState == nil {
+		return 0, badInput("the command cannot be run: %w", err)
+	}
+	if status, ok := child.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return exitCode(signalled + int(status.Signal())), nil
+	}
+	if child.ProcessState.Success() {
+		return exitPassed, ctx.Err()
+	}
+	return exitCode(child.ProcessState.ExitCode()), nil
+}
+
+func (c *cli) printTraffic(t client.ProxyTraffic) {
+	c.log.Line("reprobox: %s through the proxy, %v missed", term.Count(t.Requests, "request"), t.Missed)
+	for _, miss := range t.Misses {
+		c.log.Line("  %s     %s %s: %s", term.Warn("miss"), miss.Method, term.Cut(miss.URL, maxText), term.Cut(miss.Reason, maxText))
+	}
+	printFindings(c.log, client.Run{Overlays: t.Overlays})
+	if t.Requests == 0 && t.Error == "" {
+		c.log.Line("  %s  nothing used the card; give the browser the proxy in REPROBOX_PROXY, for loopback addresses too", term.Warn("warning"))
+	}
+	for _, pattern := range t.UnusedRoutes {
+		c.log.Line("  %s    the route %s fits no request; compare it with `reprobox inspect CARD --exchanges`", term.Bad("error"), quote(pattern))
+	}
+	if t.Error != "" {
+		c.log.Line("  %s    %s", term.Bad("error"), t.Error)
+	}
+}

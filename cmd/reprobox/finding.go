@@ -1,0 +1,102 @@
+package main
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprobox/reprobox/api/client"
+	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
+)
+
+func (c *cli) findingCommand() *cobra.Command {
+	return parent("finding", "Keep claims about a run, each with its evidence", c.findingAddCommand(), c.findingListCommand(), c.findingRemoveCommand())
+}
+
+func (c *cli) findingAddCommand() *cobra.Command {
+	var req client.FindingRequest
+	var citations []string
+	cmd := &cobra.Command{
+		Use:   "add RUN TITLE --cite KIND=REF...",
+		Short: "Store a finding, if the run holds all that it cites",
+		Long: `Store a finding, if the run holds all that it cites:
+
+  step=N   check=NAME   frame=NAME[:X,Y,WIDTH,HEIGHT]   measurement=NAME[:SELECTOR]
+  console=TEXT   request=TEXT   miss=TEXT   outline=TEXT`,
+		Example: `  reprobox finding add 4kq2 "The order is sent twice" --cite "request=POST https://shop.example/api/orders"`,
+		Args:    takes(2, 2),
+	}
+	cmd.RunE = c.withAPI(func(ctx context.Context, api *client.Client, args []string) error {
+		req.Title = args[1]
+		for _, text := range citations {
+			citation, err := parseCitation(text)
+			if err != nil {
+				return err
+			}
+			req.Evidence = append(req.Evidence, citation)
+		}
+		finding, err := api.AddFinding(ctx, args[0], req)
+		if err != nil {
+			return err
+		}
+		return c.print(finding, func() { c.printFinding(finding) })
+	})
+	cmd.Flags().StringArrayVar(&citations, "cite", nil, "evidence in the run: `KIND=REF`")
+	cmd.Flags().StringVar(&req.Detail, "detail", "", "more about it")
+	cmd.Flags().StringVar((*string)(&req.Severity), "severity", "info", "info, minor or major")
+	c.addJSONFlag(cmd)
+	return cmd
+}
+
+func parseCitation(text string) (client.Citation, error) {
+	kind, ref, found := strings.Cut(text, "=")
+	citation := client.Citation{Kind: client.EvidenceKind(kind), Ref: ref}
+	switch area, isArea := parseArea(ref); {
+	case !found:
+		return citation, badInput("--cite %q: write KIND=REF, such as check=total or console=TypeError", text)
+	case kind == "frame" && isArea:
+		citation.Ref, citation.Box = area.Frame, &area.Box
+	case kind == "measurement":
+		citation.Ref, citation.Selector, _ = strings.Cut(ref, ":")
+	}
+	return citation, nil
+}
+
+func (c *cli) findingListCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "list RUN", Short: "List a run's findings", Args: takes(1, 1)}
+	cmd.RunE = c.withAPI(func(ctx context.Context, api *client.Client, args []string) error {
+		findings, err := api.ListFindings(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		return c.print(map[string]any{"findings": findings}, func() {
+			for _, finding := range findings {
+				c.printFinding(finding)
+			}
+			if len(findings) == 0 {
+				c.log.Line("No findings.")
+			}
+		})
+	})
+	c.addJSONFlag(cmd)
+	return cmd
+}
+
+func (c *cli) findingRemoveCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "remove RUN FINDING", Short: "Delete a finding", Args: takes(2, 2)}
+	cmd.RunE = c.withAPI(func(ctx context.Context, api *client.Client, args []string) error {
+		return api.RemoveFinding(ctx, args[0], args[1])
+	})
+	return cmd
+}
+
+func (c *cli) printFinding(finding client.Finding) {
+	c.out.Line("%s  %s  %s", string(finding.Severity), finding.Title, term.Dim(finding.ID))
+	if finding.Detail != "" {
+		c.out.Block("  ", finding.Detail)
+	}
+	for _, cited := range finding.Evidence {
+		c.out.Line("  %s %s: %s", string(cited.Kind), quote(cited.Ref), term.Dim(cited.Fact))
+	}
+}
