@@ -1,42 +1,121 @@
 package api
 
 import (
+	"context"
 	"crypto/sha256"
 	"crypto/subtle"
+	"errors"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/labstack/echo/v4"
+	"github.com/rs/zerolog"
 
+	"github.com/reprobox/reprobox/appliance"
 	"github.com/reprobox/reprobox/appliance/model"
 )
 
 // openRoutes need no token. Every other route does, whoever adds it.
 var openRoutes = map[string]bool{"/healthz": true, "/readyz": true, "/openapi.json": true}
 
-func authenticate(token string) echo.MiddlewareFunc {
-	// Hashes have one length, so comparing them does not give away the token's.
-	want := sha256.Sum256([]byte(token))
-	return func(next echo.HandlerFunc) echo.HandlerFunc {
-		return func(c echo.Context) error {
-			if openRoutes[c.Path()] {
-				return next(c)
-			}
-			scheme, given, _ := strings.Cut(c.Request().Header.Get("Authorization"), " ")
-			given = strings.TrimSpace(given)
-			got := sha256.Sum256([]byte(given))
-			switch {
-			case !strings.EqualFold(scheme, "Bearer") || given == "":
-				return unauthorized(c, "the request has no token; send the header `Authorization: Bearer TOKEN`, or set REPROBOX_TOKEN for the command line")
-			case subtle.ConstantTimeCompare(got[:], want[:]) != 1:
-				return unauthorized(c, "the token is wrong; use the REPROBOX_TOKEN that `reprobox serve` was given, or the one in the file `token` in its data folder")
-			}
+// recheckToken is how soon a revocation ends a socket or a wait that the token opened.
+const recheckToken = time.Second
+
+// gate lets a request in when its token has the role that its route takes.
+type gate struct {
+	appliance *appliance.Appliance
+	// admin is a hash: hashes have one length, so comparing them does not give away the token's.
+	admin [sha256.Size]byte
+	rates *rates
+	// mounted holds the paths that any token may reach, since all that is behind them goes through REST.
+	mounted map[string]bool
+}
+
+func newGate(a *appliance.Appliance, adminToken string, rates *rates) *gate {
+	return &gate{appliance: a, admin: sha256.Sum256([]byte(adminToken)), rates: rates, mounted: map[string]bool{}}
+}
+
+func (g *gate) guard(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		if openRoutes[c.Path()] {
 			return next(c)
 		}
+		secret := bearerOf(c.Request())
+		token, err := g.identify(contextOf(c), secret)
+		if errors.Is(err, appliance.ErrUnknownToken) {
+			return g.refuse(c, secret)
+		} else if err != nil {
+			return err
+		}
+		zerolog.Ctx(contextOf(c)).UpdateContext(func(line zerolog.Context) zerolog.Context { return line.Str("token", token.Name) })
+		if err := g.admit(c, token); err != nil {
+			return err
+		}
+		ctx := appliance.WithCaller(contextOf(c), appliance.Caller{
+			Name: token.Name, Role: token.Role, Address: c.RealIP(), RequestID: c.Response().Header().Get(echo.HeaderXRequestID),
+		})
+		if token.Name != appliance.AdminName {
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithCancel(ctx)
+			defer cancel()
+			go g.watch(ctx, secret, cancel)
+		}
+		c.SetRequest(c.Request().WithContext(ctx))
+		return next(c)
 	}
 }
 
-func unauthorized(c echo.Context, detail string) error {
+func bearerOf(r *http.Request) string {
+	scheme, secret, _ := strings.Cut(r.Header.Get(echo.HeaderAuthorization), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ""
+	}
+	return strings.TrimSpace(secret)
+}
+
+func (g *gate) identify(ctx context.Context, secret string) (model.Token, error) {
+	if given := sha256.Sum256([]byte(secret)); secret != "" && subtle.ConstantTimeCompare(given[:], g.admin[:]) == 1 {
+		return model.Token{Name: appliance.AdminName, Role: model.RoleAdmin}, nil
+	}
+	return g.appliance.Identify(ctx, secret)
+}
+
+func (g *gate) refuse(c echo.Context, secret string) error {
+	if err := g.rates.takeForAddress(c); err != nil {
+		return err
+	}
 	c.Response().Header().Set("WWW-Authenticate", `Bearer realm="reprobox"`)
-	return refusal(http.StatusUnauthorized, model.CodeUnauthorized, "%s", detail)
+	if secret == "" {
+		return refusal(http.StatusUnauthorized, model.CodeUnauthorized,
+			"the request has no token; send the header `Authorization: Bearer TOKEN`, or set REPROBOX_TOKEN for the command line")
+	}
+	return refusal(http.StatusUnauthorized, model.CodeUnauthorized, "the token is wrong, revoked or expired; use one from `reprobox token create`, "+
+		"the REPROBOX_TOKEN that `reprobox serve` was given, or the one in the file `token` in its data folder")
+}
+
+func (g *gate) admit(c echo.Context, token model.Token) error {
+	if err := g.rates.take(c, "token "+token.Name); err != nil || token.Role == model.RoleAdmin || g.mounted[c.Path()] {
+		return err
+	}
+	needed, err := roleFor(c.Request(), c.Path())
+	if err != nil || token.Role.Includes(needed) {
+		return err
+	}
+	return refusal(http.StatusForbidden, model.CodeForbidden, "this takes the role %s, and the token %q has the role %s; ask an admin for a token that has it",
+		needed, token.Name, token.Role)
+}
+
+// watch ends a request that outlasts its token.
+func (g *gate) watch(ctx context.Context, secret string, end context.CancelFunc) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(recheckToken):
+		}
+		if _, err := g.appliance.Identify(ctx, secret); errors.Is(err, appliance.ErrUnknownToken) {
+			end()
+		}
+	}
 }

@@ -23,6 +23,10 @@ const (
 
 // bind decodes a JSON body, and refuses fields that T lacks. No body is T's zero value.
 func bind[T any](c echo.Context) (T, error) {
+	if c.Request().ContentLength > maxJSONBody {
+		var none T
+		return none, &http.MaxBytesError{Limit: maxJSONBody}
+	}
 	return decodeJSON[T](http.MaxBytesReader(c.Response(), c.Request().Body, maxJSONBody), "the request's body")
 }
 

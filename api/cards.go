@@ -9,9 +9,13 @@ import (
 	"github.com/reprobox/reprobox/api/internal/routes"
 	"github.com/reprobox/reprobox/appliance"
 	"github.com/reprobox/reprobox/appliance/model"
+	"github.com/reprobox/reprobox/cardstore/card"
 )
 
 func (h handlers) UploadCard(c echo.Context) error {
+	if c.Request().ContentLength > card.MaxFileSize {
+		return &card.LimitError{Limit: card.LimitFileSize, Max: card.MaxFileSize}
+	}
 	id, isNew, err := h.appliance.UploadCard(contextOf(c), callersBody{c.Request().Body})
 	status := http.StatusOK
 	if isNew {

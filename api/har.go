@@ -40,6 +40,9 @@ func (h handlers) ImportHar(c echo.Context) error {
 func readImport(c echo.Context, har *os.File) (appliance.Import, error) {
 	const usage = "send multipart/form-data with the part har, and journey, storage and options as needed"
 	var in appliance.Import
+	if c.Request().ContentLength > card.MaxFileSize {
+		return in, &http.MaxBytesError{Limit: card.MaxFileSize}
+	}
 	c.Request().Body = http.MaxBytesReader(c.Response(), c.Request().Body, card.MaxFileSize)
 	parts, err := c.Request().MultipartReader()
 	if err != nil {

@@ -29,8 +29,8 @@ func logRequests(log zerolog.Logger) echo.MiddlewareFunc {
 			}
 			res.Header().Set(echo.HeaderXRequestID, id)
 			res.Header().Set(echo.HeaderXContentTypeOptions, "nosniff")
-			logger := log.With().Str("request_id", id).Logger()
-			c.SetRequest(req.WithContext(logger.WithContext(req.Context())))
+			ctx := log.With().Str("request_id", id).Logger().WithContext(req.Context())
+			c.SetRequest(req.WithContext(ctx))
 
 			err := next(c)
 			midAnswer := err != nil && res.Committed
@@ -40,10 +40,10 @@ func logRequests(log zerolog.Logger) echo.MiddlewareFunc {
 			level := zerolog.InfoLevel
 			if res.Status >= http.StatusInternalServerError && req.Context().Err() == nil {
 				level = zerolog.ErrorLevel
-			} else if openRoutes[c.Path()] {
+			} else if openRoutes[c.Path()] || c.Path() == "/metrics" {
 				level = zerolog.DebugLevel
 			}
-			line := logger.WithLevel(level)
+			line := zerolog.Ctx(ctx).WithLevel(level)
 			if err != nil {
 				line.Str("error", appliance.ForLog(err))
 			}

@@ -2,7 +2,7 @@ openapi: 3.0.3
 info:
   title: reprobox
   version: "1"
-  description: Capture a web bug as a card, and replay it pixel for pixel. A card's id may be cut to its first characters.
+  description: Capture a web bug as a card, and replay it pixel for pixel. A card's id may be cut to its first characters. An operation's x-role is the least role that its token needs.
   license: {name: Apache-2.0}
 security: [{token: []}]
 paths:
@@ -37,6 +37,7 @@ paths:
   /v1/diagnosis:
     get:
       operationId: diagnose
+      x-role: read
       tags: [system]
       summary: Check the browser, fonts, sandbox, store, queue and allowed hosts
       responses:
@@ -45,6 +46,7 @@ paths:
   /v1/tunnel:
     get:
       operationId: openTunnel
+      x-role: run
       tags: [system]
       summary: Lend the caller's loopback and app folder
       description: Captures, runs and stages name the tunnel by its id. It lasts as long as the socket.
@@ -52,10 +54,69 @@ paths:
         "101": {description: A WebSocket that carries the tunnel}
         default: {$ref: "#/components/responses/Problem"}
 
+  # Operations
+  /metrics:
+    get:
+      operationId: getMetrics
+      x-role: read
+      tags: [operations]
+      summary: Get this node's Prometheus metrics
+      responses:
+        "200": {description: The metrics, content: {text/plain: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/tokens:
+    post:
+      operationId: createToken
+      x-role: admin
+      tags: [operations]
+      summary: Make a named token
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/TokenRequest"}}}}
+      responses:
+        "201": {description: The token with its secret, content: {application/json: {schema: {$ref: "#/components/schemas/Token"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: listTokens
+      x-role: admin
+      tags: [operations]
+      summary: List the named tokens
+      responses:
+        "200": {description: All of them without their secrets, content: {application/json: {schema: {$ref: "#/components/schemas/TokenList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/tokens/{name}:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    delete:
+      operationId: revokeToken
+      x-role: admin
+      tags: [operations]
+      summary: End a named token at once
+      responses:
+        "204": {description: Revoked}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/gc:
+    post:
+      operationId: collectGarbage
+      x-role: admin
+      tags: [operations]
+      summary: Remove old runs and dead links and the blobs that nothing needs
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/GCRequest"}}}}
+      responses:
+        "200": {description: What was removed, content: {application/json: {schema: {$ref: "#/components/schemas/GCReport"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/check:
+    post:
+      operationId: checkStore
+      x-role: admin
+      tags: [operations]
+      summary: Verify every hash in the store
+      responses:
+        "200": {description: What was read and found, content: {application/json: {schema: {$ref: "#/components/schemas/StoreCheck"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+
   # Cards
   /v1/cards:
     post:
       operationId: uploadCard
+      x-role: run
       tags: [cards]
       summary: Store a card file as it is
       requestBody:
@@ -67,6 +128,7 @@ paths:
         default: {$ref: "#/components/responses/Problem"}
     get:
       operationId: listCards
+      x-role: read
       tags: [cards]
       summary: List cards, newest first
       parameters:
@@ -80,15 +142,27 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}]
     get:
       operationId: inspectCard
+      x-role: read
       tags: [cards]
       summary: Tell what a card holds and how well it can replay
       responses:
         "200": {description: The card, content: {application/json: {schema: {$ref: "#/components/schemas/Inspection"}}}}
         default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteCard
+      x-role: admin
+      tags: [cards]
+      summary: Delete a card with its runs and links and annotations
+      parameters:
+        - {name: all_revisions, in: query, schema: {type: boolean}, description: Delete every revision of the card}
+      responses:
+        "200": {description: What was deleted, content: {application/json: {schema: {$ref: "#/components/schemas/Deleted"}}}}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/cards/{id}/file:
     parameters: [{$ref: "#/components/parameters/id"}]
     get:
       operationId: getCardFile
+      x-role: read
       tags: [cards]
       summary: Download a card's file
       responses:
@@ -98,6 +172,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}]
     get:
       operationId: listExchanges
+      x-role: read
       tags: [cards]
       summary: List a card's exchanges
       responses:
@@ -107,6 +182,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}, {$ref: "#/components/parameters/sha256"}]
     get:
       operationId: getCardBlob
+      x-role: read
       tags: [cards]
       summary: Download a body, file or picture from a card
       responses:
@@ -116,6 +192,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}]
     get:
       operationId: exportHar
+      x-role: read
       tags: [cards]
       summary: Export a card as HAR
       responses:
@@ -125,6 +202,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}]
     get:
       operationId: listRevisions
+      x-role: read
       tags: [cards]
       summary: List the cards of a card's lineage, newest first
       responses:
@@ -132,6 +210,7 @@ paths:
         default: {$ref: "#/components/responses/Problem"}
     post:
       operationId: reviseCard
+      x-role: run
       tags: [cards]
       summary: Make a revision with another journey, description or remaps
       requestBody:
@@ -145,6 +224,7 @@ paths:
   /v1/captures:
     post:
       operationId: capture
+      x-role: run
       tags: [captures]
       summary: Capture a scenario, unattended
       description: Answers when the journey has ended. A step that stopped is told in the run of the draft.
@@ -157,6 +237,7 @@ paths:
   /v1/imports:
     post:
       operationId: importHar
+      x-role: run
       tags: [captures]
       summary: Make a draft from a HAR file
       requestBody:
@@ -177,6 +258,7 @@ paths:
   /v1/drafts:
     get:
       operationId: listDrafts
+      x-role: read
       tags: [captures]
       summary: List the drafts that wait to be saved
       responses:
@@ -186,6 +268,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}]
     get:
       operationId: getDraft
+      x-role: read
       tags: [captures]
       summary: Get a draft with its review
       responses:
@@ -193,6 +276,7 @@ paths:
         default: {$ref: "#/components/responses/Problem"}
     delete:
       operationId: discardDraft
+      x-role: run
       tags: [captures]
       summary: Discard a draft
       responses:
@@ -202,6 +286,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}]
     post:
       operationId: saveDraft
+      x-role: run
       tags: [captures]
       summary: Save a draft as a card
       requestBody:
@@ -214,6 +299,7 @@ paths:
   /v1/runs:
     post:
       operationId: startRun
+      x-role: run
       tags: [runs]
       summary: Queue a run
       requestBody:
@@ -224,6 +310,7 @@ paths:
         default: {$ref: "#/components/responses/Problem"}
     get:
       operationId: listRuns
+      x-role: read
       tags: [runs]
       summary: List runs, newest first
       parameters:
@@ -237,6 +324,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}]
     get:
       operationId: getRun
+      x-role: read
       tags: [runs]
       summary: Get a run
       parameters:
@@ -244,10 +332,19 @@ paths:
       responses:
         "200": {description: The run once it has ended or the wait is over, content: {application/json: {schema: {$ref: "#/components/schemas/evidence.Run"}}}}
         default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteRun
+      x-role: admin
+      tags: [runs]
+      summary: Delete a run with its findings and the links that show it
+      responses:
+        "204": {description: Deleted}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/runs/{id}/cancel:
     parameters: [{$ref: "#/components/parameters/id"}]
     post:
       operationId: cancelRun
+      x-role: run
       tags: [runs]
       summary: End a run that is queued or running
       responses:
@@ -257,6 +354,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/sha256"}]
     get:
       operationId: getBlob
+      x-role: read
       tags: [runs]
       summary: Download a frame, snapshot or download that a run names
       responses:
@@ -265,6 +363,7 @@ paths:
   /v1/verifications:
     post:
       operationId: startVerification
+      x-role: run
       tags: [runs]
       summary: Queue a run on the captured code and one on an app
       requestBody:
@@ -277,6 +376,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}]
     get:
       operationId: getVerification
+      x-role: read
       tags: [runs]
       summary: Get a verification with its verdict
       parameters:
@@ -289,6 +389,7 @@ paths:
   /v1/comparisons:
     post:
       operationId: compareRuns
+      x-role: read
       tags: [comparisons]
       summary: Tell how two runs differ
       requestBody:
@@ -300,6 +401,7 @@ paths:
   /v1/baselines:
     post:
       operationId: promoteBaseline
+      x-role: run
       tags: [comparisons]
       summary: Make a run's frames the baseline of its card's lineage
       requestBody:
@@ -310,6 +412,7 @@ paths:
         default: {$ref: "#/components/responses/Problem"}
     get:
       operationId: listBaselines
+      x-role: read
       tags: [comparisons]
       summary: List the stored baselines
       responses:
@@ -319,6 +422,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}]
     get:
       operationId: getBaseline
+      x-role: read
       tags: [comparisons]
       summary: Get the baseline of a card's lineage
       responses:
@@ -326,6 +430,7 @@ paths:
         default: {$ref: "#/components/responses/Problem"}
     delete:
       operationId: removeBaseline
+      x-role: run
       tags: [comparisons]
       summary: Delete the baseline of a card's lineage
       responses:
@@ -335,6 +440,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}]
     get:
       operationId: getRunMeasurements
+      x-role: read
       tags: [comparisons]
       summary: Get what was measured at the end of a run
       responses:
@@ -344,6 +450,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}]
     post:
       operationId: addFinding
+      x-role: run
       tags: [comparisons]
       summary: Store a finding whose evidence exists in the run
       requestBody:
@@ -354,6 +461,7 @@ paths:
         default: {$ref: "#/components/responses/Problem"}
     get:
       operationId: listFindings
+      x-role: read
       tags: [comparisons]
       summary: List a run's findings
       responses:
@@ -363,6 +471,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}, {name: finding, in: path, required: true, schema: {type: string}}]
     delete:
       operationId: removeFinding
+      x-role: run
       tags: [comparisons]
       summary: Delete a finding
       responses:
@@ -373,6 +482,7 @@ paths:
   /v1/proxies:
     post:
       operationId: openProxy
+      x-role: run
       tags: [proxies]
       summary: Open a sealed proxy that answers from a card in real time
       requestBody:
@@ -385,6 +495,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}]
     get:
       operationId: connectProxy
+      x-role: run
       tags: [proxies]
       summary: Carry a browser's connections to a proxy
       responses:
@@ -394,6 +505,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}]
     get:
       operationId: getProxyTraffic
+      x-role: read
       tags: [proxies]
       summary: Tell what a proxy has been asked, and what missed
       responses:
@@ -404,6 +516,7 @@ paths:
   /v1/stages:
     post:
       operationId: openStage
+      x-role: run
       tags: [stages]
       summary: Open a live browser for a capture or on a card
       requestBody:
@@ -414,6 +527,7 @@ paths:
         default: {$ref: "#/components/responses/Problem"}
     get:
       operationId: listStages
+      x-role: read
       tags: [stages]
       summary: List the open stages
       responses:
@@ -423,6 +537,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}]
     get:
       operationId: getStage
+      x-role: read
       tags: [stages]
       summary: Get a stage
       responses:
@@ -430,6 +545,7 @@ paths:
         default: {$ref: "#/components/responses/Problem"}
     delete:
       operationId: closeStage
+      x-role: run
       tags: [stages]
       summary: Close a stage and discard its unsaved capture
       responses:
@@ -439,6 +555,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}]
     post:
       operationId: playStage
+      x-role: run
       tags: [stages]
       summary: Play more of the journey
       requestBody:
@@ -450,6 +567,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}]
     post:
       operationId: resumeStage
+      x-role: run
       tags: [stages]
       summary: Pass the manual step and play on
       requestBody:
@@ -461,6 +579,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}]
     post:
       operationId: observeStage
+      x-role: run
       tags: [stages]
       summary: Get the accessibility outline, with element ids
       requestBody:
@@ -472,6 +591,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}]
     post:
       operationId: actOnStage
+      x-role: run
       tags: [stages]
       summary: Run 1 to 12 steps
       requestBody:
@@ -484,6 +604,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}]
     get:
       operationId: getStageFrame
+      x-role: read
       tags: [stages]
       summary: Take a picture of the page
       parameters:
@@ -495,6 +616,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}]
     get:
       operationId: getStageEvidence
+      x-role: read
       tags: [stages]
       summary: Get the steps, checks, requests and console so far
       responses:
@@ -504,6 +626,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}]
     get:
       operationId: measureStage
+      x-role: read
       tags: [stages]
       summary: Measure the page
       responses:
@@ -513,6 +636,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}]
     post:
       operationId: stopCapture
+      x-role: run
       tags: [stages]
       summary: End a capture and close its stage
       responses:
@@ -523,6 +647,7 @@ paths:
   /v1/settings/agents:
     get:
       operationId: getAgentSettings
+      x-role: read
       tags: [agents]
       summary: Tell what agents may do
       responses:
@@ -530,6 +655,7 @@ paths:
         default: {$ref: "#/components/responses/Problem"}
     patch:
       operationId: changeAgentSettings
+      x-role: admin
       tags: [agents]
       summary: Change what agents may do
       description: Closes the stages that agents may no longer have. A capture among them is kept as a draft.
@@ -545,6 +671,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}]
     post:
       operationId: createShare
+      x-role: run
       tags: [links]
       summary: Make a link to this revision of a card
       description: With no token, the link answers with its page, and the link followed by /card with the card's file. Both answer 404 once it has ended.
@@ -555,6 +682,7 @@ paths:
   /v1/shares:
     get:
       operationId: listShares
+      x-role: read
       tags: [links]
       summary: List the links that still work
       parameters:
@@ -566,6 +694,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}]
     delete:
       operationId: revokeShare
+      x-role: run
       tags: [links]
       summary: Revoke a link and close its stages
       responses:
@@ -574,6 +703,7 @@ paths:
   /v1/sign-ins:
     post:
       operationId: createSignIn
+      x-role: read
       tags: [links]
       summary: Make a link that signs one browser in with the caller's token
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/SignInRequest"}}}}
@@ -585,6 +715,7 @@ paths:
   /v1/annotating:
     post:
       operationId: startAnnotating
+      x-role: run
       tags: [annotations]
       summary: Make a link at which a person annotates a stage or a run or a card
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/AnnotatingRequest"}}}}
@@ -594,6 +725,7 @@ paths:
   /v1/annotations:
     post:
       operationId: createAnnotation
+      x-role: run
       tags: [annotations]
       summary: Put a note on a stage's page or on a run's frame
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/AnnotationRequest"}}}}
@@ -602,6 +734,7 @@ paths:
         default: {$ref: "#/components/responses/Problem"}
     get:
       operationId: listAnnotations
+      x-role: read
       tags: [annotations]
       summary: List annotations, newest first
       parameters:
@@ -617,6 +750,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}]
     get:
       operationId: getAnnotation
+      x-role: read
       tags: [annotations]
       summary: Get an annotation
       responses:
@@ -624,6 +758,7 @@ paths:
         default: {$ref: "#/components/responses/Problem"}
     delete:
       operationId: deleteAnnotation
+      x-role: run
       tags: [annotations]
       summary: Delete an annotation
       responses:
@@ -633,6 +768,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}]
     post:
       operationId: resolveAnnotation
+      x-role: run
       tags: [annotations]
       summary: Mark an annotation as dealt with
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/ResolveRequest"}}}}
@@ -644,6 +780,7 @@ paths:
   /v1/credentials:
     get:
       operationId: listCredentials
+      x-role: run
       tags: [secrets]
       summary: List the status of the credentials
       responses:
@@ -653,6 +790,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/name"}]
     put:
       operationId: setCredential
+      x-role: run
       tags: [secrets]
       summary: Store a credential, encrypted
       requestBody:
@@ -663,6 +801,7 @@ paths:
         default: {$ref: "#/components/responses/Problem"}
     delete:
       operationId: deleteCredential
+      x-role: run
       tags: [secrets]
       summary: Delete a credential
       responses:
@@ -671,6 +810,7 @@ paths:
   /v1/profiles:
     get:
       operationId: listProfiles
+      x-role: run
       tags: [secrets]
       summary: List the status of the browser profiles
       responses:
@@ -680,6 +820,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/name"}]
     delete:
       operationId: deleteProfile
+      x-role: run
       tags: [secrets]
       summary: Delete a browser profile
       responses:
@@ -690,6 +831,7 @@ paths:
   /v1/experiments/harden:
     post:
       operationId: startHarden
+      x-role: run
       tags: [experiments]
       summary: Replay a card with one answer changed at a time
       requestBody:
@@ -701,6 +843,7 @@ paths:
   /v1/experiments/shrink:
     post:
       operationId: startShrink
+      x-role: run
       tags: [experiments]
       summary: Cut a failing card down
       requestBody:
@@ -712,6 +855,7 @@ paths:
   /v1/experiments:
     get:
       operationId: listExperiments
+      x-role: read
       tags: [experiments]
       summary: List experiments, newest first
       parameters:
@@ -723,6 +867,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}]
     get:
       operationId: getExperiment
+      x-role: read
       tags: [experiments]
       summary: Get an experiment with its progress or result
       parameters:
@@ -734,6 +879,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}]
     post:
       operationId: cancelExperiment
+      x-role: run
       tags: [experiments]
       summary: End an experiment and keep what it has found
       responses:
@@ -743,6 +889,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}, {name: number, in: path, required: true, schema: {type: integer}}]
     post:
       operationId: saveHardenFinding
+      x-role: run
       tags: [experiments]
       summary: Save a finding as a card that reproduces it
       requestBody:
@@ -753,6 +900,7 @@ paths:
   /v1/affected:
     post:
       operationId: findAffected
+      x-role: run
       tags: [experiments]
       summary: Tell which cards a change to some files may affect
       requestBody:
@@ -765,6 +913,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}]
     get:
       operationId: blameRun
+      x-role: read
       tags: [experiments]
       summary: Tell whether a failure is a regression
       parameters:
@@ -777,6 +926,7 @@ paths:
   /v1/journeys:
     get:
       operationId: drawJourney
+      x-role: read
       tags: [journeys]
       summary: Draw the journeys of cards as one state machine
       parameters:
@@ -790,6 +940,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}]
     post:
       operationId: validateJourney
+      x-role: read
       tags: [journeys]
       summary: List a journey's problems
       requestBody:
@@ -801,6 +952,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}]
     get:
       operationId: exportReport
+      x-role: read
       tags: [journeys]
       summary: Export a card as a Markdown bug report
       parameters:
@@ -813,6 +965,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}]
     get:
       operationId: exportPlaywright
+      x-role: read
       tags: [journeys]
       summary: Export a card as a Playwright test with its HAR and storage state
       responses:
@@ -1141,6 +1294,27 @@ components:
       properties:
         "value": {type: string}
         "expires_in": {type: string, description: "ExpiresIn is a duration such as 12h or 30d. The default is 7d."}
+    Damage:
+      x-go-type: model.Damage
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Damage is an object of the store that is damaged or missing."
+      type: object
+      required: ["object", "cause", "fix"]
+      properties:
+        "object": {type: string}
+        "cause": {type: string}
+        "fix": {type: string}
+    Deleted:
+      x-go-type: model.Deleted
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Deleted counts what went with a card."
+      type: object
+      required: ["cards", "runs", "links", "annotations"]
+      properties:
+        "cards": {type: array, items: {type: string}}
+        "runs": {type: integer}
+        "links": {type: integer}
+        "annotations": {type: integer}
     Diagnosis:
       x-go-type: model.Diagnosis
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -1280,6 +1454,29 @@ components:
         "detail": {type: string}
         "severity": {allOf: [{$ref: "#/components/schemas/Severity"}], description: "Severity defaults to info."}
         "evidence": {type: array, items: {$ref: "#/components/schemas/Citation"}}
+    GCReport:
+      x-go-type: model.GCReport
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "GCReport counts what a collection removed."
+      type: object
+      required: ["dry_run", "runs", "links", "blobs", "uploads", "bytes", "young"]
+      properties:
+        "dry_run": {type: boolean}
+        "runs": {type: integer}
+        "links": {type: integer}
+        "blobs": {type: integer}
+        "uploads": {type: integer, description: "Uploads are card files whose upload was never acknowledged."}
+        "bytes": {type: integer, format: int64}
+        "young": {type: integer, description: "Young counts what nothing needs, but which stays because it was written within the hour."}
+    GCRequest:
+      x-go-type: model.GCRequest
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "GCRequest says what a collection keeps. With neither Keep nor OlderThan, the settings keep_runs and run_retention apply."
+      type: object
+      properties:
+        "keep": {type: integer, description: "Keep is how many of its newest runs each card's lineage keeps."}
+        "older_than": {type: string, description: "OlderThan spares the runs that are younger than a duration such as 30d."}
+        "dry_run": {type: boolean, description: "DryRun tells what would be removed, and removes nothing."}
     HardenFinding:
       x-go-type: model.HardenFinding
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -1549,6 +1746,11 @@ components:
         "files": {type: object, additionalProperties: {type: string, format: byte}, description: "Files holds what new upload steps send, by the step's value."}
         "remaps": {type: array, items: {$ref: "#/components/schemas/card.Remap"}, description: "Remaps are added. One replaces an earlier remap with the same pattern."}
         "change": {type: string, description: "Change describes the revision; without it the appliance does."}
+    Role:
+      x-go-type: model.Role
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Role is what a token may do. Each role includes those before it."
+      allOf: [{type: string, enum: ["read", "run", "admin"]}]
     RunList:
       x-go-type: model.RunList
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -1769,6 +1971,19 @@ components:
         "op": {$ref: "#/components/schemas/EditOp"}
         "at": {type: integer, description: "At is the step's number, from 1. An insert without it appends."}
         "step": {$ref: "#/components/schemas/card.Step"}
+    StoreCheck:
+      x-go-type: model.StoreCheck
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "StoreCheck counts what a check of the store read."
+      type: object
+      required: ["cards", "runs", "blobs", "records", "bytes", "problems"]
+      properties:
+        "cards": {type: integer}
+        "runs": {type: integer}
+        "blobs": {type: integer}
+        "records": {type: integer}
+        "bytes": {type: integer, format: int64}
+        "problems": {type: array, items: {$ref: "#/components/schemas/Damage"}, description: "Problems is empty when the store is sound."}
     SuppliedVariant:
       x-go-type: model.SuppliedVariant
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -1794,6 +2009,37 @@ components:
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
       description: "SymptomKind is a way for a page to break."
       allOf: [{type: string, enum: ["page_hung", "uncaught_error", "blank_page", "junk_text", "failed_check", "different_page", "measurement"]}]
+    Token:
+      x-go-type: model.Token
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Token is a named token."
+      type: object
+      required: ["name", "role", "created_at"]
+      properties:
+        "name": {type: string}
+        "role": {$ref: "#/components/schemas/Role"}
+        "created_at": {type: string, format: date-time}
+        "created_by": {type: string}
+        "expires_at": {type: string, format: date-time}
+        "secret": {type: string, description: "Secret is what a caller sends. It is told once, when the token is made."}
+    TokenList:
+      x-go-type: model.TokenList
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "TokenList is the named tokens, by name."
+      type: object
+      required: ["tokens"]
+      properties:
+        "tokens": {type: array, items: {$ref: "#/components/schemas/Token"}}
+    TokenRequest:
+      x-go-type: model.TokenRequest
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "TokenRequest asks for a named token."
+      type: object
+      required: ["name", "role"]
+      properties:
+        "name": {type: string, description: "Name is up to 63 lower-case letters, digits, dots and hyphens."}
+        "role": {$ref: "#/components/schemas/Role"}
+        "expires_in": {type: string, description: "ExpiresIn is a duration such as 90d. Without one the token lasts until it is revoked."}
     ValidateRequest:
       x-go-type: model.ValidateRequest
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -2528,6 +2774,7 @@ components:
         "lineage": {type: string}
         "name": {type: string}
         "status": {$ref: "#/components/schemas/evidence.Status"}
+        "private": {type: boolean, description: "Private is set until a run ends that waits in a command's own queue, and not in a server's."}
         "reason": {type: string, description: "Reason says in one line why the run did not pass."}
         "error_code": {type: string, description: "ErrorCode is the stable code of a run with status error."}
         "options": {$ref: "#/components/schemas/evidence.Options"}

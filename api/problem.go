@@ -35,7 +35,7 @@ func writeProblem(err error, c echo.Context) {
 	}
 	p := *problemOf(err, c.Request())
 	p.Type, p.Title, p.RequestID = "urn:reprobox:problem:"+p.Code, http.StatusText(p.Status), res.Header().Get(echo.HeaderXRequestID)
-	if p.Status == http.StatusTooManyRequests || p.Status == http.StatusServiceUnavailable {
+	if mayPass := p.Status == http.StatusTooManyRequests || p.Status == http.StatusServiceUnavailable; mayPass && res.Header().Get(echo.HeaderRetryAfter) == "" {
 		res.Header().Set(echo.HeaderRetryAfter, "5")
 	}
 	res.Header().Del(echo.HeaderContentLength)

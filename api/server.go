@@ -4,13 +4,14 @@
 // To add an operation:
 //
 //  1. Put its types in appliance/model and its work in a method of appliance.Appliance.
-//  2. Add its path to openapi.yaml, and run `go generate ./api`.
+//  2. Add its path and its x-role to openapi.yaml, and run `go generate ./api`.
 //  3. Write the handler that the compiler now asks for, in the feature's file here.
 //  4. Add a method to api/client, and a command to cmd/reprobox.
 package api
 
 import (
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -29,17 +30,20 @@ const (
 
 // Config sets up a [Server].
 type Config struct {
-	// Token is the admin token. With none, every guarded route refuses.
+	// Token is the admin token. With none, only named tokens are let in.
 	Token string
 	// PublicURL is the address in links, when a proxy stands before the appliance.
 	PublicURL string
-	Log       zerolog.Logger
+	// RequestRate bounds the requests a second of each token, and of each address that sends none; 0 is no bound.
+	RequestRate int
+	Log         zerolog.Logger
 }
 
 // Server is the REST API and the pages of one appliance.
 type Server struct {
 	echo *echo.Echo
 	site *web.Site
+	gate *gate
 }
 
 // handlers implements every operation of the spec.
@@ -47,26 +51,34 @@ type handlers struct {
 	appliance *appliance.Appliance
 	links     *share.Links
 	site      *web.Site
+	traffic   *traffic
 }
 
 // New returns the API of a.
 func New(a *appliance.Appliance, config Config) *Server {
-	around, guard := []echo.MiddlewareFunc{logRequests(config.Log), recoverPanics}, authenticate(config.Token)
+	rates, traffic := newRates(config.RequestRate), newTraffic()
+	gate := newGate(a, config.Token, rates)
+	around := []echo.MiddlewareFunc{traffic.count, logRequests(config.Log), recoverPanics}
 	links := share.New(a)
-	site := web.New(a, links, web.Config{PublicURL: config.PublicURL, Middleware: around, Guard: guard, Problem: problemOf, WriteProblem: writeProblem})
+	site := web.New(a, links, web.Config{PublicURL: config.PublicURL, Middleware: append(slices.Clip(around), rates.byAddress), Guard: gate.guard, Problem: problemOf, WriteProblem: writeProblem})
 	e := echo.New()
 	e.HTTPErrorHandler = writeProblem
+	e.IPExtractor = echo.ExtractIPDirect()
+	if config.PublicURL != "" {
+		e.IPExtractor = echo.ExtractIPFromXFFHeader() // It believes only proxies on private networks.
+	}
 	e.Use(around...)
-	e.Use(site.WithSession, guard)
-	routes.RegisterHandlers(e, handlers{appliance: a, links: links, site: site})
-	return &Server{echo: e, site: site}
+	e.Use(site.WithSession, gate.guard)
+	routes.RegisterHandlers(e, handlers{appliance: a, links: links, site: site, traffic: traffic})
+	return &Server{echo: e, site: site, gate: gate}
 }
 
 // SignInLink returns a link that signs one browser in with token.
 func (s *Server) SignInLink(token string) (string, error) { return s.site.FirstSignInLink(token) }
 
-// Mount serves handler at path, behind the token.
+// Mount serves handler at path to any valid token. Call it before serving.
 func (s *Server) Mount(path string, handler http.Handler) {
+	s.gate.mounted[path] = true
 	s.echo.Any(path, echo.WrapHandler(handler))
 }
 

@@ -1,10 +1,12 @@
 package api
 
 import (
+	"context"
 	_ "embed"
 	"encoding/json"
 	"net/http"
 	"sync"
+	"time"
 
 	"github.com/labstack/echo/v4"
 	"go.yaml.in/yaml/v3"
@@ -28,7 +30,10 @@ func (handlers) GetHealth(c echo.Context) error {
 }
 
 func (h handlers) GetReadiness(c echo.Context) error {
-	return answer(c, http.StatusOK)(model.Health{Status: "ready"}, h.appliance.Ready(contextOf(c)))
+	const patience = 15 * time.Second // A store that hangs is not ready.
+	ctx, cancel := context.WithTimeout(contextOf(c), patience)
+	defer cancel()
+	return answer(c, http.StatusOK)(model.Health{Status: "ready"}, h.appliance.Ready(ctx))
 }
 
 func (handlers) GetSpec(c echo.Context) error {

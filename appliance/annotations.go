@@ -72,13 +72,3 @@ func (a *Appliance) DeleteAnnotation(ctx context.Context, id string) error {
 	}
 	return a.annotations().Delete(ctx, id)
 }
-
-// annotatedBlobs are the pictures that gc must keep.
-func (a *Appliance) annotatedBlobs(ctx context.Context) ([]string, error) {
-	records, err := a.annotations().List(ctx, "")
-	var hashes []string
-	for _, r := range records {
-		hashes = append(hashes, r.Value.Frame, r.Value.Crop)
-	}
-	return hashes, err
-}

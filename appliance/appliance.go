@@ -36,6 +36,10 @@ type Config struct {
 	// the durable queue, or joins NATSURL. Any other has a private queue.
 	Serving bool
 	NATSURL string
+	// NATSReplicas is how many servers of a cluster keep each queued run.
+	NATSReplicas int
+	// Role is a fleet node's part of the work; empty is all of it.
+	Role Role
 	// Address is the host and port of the API, which no page may reach.
 	Address string
 
@@ -51,6 +55,16 @@ type Config struct {
 	// StageIdle is how long an unused stage stays open.
 	StageIdle time.Duration
 	MaxStages int
+	// QueueLength bounds the runs that wait or are under way.
+	QueueLength int
+	// MaxAttempts is how many processes may die on a run before it is set aside.
+	MaxAttempts int
+	// RunMemoryMB bounds the browser of one run or stage, and JobsPerBrowser how many it serves.
+	RunMemoryMB, JobsPerBrowser int
+	// KeepRuns is how many runs of each lineage a collection keeps. With a
+	// RunRetention it also keeps younger ones, and a server collects by itself.
+	KeepRuns     int
+	RunRetention time.Duration
 
 	// AllowHosts are hosts that a capture's pages may open, besides the caller's loopback.
 	AllowHosts []string
@@ -67,6 +81,12 @@ func (c Config) withDefaults() Config {
 	c.RunTimeout = cmp.Or(c.RunTimeout, 5*time.Minute)
 	c.StageIdle = cmp.Or(c.StageIdle, 15*time.Minute)
 	c.MaxStages = cmp.Or(c.MaxStages, 16)
+	c.RunMemoryMB = cmp.Or(c.RunMemoryMB, 3072)
+	c.KeepRuns = cmp.Or(c.KeepRuns, 20)
+	if c.inFleet() {
+		c.MaxAttempts = cmp.Or(c.MaxAttempts, 5) // Each costs a worker.
+	}
+	c.MaxAttempts = cmp.Or(c.MaxAttempts, 10)
 	return c
 }
 
@@ -93,6 +113,9 @@ type Appliance struct {
 	endings  endings
 	lab      lab
 	health   browserHealth
+	metrics  *metrics
+	// quarantine is held for reading by each run, and for writing by one that must run alone.
+	quarantine sync.RWMutex
 
 	// life ends when the appliance closes; background holds what must end before that returns.
 	life       context.Context
@@ -110,7 +133,11 @@ func Open(ctx context.Context, config Config) (*Appliance, error) {
 		return nil, fmt.Errorf("the data folder cannot be made: %w; set REPROBOX_HOME to a folder that can be written", err)
 	}
 	a := &Appliance{config: config.withDefaults(), log: config.Log}
-	a.engine = stage.NewEngine(stage.Config{Chromium: config.Chromium, Sandbox: config.Sandbox, Spare: a.config.Workers, Log: config.Log})
+	a.metrics = newMetrics(a)
+	a.engine = stage.NewEngine(stage.Config{
+		Chromium: config.Chromium, Sandbox: config.Sandbox, Spare: a.config.Workers, Log: config.Log,
+		JobsPerBrowser: config.JobsPerBrowser, MemoryLimitMB: a.config.RunMemoryMB, Restarted: a.metrics.browserRestarted,
+	})
 	if config.WarmBrowser {
 		a.engine.Warm()
 	}
@@ -126,7 +153,7 @@ func Open(ctx context.Context, config Config) (*Appliance, error) {
 			a.Close()
 			return nil, err
 		}
-		a.background.Go(a.sweep)
+		a.startChores()
 	}
 	return a, nil
 }
@@ -171,23 +198,6 @@ func (a *Appliance) accepting() error {
 		return errShuttingDown
 	}
 	return nil
-}
-
-// sweep deletes what has expired, also when nobody asks for it.
-func (a *Appliance) sweep() {
-	for {
-		_, drafts := a.Drafts(a.life)
-		_, credentials := a.Credentials(a.life)
-		_, profiles := a.Profiles(a.life)
-		if err := errors.Join(drafts, credentials, profiles); err != nil && a.life.Err() == nil {
-			a.log.Warn().Err(err).Msg("deleting what has expired")
-		}
-		select {
-		case <-a.life.Done():
-			return
-		case <-time.After(time.Hour):
-		}
-	}
 }
 
 // AdminToken returns the token that is kept in a data folder, and makes one if there is none.

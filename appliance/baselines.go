@@ -55,7 +55,11 @@ func (a *Appliance) Promote(ctx context.Context, req model.PromoteRequest) (evid
 			return evidence.Baseline{}, err
 		}
 	}
-	return baseline, a.baselines().Put(ctx, run.Lineage, baseline)
+	if err := a.baselines().Put(ctx, run.Lineage, baseline); err != nil {
+		return evidence.Baseline{}, err
+	}
+	a.Audit(ctx, "baseline.promote", "card", run.Card, "run", run.ID)
+	return baseline, nil
 }
 
 func unfitForBaseline(run evidence.Run) string {
@@ -96,7 +100,11 @@ func (a *Appliance) RemoveBaseline(ctx context.Context, cardID string) error {
 	if err != nil {
 		return err
 	}
-	return a.baselines().Delete(ctx, baseline.Lineage)
+	if err := a.baselines().Delete(ctx, baseline.Lineage); err != nil {
+		return err
+	}
+	a.Audit(ctx, "baseline.remove", "card", baseline.Card, "run", baseline.Run)
+	return nil
 }
 
 // pinBaseline notes in a run that is about to be queued what it will be checked

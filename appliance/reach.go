@@ -63,7 +63,7 @@ type reach struct {
 // reachFor allows the app and the routes that options name, and hosts, besides the appliance's own list.
 func (a *Appliance) reachFor(tunnelID string, options evidence.Options, hosts []string) (*reach, error) {
 	r := &reach{release: func() {}}
-	config := guard.Config{Allowed: slices.Concat(a.config.AllowHosts, hosts), Own: a.ownAddresses(), Named: routeServers(options)}
+	config := guard.Config{Allowed: a.config.AllowHosts, Asked: hosts, Own: a.ownAddresses(), Named: routeServers(options)}
 	if tunnelID != "" {
 		var found bool
 		if r.tunnel, found = a.tunnels.get(tunnelID); !found {

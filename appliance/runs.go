@@ -87,6 +87,7 @@ func (a *Appliance) enqueue(ctx context.Context, planned plannedRun) error {
 	// A caller that hangs up must not leave a run that is stored and never queued.
 	ctx = context.WithoutCancel(ctx)
 	run := planned.run
+	run.Private = !a.config.Serving
 	if needsJob(run.Options) {
 		sealed, err := a.vault.Seal("job "+run.ID, planned.job)
 		if err == nil {

@@ -32,12 +32,17 @@ func (a *Appliance) LatestCards(ctx context.Context, search string, page Page) (
 	return model.CardList{Cards: mapped(found, summaryOf), Total: total, Next: nextCursor(offset, limit, total)}, err
 }
 
+// illustrations holds run ids by card.
+func (a *Appliance) illustrations() cardstore.Collection[string] {
+	return cardstore.Records[string](a.store, "illustrations")
+}
+
 // Illustration returns a plain run of a card with a picture of each step, as it
 // stands. All viewers of a card share one, which the first of them starts.
 func (a *Appliance) Illustration(ctx context.Context, cardID string) (evidence.Run, error) {
 	// A card that breaks its run must not cost a run for each look at its page.
 	const restAfterError = time.Minute
-	illustrations := cardstore.Records[string](a.store, "illustrations")
+	illustrations := a.illustrations()
 	id, err := illustrations.Get(ctx, cardID)
 	if err == nil {
 		var run evidence.Run

@@ -26,9 +26,9 @@ func (a *Appliance) runQueue() (*queue.Queue, error) {
 	if err := a.accepting(); err != nil {
 		return nil, err
 	}
-	var config queue.Config
+	config := queue.Config{MaxLength: a.config.QueueLength}
 	if a.config.Serving && a.config.NATSURL != "" {
-		config.URL = a.config.NATSURL
+		config.URL, config.Replicas = a.config.NATSURL, a.config.NATSReplicas
 	} else if a.config.Serving {
 		config.Dir = filepath.Join(a.config.Home, "queue")
 	}
@@ -41,6 +41,9 @@ func (a *Appliance) runQueue() (*queue.Queue, error) {
 		return nil, err
 	}
 	a.queue = q
+	if a.config.Role == RoleAPI {
+		return q, nil
+	}
 	a.background.Go(func() {
 		if err := q.Work(a.life, a.config.Workers, a.work); err != nil && !a.draining.Load() {
 			a.log.Error().Err(err).Msg("the workers stopped")
@@ -51,6 +54,9 @@ func (a *Appliance) runQueue() (*queue.Queue, error) {
 
 // work does one delivery of a run. An error has the queue deliver it again.
 func (a *Appliance) work(ctx context.Context, delivery queue.Job) error {
+	if _, underWay := a.running.get(delivery.ID); underWay {
+		return errors.New("the run is under way here, and a heartbeat was late")
+	}
 	runCtx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	a.running.add(delivery.ID, cancel)
@@ -65,32 +71,61 @@ func (a *Appliance) work(ctx context.Context, delivery queue.Job) error {
 	case record.Status == evidence.Running && record.Options.Live:
 		return a.finish(ctx, broken(record, errLiveInterrupted))
 	}
-	record.Status = evidence.Running
-	if err := a.store.PutRun(ctx, record); errors.Is(err, cardstore.ErrExists) {
-		return nil
-	} else if err != nil {
-		return err
+	var deaths int
+	if delivery.Delivery > 1 || record.Status == evidence.Running {
+		if deaths, err = a.deathsOf(ctx, record); err != nil {
+			return unlessEnded(err)
+		}
 	}
+	if deaths >= a.config.MaxAttempts {
+		return a.finish(ctx, broken(record, errSetAside(deaths)))
+	}
+	defer a.takeTurn(deaths)()
+	if runCtx.Err() != nil {
+		return ctx.Err()
+	}
+	record.Status = evidence.Running
+	if err := a.store.PutRun(ctx, record); err != nil {
+		return unlessEnded(err)
+	}
+	a.metrics.waitSeconds.Observe(time.Since(record.CreatedAt).Seconds())
+	return a.attempt(ctx, runCtx, record)
+}
 
+func unlessEnded(err error) error {
+	if errors.Is(err, cardstore.ErrExists) {
+		return nil
+	}
+	return err
+}
+
+// attempt runs a run and ends it, or gives it back. ctx ends with the worker,
+// and runCtx also when the run is ended from outside.
+func (a *Appliance) attempt(ctx, runCtx context.Context, record evidence.Run) error {
 	start := time.Now()
 	run, err := a.perform(runCtx, record)
 	switch {
 	case ctx.Err() != nil && a.config.Serving:
+		a.giveBack(ctx, record)
 		return ctx.Err()
 	case ctx.Err() != nil:
 		err = errCancelled // A private queue has no next start.
-	case cardstore.Retryable(err) && a.config.Serving && !record.Options.Live:
-		return err
+	case runCtx.Err() != nil:
+		return nil // It has its result, or was deleted.
 	}
 	run.ID, run.Card, run.Lineage, run.Name = record.ID, record.Card, record.Lineage, record.Name
 	run.Options, run.CreatedAt, run.WallMS = record.Options, record.CreatedAt, time.Since(start).Milliseconds()
 	if err == nil {
 		err = a.checkBaseline(context.WithoutCancel(ctx), record.Baseline, &run)
 	}
+	if cardstore.Retryable(err) && a.config.Serving && !record.Options.Live {
+		a.giveBack(ctx, record)
+		return err
+	}
 	if err != nil {
 		run = broken(run, err)
 	}
-	return a.finish(context.WithoutCancel(ctx), run)
+	return a.outlast(ctx, func(ctx context.Context) error { return a.finish(ctx, run) })
 }
 
 var errLiveInterrupted = &Error{Broken, model.CodeInterrupted,
@@ -122,6 +157,7 @@ func (a *Appliance) perform(ctx context.Context, record evidence.Run) (run evide
 
 // finish stores a run's result. Of several results, the first stands.
 func (a *Appliance) finish(ctx context.Context, run evidence.Run) error {
+	run.Private = false
 	err := a.store.FinishRun(ctx, whole(run))
 	if errors.Is(err, cardstore.ErrExists) {
 		return nil
@@ -135,11 +171,16 @@ func (a *Appliance) finish(ctx context.Context, run evidence.Run) error {
 	}
 	a.log.Info().Str("run", run.ID).Str("card", run.Card).Str("status", string(run.Status)).Str("code", run.ErrorCode).
 		Int("misses", len(run.Misses)).Int64("ms", run.WallMS).Msg("run ended")
-	a.runEnded(run.ID)
-	if a.config.Serving && a.config.NATSURL != "" {
-		_ = a.queue.Publish(topicRunEnded, []byte(run.ID)) // Other nodes also look in the store.
-	}
+	a.metrics.runEnded(run)
+	a.announceEnd(run.ID)
 	return nil
+}
+
+func (a *Appliance) announceEnd(id string) {
+	a.runEnded(id)
+	if a.config.inFleet() {
+		_ = a.queue.Publish(topicRunEnded, []byte(id)) // Other nodes also look in the store.
+	}
 }
 
 // runEnded wakes those who wait for a run, and stops the work on one that was cancelled.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
 
@@ -69,6 +70,26 @@ func (s *Store) Check(ctx context.Context) (CheckReport, error) {
 	}
 	slices.SortFunc(c.report.Problems, func(a, b Problem) int { return strings.Compare(a.Object, b.Object) })
 	return c.report, nil
+}
+
+// MissingBlobs reports the blobs that the caller's records need and the store lacks.
+func (s *Store) MissingBlobs(ctx context.Context, records func(context.Context) (Needed, error)) ([]Problem, error) {
+	needed, err := records(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var problems []Problem
+	for _, sum := range slices.Compact(slices.Sorted(slices.Values(needed.Blobs))) {
+		if !card.IsHash(sum) {
+			continue
+		}
+		if held, err := s.bucket.exists(ctx, blobKey(sum)); err != nil {
+			return nil, err
+		} else if !held {
+			problems = append(problems, Problem{Object: blobKey(sum), Cause: "missing, though a baseline or an annotation names it", Fix: "run its card again, or restore it from a backup"})
+		}
+	}
+	return problems, nil
 }
 
 type checker struct {

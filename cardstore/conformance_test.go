@@ -2,6 +2,7 @@ package cardstore
 
 import (
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -311,7 +312,10 @@ func gcKeepsWhatIsNeeded(t *testing.T, config Config) {
 	overwrite(t, s, cardFolder+strings.Repeat("0", 64), "never acknowledged")
 
 	before := keysIn(t, s, "")
-	options := GCOptions{Keep: 1, KeepRuns: []string{"linked"}, KeepBlobs: []string{baseline}, DryRun: true, Grace: -time.Minute}
+	needed := func(context.Context) (Needed, error) {
+		return Needed{Runs: []string{"linked"}, Blobs: []string{baseline}}, nil
+	}
+	options := GCOptions{Keep: 1, Needed: needed, DryRun: true, Grace: -time.Minute}
 	if r := must(s.GC(ctx, options)); len(r.Runs) != 3 || r.Blobs != 1 || r.Uploads != 1 || !slices.Equal(keysIn(t, s, ""), before) {
 		t.Errorf("a dry run reports %+v, or removed something", r)
 	}

@@ -21,13 +21,19 @@ type GCOptions struct {
 	Keep int
 	// Retain also keeps every run that is younger than this.
 	Retain time.Duration
-	// KeepRuns and KeepBlobs are the ids and hashes that the caller's records need.
-	KeepRuns, KeepBlobs []string
+	// Needed, when not nil, tells what the caller's records need. It is asked
+	// again as the collection goes on, since records are written meanwhile.
+	Needed func(context.Context) (Needed, error)
 	// DryRun reports what would be removed, and removes nothing.
 	DryRun bool
 	// Grace replaces DefaultGrace. Below 20 minutes it is safe only while
 	// nothing else uses the store.
 	Grace time.Duration
+}
+
+// Needed is the ids of runs and the hashes of blobs that must stay.
+type Needed struct {
+	Runs, Blobs []string
 }
 
 // GCReport is what [Store.GC] removed.
@@ -72,6 +78,23 @@ type collector struct {
 	store  *Store
 	cutoff time.Time
 	report GCReport
+	// wanted holds the last answer of Needed, which is good until staleAt.
+	wanted  map[string]bool
+	staleAt time.Time
+}
+
+// isWanted reports whether the caller's records name a run or a blob.
+func (c *collector) isWanted(ctx context.Context, name string) (bool, error) {
+	const fresh = 100 * time.Millisecond
+	if start := time.Now(); c.Needed != nil && start.After(c.staleAt) {
+		needed, err := c.Needed(ctx)
+		if err != nil {
+			return true, fmt.Errorf("the collection stopped, because what must be kept cannot be read: %w", err)
+		}
+		// Asking takes at most half of the time, however many records there are.
+		c.wanted, c.staleAt = setOf(slices.Concat(needed.Runs, needed.Blobs)), time.Now().Add(max(fresh, time.Since(start)))
+	}
+	return c.wanted[name], nil
 }
 
 func (c *collector) remove(ctx context.Context, keys ...string) error {
@@ -96,14 +119,19 @@ func (c *collector) runs(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	wanted, newer := setOf(c.KeepRuns), map[string]int{}
+	newer := map[string]int{}
 	for _, e := range entries {
 		size, hasEnded := ended[e.id]
 		if _, isPending := pending[e.id]; !hasEnded {
 			if !isPending && e.written.Before(c.cutoff) {
 				err = c.remove(ctx, e.key())
 			}
-		} else if newer[e.lineage]++; newer[e.lineage] > c.Keep && !wanted[e.id] && time.Since(time.UnixMicro(e.created)) >= c.Retain {
+		} else if newer[e.lineage]++; newer[e.lineage] > c.Keep && time.Since(time.UnixMicro(e.created)) >= c.Retain {
+			if wanted, err := c.isWanted(ctx, e.id); err != nil {
+				return nil, err
+			} else if wanted {
+				continue
+			}
 			err = c.remove(ctx, pendingFolder+e.id, runFolder+e.id, e.key())
 			delete(ended, e.id)
 			delete(pending, e.id)
@@ -125,8 +153,13 @@ func (c *collector) blobs(ctx context.Context, keptRuns []string) error {
 	if err != nil {
 		return fmt.Errorf("no blob was removed, because a run that may name some cannot be read: %w", err)
 	}
-	needed := setOf(slices.Concat(append(named, c.KeepBlobs)...))
-	c.report.Blobs, err = c.sweep(ctx, blobFolder, func(sum string) (bool, error) { return needed[sum], nil })
+	needed := setOf(slices.Concat(named...))
+	c.report.Blobs, err = c.sweep(ctx, blobFolder, func(sum string) (bool, error) {
+		if needed[sum] {
+			return true, nil
+		}
+		return c.isWanted(ctx, sum)
+	})
 	return err
 }
 

@@ -97,6 +97,15 @@ func (s *Store) PendingRuns(ctx context.Context) ([]evidence.Run, error) {
 	return runs, err
 }
 
+// PendingRunIDs is [Store.PendingRuns] without reading the runs, so some may just have ended.
+func (s *Store) PendingRunIDs(ctx context.Context) (ids []string, err error) {
+	listed, err := s.bucket.list(ctx, pendingFolder, "")
+	for _, o := range listed {
+		ids = append(ids, o.name)
+	}
+	return ids, err
+}
+
 // RunQuery selects runs. Its zero value selects all.
 type RunQuery struct {
 	// Card is a whole id.
@@ -105,21 +114,34 @@ type RunQuery struct {
 	Offset, Limit int
 }
 
-// Runs lists the runs that fit a query, newest first, and counts all that fit.
-func (s *Store) Runs(ctx context.Context, query RunQuery) (page []evidence.Run, total int, err error) {
+func (s *Store) selectRuns(ctx context.Context, query RunQuery) ([]runEntry, error) {
 	if query.Card != "" && query.Lineage == "" {
 		// The runs of a deleted card are found by a walk through all lineages.
 		summary, err := s.Card(ctx, query.Card)
 		if ignore(err, ErrNotFound) != nil {
-			return nil, 0, err
+			return nil, err
 		}
 		query.Lineage = summary.Lineage
 	}
 	entries, err := s.runIndex(ctx, query.Lineage)
+	return slices.DeleteFunc(entries, func(e runEntry) bool { return e.lineage == unlisted || query.Card != "" && e.card != query.Card }), err
+}
+
+// RunIDs is [Store.Runs] without reading the runs.
+func (s *Store) RunIDs(ctx context.Context, query RunQuery) (ids []string, err error) {
+	entries, err := s.selectRuns(ctx, query)
+	for _, e := range window(entries, query.Offset, query.Limit) {
+		ids = append(ids, e.id)
+	}
+	return ids, err
+}
+
+// Runs lists the runs that fit a query, newest first, and counts all that fit.
+func (s *Store) Runs(ctx context.Context, query RunQuery) (page []evidence.Run, total int, err error) {
+	entries, err := s.selectRuns(ctx, query)
 	if err != nil {
 		return nil, 0, err
 	}
-	entries = slices.DeleteFunc(entries, func(e runEntry) bool { return e.lineage == unlisted || query.Card != "" && e.card != query.Card })
 	page, err = fetchAll(ctx, window(entries, query.Offset, query.Limit), func(ctx context.Context, e runEntry) (evidence.Run, error) {
 		run, err := s.Run(ctx, e.id)
 		return run, skipDamaged(err)

@@ -72,6 +72,7 @@ func (l *Links) Create(ctx context.Context, address, cardID string, req model.Sh
 		return model.Share{}, err
 	}
 	l.genuine.Store(hash, true)
+	l.appliance.Audit(ctx, "link.create", "link", link.ID, "card", link.Card, "expires_at", link.ExpiresAt.Format(time.RFC3339))
 	link.URL = address + "/s/" + token
 	return link, nil
 }
@@ -108,6 +109,7 @@ func (l *Links) Revoke(ctx context.Context, id string) error {
 		err = l.records.Delete(ctx, id)
 	}
 	if err == nil {
+		l.appliance.Audit(ctx, "link.revoke", "link", id)
 		l.closeStagesOf(ctx, id)
 	}
 	return err

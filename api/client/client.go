@@ -65,17 +65,17 @@ func (c *Client) authorize(header http.Header) {
 // doer sends the generated requests, and turns every refusal into an error.
 type doer struct{ c *Client }
 
-func (d doer) Do(req *http.Request) (*http.Response, error) {
+func (d doer) send(req *http.Request) (_ *http.Response, retryAfter string, _ error) {
 	d.c.authorize(req.Header)
 	res, err := d.c.http.Do(req)
 	if err != nil {
-		return nil, d.c.unreachable(req.Context(), err)
+		return nil, "", d.c.unreachable(req.Context(), err)
 	}
 	if res.StatusCode < http.StatusBadRequest {
-		return res, nil
+		return res, "", nil
 	}
 	defer res.Body.Close()
-	return nil, d.c.problem(res.StatusCode, res.Body)
+	return nil, res.Header.Get("Retry-After"), d.c.problem(res.StatusCode, res.Body)
 }
 
 func (c *Client) unreachable(ctx context.Context, err error) error {

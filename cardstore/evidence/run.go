@@ -35,6 +35,8 @@ type Run struct {
 	Lineage string `json:"lineage,omitempty"`
 	Name    string `json:"name,omitempty"`
 	Status  Status `json:"status"`
+	// Private is set until a run ends that waits in a command's own queue, and not in a server's.
+	Private bool `json:"private,omitempty"`
 	// Reason says in one line why the run did not pass.
 	Reason string `json:"reason,omitempty"`
 	// ErrorCode is the stable code of a run with status error.

@@ -43,6 +43,8 @@ func (c *cli) applianceConfig(log zerolog.Logger) appliance.Config {
 
 		Chromium: s.Chromium, WarmBrowser: c.needsBrowser, Sandbox: s.Sandbox, Workers: s.Workers, MaxStages: s.MaxStages,
 		RunTimeout: config.Duration(s.RunTimeout), StageIdle: config.Duration(s.StageIdle),
+		NATSReplicas: s.NATSReplicas, QueueLength: s.QueueLength, MaxAttempts: s.MaxAttempts, RunMemoryMB: s.RunMemoryMB,
+		JobsPerBrowser: s.JobsPerBrowser, KeepRuns: s.KeepRuns, RunRetention: config.Duration(s.RunRetention),
 		AllowHosts: s.AllowHosts, Redact: s.Redact, Version: version(), Log: log,
 	}
 }

@@ -80,9 +80,15 @@ Start with "reprobox demo", then "reprobox init --url URL".`,
 		c.doctorCommand(),
 		c.credentialCommand(),
 		c.profileCommand(),
+		c.versionCommand(),
+	)
+	group("Operate",
 		c.serveCommand(),
 		c.healthCommand(),
-		c.versionCommand(),
+		c.tokenCommand(),
+		c.deleteCommand(),
+		c.gcCommand(),
+		c.checkCommand(),
 	)
 	return root
 }

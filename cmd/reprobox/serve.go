@@ -19,6 +19,8 @@ import (
 // drainTime is shorter than the 30 s after which Kubernetes kills a process.
 const drainTime = 25 * time.Second
 
+const defaultRequestRate = 500
+
 func (c *cli) serveCommand() *cobra.Command {
 	var listen string
 	cmd := &cobra.Command{
@@ -61,7 +63,7 @@ func (c *cli) serve(ctx context.Context, address string, first func(*client.Clie
 		return err
 	}
 
-	handler := api.New(a, api.Config{Token: token, PublicURL: c.config.PublicURL, Log: log})
+	handler := api.New(a, api.Config{Token: token, PublicURL: c.config.PublicURL, RequestRate: cmp.Or(c.config.RequestRate, defaultRequestRate), Log: log})
 	if link, err := handler.SignInLink(token); err == nil {
 		c.log.Line("To sign a browser in, open this within an hour. It works once; `reprobox signin` makes another.\n  %s", link)
 	}

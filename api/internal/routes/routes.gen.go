@@ -93,6 +93,12 @@ type Created = model.Created
 // CredentialRequest CredentialRequest stores a credential.
 type CredentialRequest = model.CredentialRequest
 
+// Damage Damage is an object of the store that is damaged or missing.
+type Damage = model.Damage
+
+// Deleted Deleted counts what went with a card.
+type Deleted = model.Deleted
+
 // Diagnosis Diagnosis tells whether an appliance can do its work.
 type Diagnosis = model.Diagnosis
 
@@ -134,6 +140,12 @@ type FindingList = model.FindingList
 
 // FindingRequest FindingRequest is a claim about a run, with at least one piece of its evidence.
 type FindingRequest = model.FindingRequest
+
+// GCReport GCReport counts what a collection removed.
+type GCReport = model.GCReport
+
+// GCRequest GCRequest says what a collection keeps. With neither Keep nor OlderThan, the settings keep_runs and run_retention apply.
+type GCRequest = model.GCRequest
 
 // HardenFinding HardenFinding is the variants that broke the page by one cause.
 type HardenFinding = model.HardenFinding
@@ -204,6 +216,9 @@ type Review = model.Review
 // RevisionRequest RevisionRequest edits a card. What it leaves out stays as it is.
 type RevisionRequest = model.RevisionRequest
 
+// Role Role is what a token may do. Each role includes those before it.
+type Role = model.Role
+
 // RunList RunList is one page of runs, newest first.
 type RunList = model.RunList
 
@@ -270,6 +285,9 @@ type StageState = model.StageState
 // StepEdit StepEdit changes one step of a journey.
 type StepEdit = model.StepEdit
 
+// StoreCheck StoreCheck counts what a check of the store read.
+type StoreCheck = model.StoreCheck
+
 // SuppliedVariant SuppliedVariant is a variant that the caller wrote.
 type SuppliedVariant = model.SuppliedVariant
 
@@ -278,6 +296,15 @@ type Symptom = model.Symptom
 
 // SymptomKind SymptomKind is a way for a page to break.
 type SymptomKind = model.SymptomKind
+
+// Token Token is a named token.
+type Token = model.Token
+
+// TokenList TokenList is the named tokens, by name.
+type TokenList = model.TokenList
+
+// TokenRequest TokenRequest asks for a named token.
+type TokenRequest = model.TokenRequest
 
 // ValidateRequest ValidateRequest says how to learn what only a browser can tell of a journey. Its zero value replays the card.
 type ValidateRequest = model.ValidateRequest
@@ -534,6 +561,12 @@ type ListCardsParams struct {
 	Cursor Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
 }
 
+// DeleteCardParams defines parameters for DeleteCard.
+type DeleteCardParams struct {
+	// AllRevisions Delete every revision of the card
+	AllRevisions bool `form:"all_revisions,omitempty" json:"all_revisions,omitempty"`
+}
+
 // ExportReportParams defines parameters for ExportReport.
 type ExportReportParams struct {
 	// Run A run of the card, which tells what was observed
@@ -669,6 +702,9 @@ type StartShrinkJSONRequestBody = ShrinkRequest
 // SaveHardenFindingJSONRequestBody defines body for SaveHardenFinding for application/json ContentType.
 type SaveHardenFindingJSONRequestBody = SaveFindingRequest
 
+// CollectGarbageJSONRequestBody defines body for CollectGarbage for application/json ContentType.
+type CollectGarbageJSONRequestBody = GCRequest
+
 // ImportHarMultipartRequestBody defines body for ImportHar for multipart/form-data ContentType.
 type ImportHarMultipartRequestBody ImportHarMultipartBody
 
@@ -702,6 +738,9 @@ type PlayStageJSONRequestBody = PlayRequest
 // ResumeStageJSONRequestBody defines body for ResumeStage for application/json ContentType.
 type ResumeStageJSONRequestBody = PlayRequest
 
+// CreateTokenJSONRequestBody defines body for CreateToken for application/json ContentType.
+type CreateTokenJSONRequestBody = TokenRequest
+
 // StartVerificationJSONRequestBody defines body for StartVerification for application/json ContentType.
 type StartVerificationJSONRequestBody = VerifyRequest
 
@@ -710,6 +749,9 @@ type ServerInterface interface {
 	// GetHealth Tell that the process is up
 	// (GET /healthz)
 	GetHealth(ctx echo.Context) error
+	// GetMetrics Get this node's Prometheus metrics
+	// (GET /metrics)
+	GetMetrics(ctx echo.Context) error
 	// GetSpec Get this document
 	// (GET /openapi.json)
 	GetSpec(ctx echo.Context) error
@@ -755,6 +797,9 @@ type ServerInterface interface {
 	// UploadCard Store a card file as it is
 	// (POST /v1/cards)
 	UploadCard(ctx echo.Context) error
+	// DeleteCard Delete a card with its runs and links and annotations
+	// (DELETE /v1/cards/{id})
+	DeleteCard(ctx echo.Context, id Id, params DeleteCardParams) error
 	// InspectCard Tell what a card holds and how well it can replay
 	// (GET /v1/cards/{id})
 	InspectCard(ctx echo.Context, id Id) error
@@ -794,6 +839,9 @@ type ServerInterface interface {
 	// ValidateJourney List a journey's problems
 	// (POST /v1/cards/{id}/validate)
 	ValidateJourney(ctx echo.Context, id Id) error
+	// CheckStore Verify every hash in the store
+	// (POST /v1/check)
+	CheckStore(ctx echo.Context) error
 	// CompareRuns Tell how two runs differ
 	// (POST /v1/comparisons)
 	CompareRuns(ctx echo.Context) error
@@ -839,6 +887,9 @@ type ServerInterface interface {
 	// SaveHardenFinding Save a finding as a card that reproduces it
 	// (POST /v1/experiments/{id}/findings/{number}/card)
 	SaveHardenFinding(ctx echo.Context, id Id, number int) error
+	// CollectGarbage Remove old runs and dead links and the blobs that nothing needs
+	// (POST /v1/gc)
+	CollectGarbage(ctx echo.Context) error
 	// ImportHar Make a draft from a HAR file
 	// (POST /v1/imports)
 	ImportHar(ctx echo.Context) error
@@ -866,6 +917,9 @@ type ServerInterface interface {
 	// StartRun Queue a run
 	// (POST /v1/runs)
 	StartRun(ctx echo.Context) error
+	// DeleteRun Delete a run with its findings and the links that show it
+	// (DELETE /v1/runs/{id})
+	DeleteRun(ctx echo.Context, id Id) error
 	// GetRun Get a run
 	// (GET /v1/runs/{id})
 	GetRun(ctx echo.Context, id Id, params GetRunParams) error
@@ -938,6 +992,15 @@ type ServerInterface interface {
 	// StopCapture End a capture and close its stage
 	// (POST /v1/stages/{id}/stop)
 	StopCapture(ctx echo.Context, id Id) error
+	// ListTokens List the named tokens
+	// (GET /v1/tokens)
+	ListTokens(ctx echo.Context) error
+	// CreateToken Make a named token
+	// (POST /v1/tokens)
+	CreateToken(ctx echo.Context) error
+	// RevokeToken End a named token at once
+	// (DELETE /v1/tokens/{name})
+	RevokeToken(ctx echo.Context, name Name) error
 	// OpenTunnel Lend the caller's loopback and app folder
 	// (GET /v1/tunnel)
 	OpenTunnel(ctx echo.Context) error
@@ -960,6 +1023,15 @@ func (w *ServerInterfaceWrapper) GetHealth(ctx echo.Context) error {
 
 	// Invoke the callback with all the unmarshaled arguments
 	err = w.Handler.GetHealth(ctx)
+	return err
+}
+
+// GetMetrics converts echo context to params.
+func (w *ServerInterfaceWrapper) GetMetrics(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.GetMetrics(ctx)
 	return err
 }
 
@@ -1183,6 +1255,31 @@ func (w *ServerInterfaceWrapper) UploadCard(ctx echo.Context) error {
 
 	// Invoke the callback with all the unmarshaled arguments
 	err = w.Handler.UploadCard(ctx)
+	return err
+}
+
+// DeleteCard converts echo context to params.
+func (w *ServerInterfaceWrapper) DeleteCard(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id Id
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params DeleteCardParams
+	// ------------- Optional query parameter "all_revisions" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "all_revisions", ctx.QueryParams(), &params.AllRevisions, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter all_revisions: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.DeleteCard(ctx, id, params)
 	return err
 }
 
@@ -1418,6 +1515,15 @@ func (w *ServerInterfaceWrapper) ValidateJourney(ctx echo.Context) error {
 	return err
 }
 
+// CheckStore converts echo context to params.
+func (w *ServerInterfaceWrapper) CheckStore(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.CheckStore(ctx)
+	return err
+}
+
 // CompareRuns converts echo context to params.
 func (w *ServerInterfaceWrapper) CompareRuns(ctx echo.Context) error {
 	var err error
@@ -1635,6 +1741,15 @@ func (w *ServerInterfaceWrapper) SaveHardenFinding(ctx echo.Context) error {
 	return err
 }
 
+// CollectGarbage converts echo context to params.
+func (w *ServerInterfaceWrapper) CollectGarbage(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.CollectGarbage(ctx)
+	return err
+}
+
 // ImportHar converts echo context to params.
 func (w *ServerInterfaceWrapper) ImportHar(ctx echo.Context) error {
 	var err error
@@ -1780,6 +1895,22 @@ func (w *ServerInterfaceWrapper) StartRun(ctx echo.Context) error {
 
 	// Invoke the callback with all the unmarshaled arguments
 	err = w.Handler.StartRun(ctx)
+	return err
+}
+
+// DeleteRun converts echo context to params.
+func (w *ServerInterfaceWrapper) DeleteRun(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id Id
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.DeleteRun(ctx, id)
 	return err
 }
 
@@ -2169,6 +2300,40 @@ func (w *ServerInterfaceWrapper) StopCapture(ctx echo.Context) error {
 	return err
 }
 
+// ListTokens converts echo context to params.
+func (w *ServerInterfaceWrapper) ListTokens(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.ListTokens(ctx)
+	return err
+}
+
+// CreateToken converts echo context to params.
+func (w *ServerInterfaceWrapper) CreateToken(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.CreateToken(ctx)
+	return err
+}
+
+// RevokeToken converts echo context to params.
+func (w *ServerInterfaceWrapper) RevokeToken(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", ctx.Param("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter name: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.RevokeToken(ctx, name)
+	return err
+}
+
 // OpenTunnel converts echo context to params.
 func (w *ServerInterfaceWrapper) OpenTunnel(ctx echo.Context) error {
 	var err error
@@ -2264,8 +2429,15 @@ func RegisterHandlersWithOptions(router EchoRouter, si ServerInterface, options 
 	router.GET(options.BaseURL+"/openapi.json", wrapper.GetSpec, options.OperationMiddlewares["getSpec"]...)
 	router.GET(options.BaseURL+"/v1/diagnosis", wrapper.Diagnose, options.OperationMiddlewares["diagnose"]...)
 	router.GET(options.BaseURL+"/v1/tunnel", wrapper.OpenTunnel, options.OperationMiddlewares["openTunnel"]...)
+	router.GET(options.BaseURL+"/metrics", wrapper.GetMetrics, options.OperationMiddlewares["getMetrics"]...)
+	router.GET(options.BaseURL+"/v1/tokens", wrapper.ListTokens, options.OperationMiddlewares["listTokens"]...)
+	router.POST(options.BaseURL+"/v1/tokens", wrapper.CreateToken, options.OperationMiddlewares["createToken"]...)
+	router.DELETE(options.BaseURL+"/v1/tokens/:name", wrapper.RevokeToken, options.OperationMiddlewares["revokeToken"]...)
+	router.POST(options.BaseURL+"/v1/gc", wrapper.CollectGarbage, options.OperationMiddlewares["collectGarbage"]...)
+	router.POST(options.BaseURL+"/v1/check", wrapper.CheckStore, options.OperationMiddlewares["checkStore"]...)
 	router.GET(options.BaseURL+"/v1/cards", wrapper.ListCards, options.OperationMiddlewares["listCards"]...)
 	router.POST(options.BaseURL+"/v1/cards", wrapper.UploadCard, options.OperationMiddlewares["uploadCard"]...)
+	router.DELETE(options.BaseURL+"/v1/cards/:id", wrapper.DeleteCard, options.OperationMiddlewares["deleteCard"]...)
 	router.GET(options.BaseURL+"/v1/cards/:id", wrapper.InspectCard, options.OperationMiddlewares["inspectCard"]...)
 	router.GET(options.BaseURL+"/v1/cards/:id/file", wrapper.GetCardFile, options.OperationMiddlewares["getCardFile"]...)
 	router.GET(options.BaseURL+"/v1/cards/:id/exchanges", wrapper.ListExchanges, options.OperationMiddlewares["listExchanges"]...)
@@ -2281,6 +2453,7 @@ func RegisterHandlersWithOptions(router EchoRouter, si ServerInterface, options 
 	router.POST(options.BaseURL+"/v1/drafts/:id/save", wrapper.SaveDraft, options.OperationMiddlewares["saveDraft"]...)
 	router.GET(options.BaseURL+"/v1/runs", wrapper.ListRuns, options.OperationMiddlewares["listRuns"]...)
 	router.POST(options.BaseURL+"/v1/runs", wrapper.StartRun, options.OperationMiddlewares["startRun"]...)
+	router.DELETE(options.BaseURL+"/v1/runs/:id", wrapper.DeleteRun, options.OperationMiddlewares["deleteRun"]...)
 	router.GET(options.BaseURL+"/v1/runs/:id", wrapper.GetRun, options.OperationMiddlewares["getRun"]...)
 	router.POST(options.BaseURL+"/v1/runs/:id/cancel", wrapper.CancelRun, options.OperationMiddlewares["cancelRun"]...)
 	router.GET(options.BaseURL+"/v1/blobs/:sha256", wrapper.GetBlob, options.OperationMiddlewares["getBlob"]...)

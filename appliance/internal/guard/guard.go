@@ -28,6 +28,9 @@ type Config struct {
 	// there, and reaches them at any address. The entry * opens pages on all
 	// public hosts.
 	Allowed []string
+	// Asked is a caller's list, written like Allowed. It opens public and private
+	// addresses, but no link-local one.
+	Asked []string
 	// Named holds the URLs or hosts that a person gave for this one job. Each
 	// allows its host, on any port.
 	Named []string
@@ -75,7 +78,7 @@ func New(config Config) (*Policy, error) {
 		config.Dial = new(net.Dialer).DialContext
 	}
 	p := &Policy{config: config}
-	for _, entry := range config.Allowed {
+	for i, entry := range slices.Concat(config.Allowed, config.Asked) {
 		if entry = strings.TrimSpace(entry); entry == "*" {
 			p.anyPublic = true
 			continue
@@ -84,6 +87,7 @@ func New(config Config) (*Policy, error) {
 		if err != nil {
 			return nil, fmt.Errorf("allowed hosts: %w", err)
 		}
+		r.named = i >= len(config.Allowed)
 		p.rules = append(p.rules, r)
 	}
 	for _, entry := range config.Named {

@@ -113,12 +113,12 @@ func (r rule) allows(e endpoint, ip netip.Addr) bool {
 	switch {
 	case r.port != 0 && r.port != e.port:
 		return false
-	case r.prefix.IsValid():
-		return r.prefix.Contains(ip)
 	case r.named && ip.IsValid() && classify(ip) != public && classify(ip) != private:
 		// People name hosts on their own networks. Link-local addresses hold a
 		// cloud's credentials, so only the operator can open those.
 		return false
+	case r.prefix.IsValid():
+		return r.prefix.Contains(ip)
 	case r.below:
 		return strings.HasSuffix(e.host, "."+r.host)
 	}

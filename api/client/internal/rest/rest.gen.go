@@ -96,6 +96,12 @@ type Created = model.Created
 // CredentialRequest CredentialRequest stores a credential.
 type CredentialRequest = model.CredentialRequest
 
+// Damage Damage is an object of the store that is damaged or missing.
+type Damage = model.Damage
+
+// Deleted Deleted counts what went with a card.
+type Deleted = model.Deleted
+
 // Diagnosis Diagnosis tells whether an appliance can do its work.
 type Diagnosis = model.Diagnosis
 
@@ -137,6 +143,12 @@ type FindingList = model.FindingList
 
 // FindingRequest FindingRequest is a claim about a run, with at least one piece of its evidence.
 type FindingRequest = model.FindingRequest
+
+// GCReport GCReport counts what a collection removed.
+type GCReport = model.GCReport
+
+// GCRequest GCRequest says what a collection keeps. With neither Keep nor OlderThan, the settings keep_runs and run_retention apply.
+type GCRequest = model.GCRequest
 
 // HardenFinding HardenFinding is the variants that broke the page by one cause.
 type HardenFinding = model.HardenFinding
@@ -207,6 +219,9 @@ type Review = model.Review
 // RevisionRequest RevisionRequest edits a card. What it leaves out stays as it is.
 type RevisionRequest = model.RevisionRequest
 
+// Role Role is what a token may do. Each role includes those before it.
+type Role = model.Role
+
 // RunList RunList is one page of runs, newest first.
 type RunList = model.RunList
 
@@ -273,6 +288,9 @@ type StageState = model.StageState
 // StepEdit StepEdit changes one step of a journey.
 type StepEdit = model.StepEdit
 
+// StoreCheck StoreCheck counts what a check of the store read.
+type StoreCheck = model.StoreCheck
+
 // SuppliedVariant SuppliedVariant is a variant that the caller wrote.
 type SuppliedVariant = model.SuppliedVariant
 
@@ -281,6 +299,15 @@ type Symptom = model.Symptom
 
 // SymptomKind SymptomKind is a way for a page to break.
 type SymptomKind = model.SymptomKind
+
+// Token Token is a named token.
+type Token = model.Token
+
+// TokenList TokenList is the named tokens, by name.
+type TokenList = model.TokenList
+
+// TokenRequest TokenRequest asks for a named token.
+type TokenRequest = model.TokenRequest
 
 // ValidateRequest ValidateRequest says how to learn what only a browser can tell of a journey. Its zero value replays the card.
 type ValidateRequest = model.ValidateRequest
@@ -537,6 +564,12 @@ type ListCardsParams struct {
 	Cursor Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
 }
 
+// DeleteCardParams defines parameters for DeleteCard.
+type DeleteCardParams struct {
+	// AllRevisions Delete every revision of the card
+	AllRevisions bool `form:"all_revisions,omitempty" json:"all_revisions,omitempty"`
+}
+
 // ExportReportParams defines parameters for ExportReport.
 type ExportReportParams struct {
 	// Run A run of the card, which tells what was observed
@@ -672,6 +705,9 @@ type StartShrinkJSONRequestBody = ShrinkRequest
 // SaveHardenFindingJSONRequestBody defines body for SaveHardenFinding for application/json ContentType.
 type SaveHardenFindingJSONRequestBody = SaveFindingRequest
 
+// CollectGarbageJSONRequestBody defines body for CollectGarbage for application/json ContentType.
+type CollectGarbageJSONRequestBody = GCRequest
+
 // ImportHarMultipartRequestBody defines body for ImportHar for multipart/form-data ContentType.
 type ImportHarMultipartRequestBody ImportHarMultipartBody
 
@@ -704,6 +740,9 @@ type PlayStageJSONRequestBody = PlayRequest
 
 // ResumeStageJSONRequestBody defines body for ResumeStage for application/json ContentType.
 type ResumeStageJSONRequestBody = PlayRequest
+
+// CreateTokenJSONRequestBody defines body for CreateToken for application/json ContentType.
+type CreateTokenJSONRequestBody = TokenRequest
 
 // StartVerificationJSONRequestBody defines body for StartVerification for application/json ContentType.
 type StartVerificationJSONRequestBody = VerifyRequest
@@ -786,6 +825,11 @@ type ClientInterface interface {
 	//
 	// Corresponds with GET /healthz (the `GetHealth` operationId).
 	GetHealth(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetMetrics Get this node's Prometheus metrics
+	//
+	// Corresponds with GET /metrics (the `GetMetrics` operationId).
+	GetMetrics(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// GetSpec Get this document
 	//
@@ -922,6 +966,11 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/cards (the `UploadCard` operationId).
 	UploadCardWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// DeleteCard Delete a card with its runs and links and annotations
+	//
+	// Corresponds with DELETE /v1/cards/{id} (the `DeleteCard` operationId).
+	DeleteCard(ctx context.Context, id Id, params *DeleteCardParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// InspectCard Tell what a card holds and how well it can replay
 	//
 	// Corresponds with GET /v1/cards/{id} (the `InspectCard` operationId).
@@ -1017,6 +1066,11 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /v1/cards/{id}/validate (the `ValidateJourney` operationId).
 	ValidateJourney(ctx context.Context, id Id, body ValidateJourneyJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CheckStore Verify every hash in the store
+	//
+	// Corresponds with POST /v1/check (the `CheckStore` operationId).
+	CheckStore(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// CompareRunsWithBody Tell how two runs differ
 	//
@@ -1147,6 +1201,20 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/experiments/{id}/findings/{number}/card (the `SaveHardenFinding` operationId).
 	SaveHardenFinding(ctx context.Context, id Id, number int, body SaveHardenFindingJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// CollectGarbageWithBody Remove old runs and dead links and the blobs that nothing needs
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/gc (the `CollectGarbage` operationId).
+	CollectGarbageWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CollectGarbage Remove old runs and dead links and the blobs that nothing needs
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/gc (the `CollectGarbage` operationId).
+	CollectGarbage(ctx context.Context, body CollectGarbageJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// ImportHarWithBody Make a draft from a HAR file
 	//
 	// Takes any type of body and a specified content type.
@@ -1211,6 +1279,11 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /v1/runs (the `StartRun` operationId).
 	StartRun(ctx context.Context, body StartRunJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// DeleteRun Delete a run with its findings and the links that show it
+	//
+	// Corresponds with DELETE /v1/runs/{id} (the `DeleteRun` operationId).
+	DeleteRun(ctx context.Context, id Id, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// GetRun Get a run
 	//
@@ -1408,6 +1481,30 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/stages/{id}/stop (the `StopCapture` operationId).
 	StopCapture(ctx context.Context, id Id, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// ListTokens List the named tokens
+	//
+	// Corresponds with GET /v1/tokens (the `ListTokens` operationId).
+	ListTokens(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CreateTokenWithBody Make a named token
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/tokens (the `CreateToken` operationId).
+	CreateTokenWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CreateToken Make a named token
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/tokens (the `CreateToken` operationId).
+	CreateToken(ctx context.Context, body CreateTokenJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// RevokeToken End a named token at once
+	//
+	// Corresponds with DELETE /v1/tokens/{name} (the `RevokeToken` operationId).
+	RevokeToken(ctx context.Context, name Name, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// OpenTunnel Lend the caller's loopback and app folder
 	//
 	// Captures, runs and stages name the tunnel by its id. It lasts as long as the socket.
@@ -1440,6 +1537,21 @@ type ClientInterface interface {
 // Corresponds with GET /healthz (the `GetHealth` operationId).
 func (c *Client) GetHealth(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewGetHealthRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetMetrics Get this node's Prometheus metrics
+//
+// Corresponds with GET /metrics (the `GetMetrics` operationId).
+func (c *Client) GetMetrics(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetMetricsRequest(c.Server)
 	if err != nil {
 		return nil, err
 	}
@@ -1795,6 +1907,21 @@ func (c *Client) UploadCardWithBody(ctx context.Context, contentType string, bod
 	return c.Client.Do(req)
 }
 
+// DeleteCard Delete a card with its runs and links and annotations
+//
+// Corresponds with DELETE /v1/cards/{id} (the `DeleteCard` operationId).
+func (c *Client) DeleteCard(ctx context.Context, id Id, params *DeleteCardParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewDeleteCardRequest(c.Server, id, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // InspectCard Tell what a card holds and how well it can replay
 //
 // Corresponds with GET /v1/cards/{id} (the `InspectCard` operationId).
@@ -2041,6 +2168,21 @@ func (c *Client) ValidateJourneyWithBody(ctx context.Context, id Id, contentType
 // Corresponds with POST /v1/cards/{id}/validate (the `ValidateJourney` operationId).
 func (c *Client) ValidateJourney(ctx context.Context, id Id, body ValidateJourneyJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewValidateJourneyRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CheckStore Verify every hash in the store
+//
+// Corresponds with POST /v1/check (the `CheckStore` operationId).
+func (c *Client) CheckStore(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCheckStoreRequest(c.Server)
 	if err != nil {
 		return nil, err
 	}
@@ -2390,6 +2532,40 @@ func (c *Client) SaveHardenFinding(ctx context.Context, id Id, number int, body 
 	return c.Client.Do(req)
 }
 
+// CollectGarbageWithBody Remove old runs and dead links and the blobs that nothing needs
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/gc (the `CollectGarbage` operationId).
+func (c *Client) CollectGarbageWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCollectGarbageRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CollectGarbage Remove old runs and dead links and the blobs that nothing needs
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/gc (the `CollectGarbage` operationId).
+func (c *Client) CollectGarbage(ctx context.Context, body CollectGarbageJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCollectGarbageRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // ImportHarWithBody Make a draft from a HAR file
 //
 // Takes any type of body and a specified content type.
@@ -2555,6 +2731,21 @@ func (c *Client) StartRunWithBody(ctx context.Context, contentType string, body 
 // Corresponds with POST /v1/runs (the `StartRun` operationId).
 func (c *Client) StartRun(ctx context.Context, body StartRunJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewStartRunRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// DeleteRun Delete a run with its findings and the links that show it
+//
+// Corresponds with DELETE /v1/runs/{id} (the `DeleteRun` operationId).
+func (c *Client) DeleteRun(ctx context.Context, id Id, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewDeleteRunRequest(c.Server, id)
 	if err != nil {
 		return nil, err
 	}
@@ -3081,6 +3272,70 @@ func (c *Client) StopCapture(ctx context.Context, id Id, reqEditors ...RequestEd
 	return c.Client.Do(req)
 }
 
+// ListTokens List the named tokens
+//
+// Corresponds with GET /v1/tokens (the `ListTokens` operationId).
+func (c *Client) ListTokens(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListTokensRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CreateTokenWithBody Make a named token
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/tokens (the `CreateToken` operationId).
+func (c *Client) CreateTokenWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCreateTokenRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CreateToken Make a named token
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/tokens (the `CreateToken` operationId).
+func (c *Client) CreateToken(ctx context.Context, body CreateTokenJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCreateTokenRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// RevokeToken End a named token at once
+//
+// Corresponds with DELETE /v1/tokens/{name} (the `RevokeToken` operationId).
+func (c *Client) RevokeToken(ctx context.Context, name Name, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRevokeTokenRequest(c.Server, name)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // OpenTunnel Lend the caller's loopback and app folder
 //
 // Captures, runs and stages name the tunnel by its id. It lasts as long as the socket.
@@ -3157,6 +3412,33 @@ func NewGetHealthRequest(server string) (*http.Request, error) {
 	}
 
 	operationPath := "/healthz"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetMetricsRequest constructs an http.Request for the GetMetrics method
+func NewGetMetricsRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/metrics"
 	if operationPath[0] == '/' {
 		operationPath = "." + operationPath
 	}
@@ -3781,6 +4063,63 @@ func NewUploadCardRequestWithBody(server string, contentType string, body io.Rea
 	return req, nil
 }
 
+// NewDeleteCardRequest constructs an http.Request for the DeleteCard method
+func NewDeleteCardRequest(server string, id Id, params *DeleteCardParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/cards/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "all_revisions", params.AllRevisions, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodDelete, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewInspectCardRequest constructs an http.Request for the InspectCard method
 func NewInspectCardRequest(server string, id Id) (*http.Request, error) {
 	var err error
@@ -4296,6 +4635,33 @@ func NewValidateJourneyRequestWithBody(server string, id Id, contentType string,
 	}
 
 	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewCheckStoreRequest constructs an http.Request for the CheckStore method
+func NewCheckStoreRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/check"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
 
 	return req, nil
 }
@@ -4892,6 +5258,46 @@ func NewSaveHardenFindingRequestWithBody(server string, id Id, number int, conte
 	return req, nil
 }
 
+// NewCollectGarbageRequest calls the generic CollectGarbage builder with application/json body
+func NewCollectGarbageRequest(server string, body CollectGarbageJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewCollectGarbageRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewCollectGarbageRequestWithBody constructs an http.Request for the CollectGarbage method, with any body, and a specified content type
+func NewCollectGarbageRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/gc"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
 // NewImportHarRequestWithBody constructs an http.Request for the ImportHar method, with any body, and a specified content type
 func NewImportHarRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
 	var err error
@@ -5262,6 +5668,40 @@ func NewStartRunRequestWithBody(server string, contentType string, body io.Reade
 	}
 
 	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewDeleteRunRequest constructs an http.Request for the DeleteRun method
+func NewDeleteRunRequest(server string, id Id) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/runs/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodDelete, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
 
 	return req, nil
 }
@@ -6236,6 +6676,107 @@ func NewStopCaptureRequest(server string, id Id) (*http.Request, error) {
 	}
 
 	req, err := http.NewRequest(http.MethodPost, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewListTokensRequest constructs an http.Request for the ListTokens method
+func NewListTokensRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/tokens"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewCreateTokenRequest calls the generic CreateToken builder with application/json body
+func NewCreateTokenRequest(server string, body CreateTokenJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewCreateTokenRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewCreateTokenRequestWithBody constructs an http.Request for the CreateToken method, with any body, and a specified content type
+func NewCreateTokenRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/tokens"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewRevokeTokenRequest constructs an http.Request for the RevokeToken method
+func NewRevokeTokenRequest(server string, name Name) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "name", name, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/tokens/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodDelete, queryURL.String(), nil)
 	if err != nil {
 		return nil, err
 	}

@@ -46,6 +46,16 @@ type Config struct {
 	SecretKey  string `json:"-"`
 	S3         S3     `json:"s3"`
 	NATSURL    string `json:"nats_url"`
+
+	Role           string `json:"role"`
+	NATSReplicas   int    `json:"nats_replicas"`
+	QueueLength    int    `json:"queue_length"`
+	RequestRate    int    `json:"request_rate"`
+	MaxAttempts    int    `json:"max_attempts"`
+	RunMemoryMB    int    `json:"run_memory_mb"`
+	JobsPerBrowser int    `json:"jobs_per_browser"`
+	KeepRuns       int    `json:"keep_runs"`
+	RunRetention   string `json:"run_retention"`
 }
 
 // S3 names a store in place of the embedded one.

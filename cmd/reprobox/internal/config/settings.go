@@ -46,6 +46,15 @@ func (c *Config) settings() []setting {
 		text("", "REPROBOX_S3_ACCESS_KEY", &c.S3.AccessKey, nil),
 		text("", "REPROBOX_S3_SECRET_KEY", &c.S3.SecretKey, nil),
 		text("nats_url", "REPROBOX_NATS_URL", &c.NATSURL, nil),
+		numberUpTo(5, "nats_replicas", "REPROBOX_NATS_REPLICAS", &c.NATSReplicas),
+		text("role", "REPROBOX_ROLE", &c.Role, CheckRole),
+		numberUpTo(1e6, "queue_length", "REPROBOX_QUEUE_LENGTH", &c.QueueLength),
+		numberUpTo(1e6, "request_rate", "REPROBOX_REQUEST_RATE", &c.RequestRate),
+		number("max_attempts", "REPROBOX_MAX_ATTEMPTS", &c.MaxAttempts),
+		numberUpTo(1<<20, "run_memory_mb", "REPROBOX_RUN_MEMORY_MB", &c.RunMemoryMB),
+		number("jobs_per_browser", "REPROBOX_JOBS_PER_BROWSER", &c.JobsPerBrowser),
+		numberUpTo(1e6, "keep_runs", "REPROBOX_KEEP_RUNS", &c.KeepRuns),
+		text("run_retention", "REPROBOX_RUN_RETENTION", &c.RunRetention, checkDuration),
 	}
 }
 
@@ -83,7 +92,10 @@ func list(field, variable string, values *[]string, check func(string) error) se
 }
 
 func number(field, variable string, value *int) setting {
-	const most = 1024
+	return numberUpTo(1024, field, variable, value)
+}
+
+func numberUpTo(most int, field, variable string, value *int) setting {
 	parse := func(text string) (err error) {
 		if *value, err = strconv.Atoi(strings.TrimSpace(text)); err != nil {
 			return fmt.Errorf("%q is not a whole number", text)
@@ -114,6 +126,11 @@ func oneOf(choices ...string) func(string) error {
 		}
 		return nil
 	}
+}
+
+// CheckRole returns an error unless a server can have the role; none is all the work.
+func CheckRole(role string) error {
+	return optional(oneOf(string(appliance.RoleAPI), string(appliance.RoleWorker)))(role)
 }
 
 // CheckListen returns an error unless a server can be told to listen on address.

@@ -1,0 +1,36 @@
+package client
+
+import (
+	"context"
+
+	"github.com/reprobox/reprobox/api/client/internal/rest"
+	"github.com/reprobox/reprobox/appliance/model"
+)
+
+// Keeping the store in order.
+type (
+	GCRequest  = model.GCRequest
+	GCReport   = model.GCReport
+	StoreCheck = model.StoreCheck
+	Deleted    = model.Deleted
+)
+
+// DeleteCard removes a card, or every revision of it, with its runs, links and annotations.
+func (c *Client) DeleteCard(ctx context.Context, id string, allRevisions bool) (Deleted, error) {
+	return decode[Deleted](c.rest.DeleteCard(ctx, id, &rest.DeleteCardParams{AllRevisions: allRevisions}))
+}
+
+// DeleteRun removes a run with its findings and the links that show it.
+func (c *Client) DeleteRun(ctx context.Context, id string) error {
+	return discard(c.rest.DeleteRun(ctx, id))
+}
+
+// GC removes old runs, dead links, and the blobs that nothing needs.
+func (c *Client) GC(ctx context.Context, req GCRequest) (GCReport, error) {
+	return decode[GCReport](c.rest.CollectGarbage(ctx, req))
+}
+
+// CheckStore verifies every hash in the store. Damage is in the result, and is no error.
+func (c *Client) CheckStore(ctx context.Context) (StoreCheck, error) {
+	return decode[StoreCheck](c.rest.CheckStore(ctx))
+}

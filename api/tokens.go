@@ -1,0 +1,20 @@
+package api
+
+import (
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+)
+
+func (h handlers) CreateToken(c echo.Context) error {
+	c.Response().Header().Set(echo.HeaderCacheControl, "no-store")
+	return call(c, http.StatusCreated, h.appliance.CreateToken)
+}
+
+func (h handlers) ListTokens(c echo.Context) error {
+	return answer(c, http.StatusOK)(h.appliance.Tokens(contextOf(c)))
+}
+
+func (h handlers) RevokeToken(c echo.Context, name string) error {
+	return noContent(c, h.appliance.RevokeToken(contextOf(c), name))
+}

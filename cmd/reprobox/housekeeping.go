@@ -1,0 +1,121 @@
+package main
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprobox/reprobox/api/client"
+	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
+)
+
+func (c *cli) gcCommand() *cobra.Command {
+	var req client.GCRequest
+	var keep int
+	cmd := &cobra.Command{
+		Use:   "gc",
+		Short: "Remove old runs, dead links and the blobs that nothing needs",
+		Long: `Remove old runs, dead links and the blobs that nothing needs. It is safe beside a running
+server. Cards stay, and so does what a baseline, a live link, a finding or an annotation needs.
+With neither --keep nor --older-than, the settings keep_runs (20) and run_retention apply.`,
+		Args: takes(0, 0),
+	}
+	cmd.RunE = c.withAPI(func(ctx context.Context, api *client.Client, _ []string) error {
+		if cmd.Flags().Changed("keep") {
+			req.Keep = &keep
+		}
+		progress := c.progress("Collecting")
+		report, err := api.GC(ctx, req)
+		if progress.Stop(); err != nil {
+			return err
+		}
+		return c.print(report, func() {
+			verb := "Removed"
+			if report.DryRun {
+				verb = "Would remove"
+			}
+			c.out.Line("%s %s, %s, %s and %s: %s.", verb, term.Count(report.Runs, "run"), term.Count(report.Links, "dead link"),
+				term.Count(report.Blobs, "blob"), term.Count(report.Uploads, "unfinished upload"), term.Size(report.Bytes))
+			if report.Young > 0 {
+				c.out.Line("Written within the hour, and left for a later gc: %s.", term.Count(report.Young, "blob"))
+			}
+		})
+	})
+	cmd.Flags().IntVar(&keep, "keep", 0, "keep the newest `N` runs of each card")
+	cmd.Flags().StringVar(&req.OlderThan, "older-than", "", "remove only runs that are older than this `duration`, such as 30d")
+	cmd.Flags().BoolVar(&req.DryRun, "dry-run", false, "tell what would be removed, and remove nothing")
+	c.addJSONFlag(cmd)
+	return cmd
+}
+
+func (c *cli) checkCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "check",
+		Short: "Verify every hash in the store",
+		Long:  "Read the whole store, verify every hash, and name what is damaged or missing. Exits 1 if anything is.",
+		Args:  takes(0, 0),
+	}
+	cmd.RunE = c.withAPI(func(ctx context.Context, api *client.Client, _ []string) error {
+		progress := c.progress("Reading the store")
+		report, err := api.CheckStore(ctx)
+		if progress.Stop(); err != nil {
+			return err
+		}
+		err = c.print(report, func() {
+			for _, p := range report.Problems {
+				c.out.Line("%s: %s; %s", p.Object, p.Cause, p.Fix)
+			}
+			c.out.Line("Read %s, %s, %s and %s (%s): %s.", term.Count(report.Cards, "card"), term.Count(report.Runs, "run"),
+				term.Count(report.Blobs, "blob"), term.Count(report.Records, "record"), term.Size(report.Bytes), term.Count(len(report.Problems), "problem"))
+		})
+		if err == nil && len(report.Problems) > 0 {
+			return exitFailed
+		}
+		return err
+	})
+	c.addJSONFlag(cmd)
+	return cmd
+}
+
+func (c *cli) deleteCommand() *cobra.Command {
+	var allRevisions, runs bool
+	cmd := &cobra.Command{
+		Use:   "delete CARD...",
+		Short: "Delete cards from the store, with their runs, links and annotations",
+		Long: `Delete cards from the store, with their runs, links and annotations. A card's file on
+this machine stays. The pictures of its runs go with a later gc.`,
+		Args: takes(1, -1),
+	}
+	cmd.RunE = c.withAPI(func(ctx context.Context, api *client.Client, args []string) error {
+		var failures []error
+		for _, ref := range args {
+			if runs {
+				failures = append(failures, api.DeleteRun(ctx, ref))
+			} else {
+				failures = append(failures, c.deleteCard(ctx, api, ref, allRevisions))
+			}
+		}
+		return errors.Join(failures...)
+	})
+	cmd.Flags().BoolVar(&allRevisions, "all-revisions", false, "delete every revision of each card, and its baseline")
+	cmd.Flags().BoolVar(&runs, "run", false, "the arguments are runs; delete only those")
+	cmd.MarkFlagsMutuallyExclusive("all-revisions", "run")
+	c.addJSONFlag(cmd)
+	return cmd
+}
+
+func (c *cli) deleteCard(ctx context.Context, api *client.Client, ref string, allRevisions bool) error {
+	id, err := c.resolveCard(ctx, api, ref)
+	if err != nil {
+		return err
+	}
+	deleted, err := api.DeleteCard(ctx, id, allRevisions)
+	if err != nil {
+		return err
+	}
+	return c.print(deleted, func() {
+		c.out.Line("Deleted %s: %s, %s, %s and %s.", short(id), term.Count(len(deleted.Cards), "revision"),
+			term.Count(deleted.Runs, "run"), term.Count(deleted.Links, "link"), term.Count(deleted.Annotations, "annotation"))
+	})
+}
