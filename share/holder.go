@@ -7,6 +7,7 @@ import (
 
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore"
+	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
 
@@ -28,6 +29,12 @@ func (h *Holder) Check(ctx context.Context) error {
 // Inspect tells what the link's card holds.
 func (h *Holder) Inspect(ctx context.Context) (model.Inspection, error) {
 	return h.links.appliance.InspectCard(ctx, h.Card)
+}
+
+// Exchanges returns the card's exchanges.
+func (h *Holder) Exchanges(ctx context.Context) ([]card.Exchange, error) {
+	list, err := h.links.appliance.Exchanges(ctx, h.Card)
+	return list.Exchanges, err
 }
 
 // File streams the card's file.

@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"html/template"
 	"net/url"
@@ -24,6 +25,8 @@ var formats = template.FuncMap{
 	"host":     host,
 	"title":    titleOf,
 	"tone":     func(status any) string { return tones[fmt.Sprint(status)] },
+	"json":     object,
+	"path":     pathOf,
 	"add":      func(a, b int) int { return a + b },
 	"pair":     func(label string, value any) labelled { return labelled{label, value} },
 }
@@ -88,6 +91,23 @@ func sentence(text string) string {
 		return ""
 	}
 	return string(unicode.ToUpper(first)) + strings.TrimSuffix(text[width:], ".") + "."
+}
+
+// object is the JSON of a request's body, from names and values in turn.
+func object(pairs ...any) (string, error) {
+	fields := map[string]any{}
+	for i := 0; i+1 < len(pairs); i += 2 {
+		fields[fmt.Sprint(pairs[i])] = pairs[i+1]
+	}
+	text, err := json.Marshal(fields)
+	return string(text), err
+}
+
+func pathOf(address string) string {
+	if u, err := url.Parse(address); err == nil && u.Host != "" {
+		return u.RequestURI()
+	}
+	return address
 }
 
 func host(address string) string {

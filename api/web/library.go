@@ -1,15 +1,41 @@
 package web
 
 import (
+	"context"
+	"net/http"
+
 	"github.com/labstack/echo/v4"
 
 	"github.com/reprobox/reprobox/appliance"
+	"github.com/reprobox/reprobox/appliance/model"
 )
 
+const cardsOnAPage = 48
+
+type libraryView struct {
+	model.CardList
+	Search string
+	// Later is set on every page but the first.
+	Later  bool
+	Drafts []model.Draft
+}
+
 func (s *Site) libraryPage(c echo.Context) error {
-	list, err := s.appliance.LatestCards(c.Request().Context(), c.QueryParam("q"), appliance.Page{})
+	window := appliance.Page{Limit: cardsOnAPage, Cursor: c.QueryParam("cursor")}
+	return s.follow(c, briskly, func(ctx context.Context) (page, error) {
+		view := libraryView{Search: c.QueryParam("q"), Later: window.Cursor != ""}
+		drafts, err := s.appliance.Drafts(ctx)
+		if view.Drafts = drafts.Drafts; err == nil {
+			view.CardList, err = s.appliance.LatestCards(ctx, view.Search, window)
+		}
+		return page{Template: "library", Title: "Library", Section: "library", Styles: []string{"library.css"}, Scripts: []string{"library.js"}, Data: view}, err
+	})
+}
+
+func (s *Site) captureSample(c echo.Context) error {
+	card, err := s.appliance.CaptureSample(c.Request().Context())
 	if err != nil {
 		return err
 	}
-	return s.render(c, page{Template: "library", Title: "Library", Section: "library", Data: list})
+	return c.JSON(http.StatusCreated, card)
 }

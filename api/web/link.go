@@ -1,15 +1,54 @@
 package web
 
 import (
+	"context"
 	"net/http"
 	"strconv"
 
 	"github.com/labstack/echo/v4"
+
+	"github.com/reprobox/reprobox/appliance/model"
 )
 
-func (s *Site) linkPage(c echo.Context) error {
-	holder := holderOf(c)
-	return s.render(c, page{Template: "link", Title: titleOf(holder.Name), Data: holder.Share})
+type linkView struct {
+	Link model.Share
+	// URL is the link itself.
+	URL     string
+	Card    model.Inspection
+	Verdict verdictView
+	Film    filmView
+	// Altered is set when the link's run is not what "Open live" replays.
+	Altered bool
+}
+
+func (s *Site) linkPage(c echo.Context) (err error) {
+	holder, source := holderOf(c), filmSource{base: "/s/" + c.Param("token")}
+	if source.card, err = holder.Inspect(c.Request().Context()); err != nil {
+		return err
+	}
+	if source.exchanges, err = holder.Exchanges(c.Request().Context()); err != nil {
+		return err
+	}
+	address, err := s.Address(c.Request())
+	if err != nil {
+		return err
+	}
+	return s.follow(c, briskly, func(ctx context.Context) (page, error) {
+		if err := holder.Check(ctx); err != nil {
+			return page{}, err
+		}
+		var err error
+		source.trouble = ""
+		if source.told, source.drawn, err = holder.Runs(ctx); err != nil {
+			source.trouble = "the card cannot be replayed here just now"
+		}
+		source.drawn.Reason = "the link's owner can see why" // It may name the appliance's own files and servers.
+		o := source.told.Options
+		return page{Template: "link", Title: titleOf(source.card.Name), Styles: []string{"film.css"}, Scripts: []string{"film.js"}, Data: linkView{
+			Link: holder.Share, URL: address + source.base, Card: source.card, Verdict: source.verdict(), Film: source.view(c),
+			Altered: o.Live || o.App != "" || len(o.Routes)+len(o.Overlays)+len(o.Remaps) > 0,
+		}}, nil
+	})
 }
 
 func (s *Site) linkFile(c echo.Context) error {

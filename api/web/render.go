@@ -35,7 +35,7 @@ type page struct {
 	Scripts, Styles []string
 	// Wide lets the page use all of the window's width.
 	Wide bool
-	// Version is set on a page that keeps itself up to date; see [Site.watch].
+	// Version is set on a page that keeps itself up to date; see [Site.follow].
 	Version string
 	// Owner is set by render, and shows the menu.
 	Owner bool

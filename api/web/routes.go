@@ -12,6 +12,22 @@ func (s *Site) routes(e *echo.Echo) {
 
 	e.GET("/s/:token", s.linkPage, s.holder)
 	e.GET("/s/:token/card", s.linkFile, s.holder)
+	e.GET("/s/:token/blob/:hash", s.serveBlob, s.holder)
+	e.GET("/s/:token/thumb/:hash", s.serveThumbnail, s.holder)
+	e.GET("/s/:token/dom/:hash", s.serveSnapshot, s.holder)
 
 	e.GET("/", s.libraryPage, s.owner)
+	e.POST("/demo", s.captureSample, s.owner)
+	e.GET("/cards/:id", s.cardPage, s.owner)
+	e.GET("/cards/:id/cover", s.serveCover, s.owner)
+	e.GET("/cards/:id/blob/:hash", s.serveBlob, s.owner)
+	e.GET("/cards/:id/thumb/:hash", s.serveThumbnail, s.owner)
+	e.GET("/cards/:id/dom/:hash", s.serveSnapshot, s.owner)
+	e.GET("/runs", s.runsPage, s.owner)
+	e.GET("/runs/:id", s.runPage, s.owner)
+	e.GET("/compare", s.comparePage, s.owner)
+	e.GET("/stages", s.stagesPage, s.owner)
+	e.GET("/notes", s.notesPage, s.owner)
+	e.GET("/links", s.linksPage, s.owner)
+	e.GET("/agents", s.agentsPage, s.owner)
 }

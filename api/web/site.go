@@ -39,9 +39,10 @@ type Site struct {
 	links     *share.Links
 	echo      *echo.Echo
 	// sections holds the first part of each route's path.
-	sections map[string]bool
-	tickets  tickets
-	guesses  share.Guesses
+	sections   map[string]bool
+	tickets    tickets
+	guesses    share.Guesses
+	thumbnails thumbnails
 }
 
 // New returns the pages of a.

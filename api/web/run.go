@@ -1,0 +1,116 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/reprobox/reprobox/appliance"
+	"github.com/reprobox/reprobox/appliance/model"
+	"github.com/reprobox/reprobox/cardstore/evidence"
+)
+
+type runsView struct {
+	model.RunList
+	Card  string
+	Later bool
+}
+
+func (s *Site) runsPage(c echo.Context) error {
+	window := appliance.Page{Cursor: c.QueryParam("cursor")}
+	return s.follow(c, calmly, func(ctx context.Context) (page, error) {
+		list, err := s.appliance.ListRuns(ctx, c.QueryParam("card"), window)
+		view := runsView{RunList: list, Card: c.QueryParam("card"), Later: window.Cursor != ""}
+		return page{Template: "runs", Title: "Runs", Section: "runs", Scripts: []string{"compare.js"}, Data: view}, err
+	})
+}
+
+type runView struct {
+	Run     evidence.Run
+	Verdict verdictView
+	Film    filmView
+	// Others are the runs to compare it with.
+	Others   []model.RunSummary
+	Findings model.FindingList
+	Notes    model.AnnotationList
+}
+
+func (s *Site) runPage(c echo.Context) error {
+	run, err := s.appliance.Run(c.Request().Context(), c.Param("id"), 0)
+	if err != nil {
+		return err
+	}
+	// A live run of a scenario has no card, and another's card may have been deleted.
+	source, err := s.filmOfCard(c.Request().Context(), run.Card)
+	if err != nil && run.Card != "" && appliance.Explain(err).Class != appliance.NotFound {
+		return err
+	} else if err != nil {
+		source.base = "/cards/none"
+	}
+	return s.follow(c, calmly, func(ctx context.Context) (page, error) {
+		view, err := s.runView(ctx, run.ID, &source)
+		view.Verdict, view.Film = source.verdict(), source.view(c)
+		return page{
+			Template: "run", Title: "Run of " + titleOf(run.Name), Section: "runs", Data: view,
+			Styles: []string{"film.css", "compare.css", "annotate.css"}, Scripts: []string{"film.js", "card.js", "compare.js"},
+		}, err
+	})
+}
+
+func (s *Site) runView(ctx context.Context, id string, source *filmSource) (view runView, err error) {
+	if view.Run, err = s.appliance.Run(ctx, id, 0); err != nil || !view.Run.Status.Ended() {
+		return view, err
+	}
+	source.told, source.drawn = view.Run, view.Run
+	query := model.AnnotationQuery{Run: id}
+	var others model.RunList
+	if source.card.ID != "" {
+		if drawn, err := s.appliance.Illustrated(ctx, view.Run); err == nil && drawn.Status != evidence.Errored {
+			source.drawn = drawn
+		}
+		if source.drawn.ID != id {
+			query = model.AnnotationQuery{Card: source.card.ID}
+		}
+		if others, err = s.appliance.ListRuns(ctx, source.card.ID, appliance.Page{Limit: 20}); err != nil {
+			return view, err
+		}
+	}
+	view.Others = slices.DeleteFunc(others.Runs, func(r model.RunSummary) bool { return r.ID == id || !r.Status.Ended() })
+	var findingsErr error
+	view.Findings, findingsErr = s.appliance.Findings(ctx, id)
+	view.Notes, err = s.appliance.Annotations(ctx, query)
+	view.Notes.Annotations = slices.DeleteFunc(view.Notes.Annotations, func(n model.Annotation) bool { return n.Run != id && n.Run != source.drawn.ID })
+	source.notes = &view.Notes
+	return view, errors.Join(err, findingsErr)
+}
+
+type comparisonView struct {
+	evidence.Comparison
+	BeforeRun, AfterRun evidence.Run
+}
+
+// comparePage takes two runs, of which the older is "before".
+func (s *Site) comparePage(c echo.Context) error {
+	ctx, ids := c.Request().Context(), c.QueryParams()["run"]
+	if len(ids) != 2 {
+		return badRequest("a comparison takes two runs; pick them in the list of runs")
+	}
+	before, beforeErr := s.appliance.Run(ctx, ids[0], 0)
+	after, afterErr := s.appliance.Run(ctx, ids[1], 0)
+	if err := errors.Join(beforeErr, afterErr); err != nil {
+		return err
+	}
+	if after.CreatedAt.Before(before.CreatedAt) {
+		before, after = after, before
+	}
+	comparison, err := s.appliance.Compare(ctx, model.CompareRequest{Before: before.ID, After: after.ID})
+	if err != nil {
+		return err
+	}
+	return s.render(c, page{
+		Template: "compare", Title: "Comparison", Section: "runs", Styles: []string{"compare.css"}, Scripts: []string{"compare.js"},
+		Data: comparisonView{comparison, before, after},
+	})
+}

@@ -1,0 +1,48 @@
+package web
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/cardstore/evidence"
+)
+
+// verdictView is what goes wrong, for the top of a page.
+type verdictView struct {
+	Failed []evidence.Check
+	// Captured holds the checks that failed in the capture, while there is no run to tell what they found.
+	Captured []filmStep
+	Stopped  *filmStep
+	// Uncaught is the first error that the page did not handle.
+	Uncaught *card.ConsoleEntry
+	Passed   int
+	Bug      card.Bug
+}
+
+func (f filmSource) verdict() verdictView {
+	v := verdictView{Bug: f.card.Bug}
+	for _, check := range f.told.Checks {
+		if check.Status == evidence.Pass {
+			v.Passed++
+		} else {
+			v.Failed = append(v.Failed, check)
+		}
+	}
+	for _, step := range f.steps() {
+		switch {
+		case step.Status == card.StepStopped:
+			v.Stopped = &step
+		case step.Status == card.StepFailed && !f.hasRun() && step.N <= len(f.card.Journey):
+			step.Error = cmp.Or(f.card.Journey[step.N-1].Name, step.Text)
+			v.Captured = append(v.Captured, step)
+		}
+	}
+	if i := slices.IndexFunc(f.console(), func(e card.ConsoleEntry) bool { return e.Uncaught }); i >= 0 {
+		v.Uncaught = &f.console()[i]
+	}
+	return v
+}
+
+// Wrong reports whether a check failed or a step stopped.
+func (v verdictView) Wrong() bool { return len(v.Failed)+len(v.Captured) > 0 || v.Stopped != nil }
