@@ -39,9 +39,9 @@ type labelled struct {
 
 // tones gives each status its colour.
 var tones = map[string]string{
-	"passed": "good", "pass": "good", "ok": "good", "same": "good", "fixed": "good", "resolved": "good", "ready": "good",
-	"failed": "bad", "fail": "bad", "error": "bad", "different": "bad", "miss": "bad",
-	"stopped": "warn", "paused": "warn", "not_comparable": "warn", "warning": "warn", "blocked": "warn",
+	"passed": "good", "pass": "good", "ok": "good", "same": "good", "fixed": "good", "done": "good", "resolved": "good", "ready": "good",
+	"failed": "bad", "fail": "bad", "error": "bad", "different": "bad", "miss": "bad", "major": "bad",
+	"stopped": "warn", "paused": "warn", "not_comparable": "warn", "warning": "warn", "blocked": "warn", "minor": "warn",
 	"queued": "info", "running": "info", "open": "info",
 }
 

@@ -19,6 +19,8 @@ func (s *Site) routes(e *echo.Echo) {
 	e.GET("/", s.libraryPage, s.owner)
 	e.POST("/demo", s.captureSample, s.owner)
 	e.GET("/cards/:id", s.cardPage, s.owner)
+	e.GET("/cards/:id/journey", s.journeyPage, s.owner)
+	e.GET("/cards/:id/experiments", s.experimentsPage, s.owner)
 	e.GET("/cards/:id/cover", s.serveCover, s.owner)
 	e.GET("/cards/:id/blob/:hash", s.serveBlob, s.owner)
 	e.GET("/cards/:id/thumb/:hash", s.serveThumbnail, s.owner)

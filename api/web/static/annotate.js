@@ -1,4 +1,5 @@
 // Drawing a box on a picture, and writing the note that goes with it. It needs annotate.css.
+import { showTrouble } from "./ui.js";
 
 /** @typedef {{x: number, y: number, width: number, height: number}} Box */
 
@@ -116,7 +117,7 @@ export function askNote(save) {
       await save(text.value);
       dialog.close("saved");
     } catch (error) {
-      Object.assign(trouble, { hidden: false, textContent: error instanceof Error ? error.message : String(error) });
+      showTrouble(form, error);
     }
     submit.ariaBusy = null;
   };

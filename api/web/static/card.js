@@ -1,6 +1,6 @@
 // Sharing a card, and following its revisions.
 import { show } from "./follow.js";
-import { busy, on, rest } from "./ui.js";
+import { busy, on, rest, showTrouble } from "./ui.js";
 
 /**
  * @param {Element} form
@@ -9,7 +9,7 @@ import { busy, on, rest } from "./ui.js";
 function showLink(form, link) {
   form.querySelectorAll("[data-before]").forEach((part) => part.toggleAttribute("hidden", Boolean(link)));
   form.querySelector("[data-after]")?.toggleAttribute("hidden", !link);
-  form.querySelector("[role=alert]")?.setAttribute("hidden", "");
+  showTrouble(form, null);
   form.querySelector("pre")?.replaceChildren(link);
 }
 
@@ -24,8 +24,7 @@ on("submit", "[data-share]", (form, event) => {
       form.querySelector("button")?.focus();
       await show();
     } catch (error) {
-      // A message outside the dialog would lie under it.
-      Object.assign(form.querySelector("[role=alert]") ?? {}, { hidden: false, textContent: error instanceof Error ? error.message : error });
+      showTrouble(form, error);
     }
   });
 });

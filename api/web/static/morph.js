@@ -21,24 +21,28 @@ export function morph(old, fresh) {
     if (!own.has(name) && old.getAttribute(name) !== value) old.setAttribute(name, value);
   }
 
-  const wanted = [...fresh.children];
-  const keys = new Set(wanted.map(keyOf));
-  for (const child of [...old.children]) {
-    if (!keys.has(keyOf(child)) && !child.hasAttribute("data-local")) child.remove();
-  }
-  const unclaimed = [...old.childNodes].filter((node) => !(node instanceof Element && node.hasAttribute("data-local")));
+  const unclaimed = [...old.childNodes];
   /** @type {[ChildNode, ChildNode | undefined][]} */
   const pairs = [...fresh.childNodes].map((node) => {
-    const at = node instanceof Element ? unclaimed.findIndex((other) => keyOf(other) === keyOf(node)) : -1;
+    const key = keyOf(node);
+    const at = unclaimed.findIndex((other) => keyOf(other) === key);
     return [node, at < 0 ? undefined : unclaimed.splice(at, 1)[0]];
   });
-  if (!old.firstElementChild && !wanted.length && old.textContent === fresh.textContent) return;
   for (const node of unclaimed) node.remove();
 
-  let next = old.firstChild;
+  // Moving an element would cost it its focus, so text moves around the elements.
+  /** @type {ChildNode | null} */
+  let previous = null;
   for (const [node, match] of pairs) {
-    if (match === next) next = next.nextSibling;
-    else old.insertBefore(match ?? node, next);
-    if (match instanceof Element && node instanceof Element && !match.hasAttribute("data-keep")) morph(match, node);
+    const placed = match ?? node;
+    const inOrder = match instanceof Element && (!previous || previous.compareDocumentPosition(match) & Node.DOCUMENT_POSITION_FOLLOWING);
+    if (!inOrder && placed !== (previous ? previous.nextSibling : old.firstChild)) {
+      if (previous) previous.after(placed);
+      else old.prepend(placed);
+    }
+    if (!(match instanceof Element && node instanceof Element)) {
+      if (placed.nodeValue !== node.nodeValue) placed.nodeValue = node.nodeValue;
+    } else if (!match.hasAttribute("data-keep")) morph(match, node);
+    previous = placed;
   }
 }

@@ -66,3 +66,14 @@ export async function busy(button, work) {
     button?.removeAttribute("aria-busy");
   }
 }
+
+/**
+ * Shows an error inside a dialog's form, where a toast would lie under the dialog.
+ * @param {Element} form
+ * @param {unknown} error null takes it away
+ */
+export function showTrouble(form, error) {
+  const place = form.querySelector("[role=alert]");
+  place?.toggleAttribute("hidden", !error);
+  place?.replaceChildren(error instanceof Error ? error.message : String(error ?? ""));
+}

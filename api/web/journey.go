@@ -1,0 +1,71 @@
+package web
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/reprobox/reprobox/appliance/model"
+	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/cardstore/evidence"
+)
+
+type journeyView struct {
+	cardHead
+	Steps    []journeyStep
+	Problems []model.JourneyProblem
+	// Run is the replay that the diagram and the problems go by, once there is one.
+	Run       string
+	Replaying bool
+}
+
+type journeyStep struct {
+	filmStep
+	JSON string
+}
+
+func (s *Site) journeyPage(c echo.Context) error {
+	inspection, err := s.appliance.InspectCard(c.Request().Context(), c.Param("id"))
+	if err != nil {
+		return err
+	}
+	var view journeyView
+	return s.follow(c, briskly, func(ctx context.Context) (page, error) {
+		var err error
+		if view.Run == "" {
+			view, err = s.judgeJourney(ctx, inspection)
+		}
+		if err == nil {
+			view.cardHead, err = s.cardHead(ctx, inspection, "/journey")
+		}
+		p := cardPageOf("journey", inspection, view)
+		p.Scripts = append(p.Scripts, "journey.js")
+		return p, err
+	})
+}
+
+// judgeJourney goes by the capture until the card's replay has ended, and when it cannot replay.
+func (s *Site) judgeJourney(ctx context.Context, inspection model.Inspection) (journeyView, error) {
+	var view journeyView
+	source := filmSource{card: inspection}
+	if run, err := s.appliance.Illustration(ctx, inspection.ID); err == nil && run.Status != evidence.Errored {
+		if view.Replaying = !run.Status.Ended(); !view.Replaying {
+			source.told, view.Run = run, run.ID
+		}
+	}
+	validation, err := s.appliance.Validate(ctx, inspection.ID, model.ValidateRequest{Run: view.Run, Static: view.Run == ""})
+	view.Problems = validation.Problems
+	steps := source.steps()
+	for i, step := range inspection.Journey {
+		text, jsonErr := indented(step)
+		view.Steps, err = append(view.Steps, journeyStep{steps[i+1], text}), errors.Join(err, jsonErr)
+	}
+	return view, err
+}
+
+func indented(step card.Step) (string, error) {
+	text, err := json.MarshalIndent(step, "", "  ")
+	return string(text), err
+}
