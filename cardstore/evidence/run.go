@@ -68,6 +68,9 @@ type Run struct {
 	Executed []string `json:"executed,omitempty"`
 	// Unmapped lists the bundles that ran and have no source map, with Options.Coverage.
 	Unmapped []string `json:"unmapped,omitempty"`
+	// Blame is regression or finding, where a client has compared a failure with the base.
+	Blame       string `json:"blame,omitempty"`
+	BlameReason string `json:"blame_reason,omitempty"`
 	// Experiment is the id of the harden or shrink that made this run, which then stands in no list.
 	Experiment string `json:"experiment,omitempty"`
 	// Warnings name whatever may have kept this run from being exact.

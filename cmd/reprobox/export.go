@@ -1,59 +1,135 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"io"
-	"maps"
+	"io/fs"
+	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/reprobox/reprobox/api/client"
+	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
 )
 
-type exporter func(api *client.Client, ctx context.Context, id string) (io.ReadCloser, error)
+const exportFormats = "card, har, scenario, markdown or playwright"
 
-var exporters = map[string]exporter{
-	"card":     (*client.Client).CardFile,
-	"har":      (*client.Client).ExportHAR,
-	"scenario": (*client.Client).ExportScenario,
+var formatOfExtension = map[string]string{".card": "card", ".har": "har", ".json": "scenario", ".md": "markdown", ".zip": "playwright"}
+
+type exportFlags struct {
+	out         outFile
+	format, run string
 }
 
-var formatOfExtension = map[string]string{".card": "card", ".har": "har", ".json": "scenario"}
-
 func (c *cli) exportCommand() *cobra.Command {
-	var out outFile
-	var format string
-	formats := strings.Join(slices.Sorted(maps.Keys(exporters)), ", ")
+	var f exportFlags
 	cmd := &cobra.Command{
-		Use:     "export CARD -o FILE",
-		Short:   "Write a card as a card file, as HAR, or as a scenario to edit",
-		Example: "  reprobox export 3fa2c1 -o checkout.card\n  reprobox export checkout.card -o checkout.har",
-		Args:    takes(1, 1),
+		Use:   "export CARD -o FILE",
+		Short: "Write a card as a card file, HAR, a scenario, a bug report or a Playwright test",
+		Example: `  reprobox export 3fa2c1 -o checkout.card
+  reprobox export checkout.card -o checkout.har
+  reprobox export checkout.card -o bug.md
+  reprobox export checkout.card --format playwright -o tests/checkout`,
+		Args: takes(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error { return c.export(cmd.Context(), args[0], &f) },
 	}
-	cmd.RunE = c.withCard(func(ctx context.Context, api *client.Client, id string) error {
-		export := exporters[cmp.Or(format, formatOfExtension[strings.ToLower(filepath.Ext(out.path))])]
-		if export == nil {
-			return badInput("name a file that ends in .card, .har or .json with -o, or give --format: %s", formats)
+	f.out.addFlags(cmd, "write to this `file` in place of stdout; a Playwright test takes a folder or a .zip")
+	cmd.Flags().StringVar(&f.format, "format", "", exportFormats+"; default: by the file's extension")
+	cmd.Flags().StringVar(&f.run, "run", "", "take a bug report's observations from this `RUN`, not from the capture")
+	return cmd
+}
+
+func (c *cli) export(ctx context.Context, ref string, f *exportFlags) error {
+	extension := strings.ToLower(filepath.Ext(f.out.path))
+	format := cmp.Or(f.format, formatOfExtension[extension])
+	export := map[string]func(*client.Client, context.Context, string) (io.ReadCloser, error){
+		"card":       (*client.Client).CardFile,
+		"har":        (*client.Client).ExportHAR,
+		"scenario":   (*client.Client).ExportScenario,
+		"playwright": (*client.Client).ExportPlaywright,
+		"markdown": func(api *client.Client, ctx context.Context, id string) (io.ReadCloser, error) {
+			report, err := api.ExportReport(ctx, id, f.run, reportReference(ref))
+			return io.NopCloser(strings.NewReader(report)), err
+		},
+	}[format]
+	switch {
+	case export == nil:
+		return badInput("name a file that ends in .card, .har, .json or .md with -o, or give --format: %s", exportFormats)
+	case f.run != "" && format != "markdown":
+		return badInput("--run applies to a bug report; add --format markdown, or leave it out")
+	case format == "playwright" && f.out.path == "":
+		return badInput("a Playwright test is several files; name a folder or a .zip with -o")
+	}
+	api, id, err := c.connectTo(ctx, ref)
+	if err != nil {
+		return err
+	}
+	if format == "playwright" && extension != ".zip" {
+		return c.exportTest(ctx, api, id, f.out)
+	}
+	if err := f.out.prepare(c); err != nil {
+		return err
+	}
+	content, err := export(api, ctx, id)
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	if f.out.path != "" {
+		return f.out.write(content)
+	}
+	_, err = io.Copy(c.stdout, content)
+	return err
+}
+
+// reportReference keeps a link, which is a secret, and this machine's folders out of a report.
+func reportReference(ref string) string {
+	if client.IsLink(ref) || filepath.Ext(ref) == "" {
+		return ""
+	}
+	return filepath.Base(ref)
+}
+
+// exportTest writes a Playwright test's files into a folder, once it is known that all can be.
+func (c *cli) exportTest(ctx context.Context, api *client.Client, id string, dir outFile) error {
+	files, warnings, err := api.PlaywrightFiles(ctx, id)
+	if err != nil {
+		return err
+	}
+	entries, err := fs.ReadDir(files, ".")
+	if err != nil {
+		return err
+	}
+	contents := map[outFile][]byte{}
+	var spec string
+	for _, entry := range entries {
+		content, err := fs.ReadFile(files, entry.Name())
+		if err != nil {
+			return err
+		}
+		out := outFile{path: filepath.Join(c.path(dir.path), entry.Name()), force: dir.force}
+		if strings.HasSuffix(out.path, ".spec.mjs") {
+			spec = c.shortPath(out.path)
+		}
+		// The tests in one folder share their replay script.
+		if old, err := os.ReadFile(out.path); err == nil && bytes.Equal(old, content) {
+			continue
 		}
 		if err := out.prepare(c); err != nil {
 			return err
 		}
-		content, err := export(api, ctx, id)
-		if err != nil {
+		contents[out] = content
+	}
+	for out, content := range contents {
+		if err := out.write(bytes.NewReader(content)); err != nil {
 			return err
 		}
-		defer content.Close()
-		if out.path != "" {
-			return out.write(content)
-		}
-		_, err = io.Copy(c.stdout, content)
-		return err
-	})
-	out.addFlags(cmd, "write to this `file` in place of stdout")
-	cmd.Flags().StringVar(&format, "format", "", "one of "+formats+"; default: by the file's extension")
-	return cmd
+	}
+	c.printNotes(warnings)
+	c.out.Line("%s  %s  %s", term.Good("saved"), spec, term.Dim("run it with: npx playwright test "+filepath.Base(spec)))
+	return nil
 }

@@ -41,6 +41,7 @@ func (c *cli) printRun(run client.Run) {
 	c.out.Line("%s  %s  %s", styledStatus(run.Status), run.Name, term.Dim(facts))
 	printFindings(c.out, run)
 	printBaseline(c.out, run)
+	printBlame(c.out, run)
 	for _, frame := range run.Frames {
 		c.out.Line("  frame    %s  %s  %s", frame.Name, term.Dim(short(frame.SHA256)), c.shortPath(frame.Path))
 	}

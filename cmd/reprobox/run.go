@@ -23,6 +23,7 @@ type runFlags struct {
 	shard   string
 	reports reportFlags
 	bisect  bool
+	changes changeFlags
 
 	baselines   string
 	noBaselines bool
@@ -62,6 +63,7 @@ could not run, 3 on bad input, 4 when the appliance or the browser broke.`,
 	flags.BoolVar(&f.bisect, "bisect", false, "exit 125 in place of 2, 3 and 4, so that git bisect run skips the commit")
 	cmd.MarkFlagsMutuallyExclusive("baselines", "no-baselines")
 	f.reports.addFlags(cmd)
+	f.changes.addFlags(cmd, options)
 	c.addJSONFlag(cmd)
 	return cmd
 }
@@ -74,10 +76,14 @@ func (c *cli) run(ctx context.Context, refs []string, f *runFlags) error {
 	if err != nil {
 		return err
 	}
+	if refs, err = f.changes.takeFiles(c, refs); err != nil {
+		return err
+	}
 	all, err := c.expandFolders(refs)
 	if err != nil {
 		return err
 	}
+	options.Coverage = options.Coverage || f.changes.files.given || !slices.Equal(all, refs)
 	if refs, err = shardOf(all, f.shard); err != nil {
 		return err
 	} else if len(refs) == 0 {
@@ -97,6 +103,9 @@ func (c *cli) run(ctx context.Context, refs []string, f *runFlags) error {
 		if err := s.add(ctx, ref, options); err != nil {
 			return s.conclude(ctx, err)
 		}
+	}
+	if err := s.keepAffected(ctx); err != nil {
+		return s.conclude(ctx, err)
 	}
 	return s.conclude(ctx, s.play(ctx))
 }

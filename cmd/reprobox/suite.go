@@ -83,7 +83,7 @@ func (s *suite) play(ctx context.Context) error {
 		if m.refusal != nil {
 			return client.Run{}, m.refusal
 		}
-		return s.api.Run(ctx, m.request)
+		return s.runMember(ctx, m)
 	}
 	return inOrder(ctx, total, start, func(i int, o outcome) (err error) {
 		progress.Set(fmt.Sprintf("Running, %d of %d done", i+1, total))

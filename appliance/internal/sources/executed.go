@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"unicode"
 	"unicode/utf16"
 )
@@ -29,7 +30,12 @@ func (m *Mapper) Executed(ctx context.Context, scriptURL string, ran []Range) []
 	slices.SortFunc(ran, func(a, b Range) int { return a.Start - b.Start })
 	files := map[string]bool{}
 	offset, line, column, inWord := 0, 1, 0, false
-	for _, c := range string(s.text) {
+	text, inComment := string(s.text), false
+	for i, c := range text {
+		// A bundler's comment on the next file would count for the one before it.
+		if column == 0 {
+			inComment = strings.HasPrefix(strings.TrimLeft(text[i:], " \t"), "//")
+		}
 		for len(ran) > 0 && ran[0].End <= offset {
 			ran = ran[1:]
 		}
@@ -38,7 +44,7 @@ func (m *Mapper) Executed(ctx context.Context, scriptURL string, ran []Range) []
 		}
 		// All code has words, so asking at the start of each finds every file.
 		isLetter := unicode.IsLetter(c) || c == '_' || c == '$'
-		if offset >= ran[0].Start && (isLetter && !inWord || offset == ran[0].Start && !unicode.IsSpace(c)) {
+		if offset >= ran[0].Start && isLetter && !inComment && (!inWord || offset == ran[0].Start) {
 			if p, ok := s.placeOf(line, column); ok {
 				files[p.file] = true
 			}

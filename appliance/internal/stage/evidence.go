@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/reprobox/reprobox/appliance/internal/browser"
 	"github.com/reprobox/reprobox/appliance/internal/page"
-	"github.com/reprobox/reprobox/appliance/internal/sources"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
@@ -65,7 +63,7 @@ func (s *Stage) inspect(ctx context.Context, run *evidence.Run) (err error) {
 		return err
 	}
 	if s.options.Coverage {
-		if run.Executed, err = s.executed(ctx); err != nil {
+		if err := s.cover(ctx, run); err != nil {
 			return err
 		}
 	}
@@ -121,30 +119,6 @@ func (s *Stage) measure(ctx context.Context, run evidence.Run) ([]evidence.Measu
 	}
 	measurements, err := page.Measure(ctx, doc)
 	return append(measurements, page.MeasureRun(run)...), err
-}
-
-// executed lists the source files that have run. Tabs share one renderer, so any reports for all.
-func (s *Stage) executed(ctx context.Context) ([]string, error) {
-	scripts, err := s.shownTab().Coverage(ctx)
-	for url, spans := range scripts {
-		if originOf(url) == "" {
-			continue
-		}
-		for _, file := range s.mapper.Executed(ctx, url, ranRanges(spans)) {
-			s.executedFiles[file] = true
-		}
-	}
-	return slices.Sorted(maps.Keys(s.executedFiles)), err
-}
-
-func ranRanges(spans []browser.Span) []sources.Range {
-	var ranges []sources.Range
-	for _, span := range spans {
-		if span.Ran {
-			ranges = append(ranges, sources.Range{Start: span.Start, End: span.End})
-		}
-	}
-	return ranges
 }
 
 // downloadPatience is how long evidence waits for a file that is still being saved.

@@ -75,9 +75,10 @@ type Stage struct {
 	// active is the tab that the last step used.
 	active *browser.Tab
 	// awaited holds, for each tab, the visit whose load has been waited for.
-	awaited       map[*browser.Tab]int
-	executedFiles map[string]bool
-	broken        error
+	awaited        map[*browser.Tab]int
+	executedFiles  map[string]bool
+	coveredScripts map[string]bool
+	broken         error
 }
 
 // progress is how far the journey has come, and what its steps have found.
@@ -97,7 +98,7 @@ func (e *Engine) newStage(slot *slot, c *card.Card, blobs card.BlobStore, option
 	s := &Stage{
 		engine: e, slot: slot, browser: slot.context, card: c, blobs: blobs, options: options, active: slot.context.Tabs()[0],
 		turn: make(chan struct{}, 1), closed: make(chan struct{}), awaited: map[*browser.Tab]int{},
-		outline: outlineMemory{homes: map[string]card.Step{}}, executedFiles: map[string]bool{},
+		outline: outlineMemory{homes: map[string]card.Step{}}, executedFiles: map[string]bool{}, coveredScripts: map[string]bool{},
 	}
 	s.progress.journey = c.Journey
 	if e.config.MemoryLimitMB > 0 {

@@ -1,0 +1,111 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprobox/reprobox/api/client"
+	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
+)
+
+var diagramOfExtension = map[string]client.DiagramFormat{
+	".mmd": client.DiagramMermaid, ".mermaid": client.DiagramMermaid, ".svg": client.DiagramSVG, ".png": client.DiagramPNG, ".json": client.DiagramJSON,
+}
+
+func (c *cli) journeyCommand() *cobra.Command {
+	var out outFile
+	var asked, runID string
+	cmd := &cobra.Command{
+		Use:     "journey CARD...",
+		Short:   "Draw the journeys of cards as one state machine",
+		Example: "  reprobox journey checkout.card\n  reprobox journey cards/ -o journeys.svg\n  reprobox journey checkout.card --format mermaid",
+		Args:    takes(1, -1),
+	}
+	cmd.RunE = c.withAPI(func(ctx context.Context, api *client.Client, refs []string) error {
+		format := cmp.Or(client.DiagramFormat(asked), diagramOfExtension[strings.ToLower(filepath.Ext(out.path))], client.DiagramText)
+		if c.flags.json {
+			format = client.DiagramJSON
+		}
+		if format == client.DiagramPNG && out.path == "" && term.IsTerminal(c.stdout) {
+			return badInput("a PNG cannot be shown here; name a file with -o")
+		}
+		if err := out.prepare(c); err != nil {
+			return err
+		}
+		ids, err := c.expandFolders(refs)
+		if err != nil {
+			return err
+		}
+		for i, ref := range ids {
+			if ids[i], err = c.resolveCard(ctx, api, ref); err != nil {
+				return err
+			}
+		}
+		diagram, err := api.Diagram(ctx, ids, runID, format)
+		switch {
+		case err != nil:
+		case out.path != "":
+			err = out.write(bytes.NewReader(diagram))
+		case format == client.DiagramText:
+			c.out.Block("", strings.TrimSuffix(string(diagram), "\n"))
+		default:
+			_, err = c.stdout.Write(diagram)
+		}
+		return err
+	})
+	out.addFlags(cmd, "write to this `file` in place of stdout")
+	cmd.Flags().StringVar(&asked, "format", "", "text, mermaid, svg, png or json; default: by the file's extension, or text")
+	cmd.Flags().StringVar(&runID, "run", "", "show how the steps went in this `RUN`, not in the capture")
+	c.addJSONFlag(cmd)
+	cmd.MarkFlagsMutuallyExclusive("format", "json")
+	return cmd
+}
+
+func (c *cli) validateCommand() *cobra.Command {
+	var options optionFlags
+	var req client.ValidateRequest
+	cmd := &cobra.Command{
+		Use:   "validate CARD",
+		Short: "List what keeps a card's journey from proving a bug or its fix",
+		Long: `Replay a card once and list the problems of its journey, each with a code: no positive
+check, a step that is never reached, a target that is not unique. A check that fails
+is no problem. Exits 1 when there is one.`,
+		Args: takes(1, 1),
+	}
+	cmd.RunE = c.withCard(func(ctx context.Context, api *client.Client, id string) (err error) {
+		if req.Options, err = options.resolve(c); err != nil {
+			return err
+		}
+		progress := c.progress("Validating")
+		v, err := api.Validate(ctx, id, req)
+		progress.Stop()
+		if err != nil {
+			return err
+		}
+		if err := c.print(v, func() { c.printProblems(v.Problems) }); err != nil || len(v.Problems) == 0 {
+			return err
+		}
+		return exitFailed
+	})
+	options.addFlags(cmd)
+	cmd.Flags().BoolVar(&req.Static, "static", false, "replay nothing, and go by the capture")
+	cmd.Flags().StringVar(&req.Run, "run", "", "go by this `RUN` in place of a new replay")
+	cmd.MarkFlagsMutuallyExclusive("static", "run", "app")
+	c.addJSONFlag(cmd)
+	return cmd
+}
+
+func (c *cli) printProblems(problems []client.JourneyProblem) {
+	if len(problems) == 0 {
+		c.out.Line("%s", term.Good("no problems"))
+	}
+	for _, p := range problems {
+		c.out.Line("%s  %s", term.Bad(p.Code), p.Message)
+		c.out.Line("  %s", p.Fix)
+	}
+}

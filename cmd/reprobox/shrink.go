@@ -1,0 +1,97 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprobox/reprobox/api/client"
+	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
+)
+
+type shrinkFlags struct {
+	options optionFlags
+	out     outFile
+	fixed   string
+	request client.ShrinkRequest
+}
+
+func (c *cli) shrinkCommand() *cobra.Command {
+	var f shrinkFlags
+	cmd := &cobra.Command{
+		Use:   "shrink CARD -o FILE.card",
+		Short: "Cut a failing card down to the steps and exchanges that its bug needs",
+		Long: `Cut a failing card down to the fewest steps and exchanges that still fail in the
+same way. The result is a revision of the card.
+
+Exits 0 with a result, and 3 for a card that passes or is unstable.`,
+		Example: "  reprobox shrink long.card -o short.card\n  reprobox shrink long.card -o short.card --fixed http://localhost:5173",
+		Args:    takes(1, 1),
+		RunE:    func(cmd *cobra.Command, args []string) error { return c.shrink(cmd.Context(), args[0], &f) },
+	}
+	f.options.addFlags(cmd)
+	f.out.addFlags(cmd, "write the result to this `file` as well as to the store")
+	flags := cmd.Flags()
+	flags.StringVar(&f.fixed, "fixed", "", "keep only cuts that pass on the fixed code at this `URL|DIR`")
+	flags.BoolVar(&f.request.KeepAnswers, "keep-answers", false, "keep every exchange that the remaining steps ask for")
+	flags.IntVar(&f.request.Budget, "budget", 1000, "try at most `N` cuts")
+	cmd.MarkFlagsMutuallyExclusive("app", "fixed")
+	c.addJSONFlag(cmd)
+	return cmd
+}
+
+func (c *cli) shrink(ctx context.Context, ref string, f *shrinkFlags) (err error) {
+	req := f.request
+	if req.Budget < 1 {
+		return badInput("--budget is %d; give 1 or more", req.Budget)
+	}
+	if req.AppIsFixed = f.fixed != ""; req.AppIsFixed {
+		f.options.App = f.fixed
+	}
+	if req.Options, err = f.options.resolve(c); err != nil {
+		return err
+	}
+	if err := f.out.prepare(c); err != nil {
+		return err
+	}
+	api, id, err := c.connectTo(ctx, ref)
+	if err != nil {
+		return err
+	}
+	req.Card = id
+	progress := c.progress("Shrinking")
+	x, err := api.Shrink(ctx, req, func(x client.Experiment) {
+		progress.Set(fmt.Sprintf("Shrinking: %s, %s tried", x.Reason, term.Count(x.Done, "cut")))
+	})
+	progress.Stop()
+	if err != nil {
+		return err
+	}
+	if err := f.out.writeCard(ctx, api, x.Shrunk.Card.ID); err != nil {
+		return err
+	}
+	defer c.printNotes(x.Notes)
+	return c.print(x, func() { c.printShrunk(x, f.out.path) })
+}
+
+func (c *cli) printShrunk(x client.Experiment, path string) {
+	section := func(title string, parts []client.Part) {
+		if len(parts) > 0 {
+			c.out.Line("%s", term.Dim(title))
+		}
+		for _, part := range parts {
+			c.out.Line("  %3v  %s", part.Number, term.Cut(part.Text, 120))
+		}
+	}
+	s := x.Shrunk
+	section("Steps that went:", s.RemovedSteps)
+	section("Exchanges that went:", s.RemovedExchanges)
+	section("Steps that stay:", s.KeptSteps)
+	c.out.Line("%s %s", term.Dim("Still fails at"), s.Failure)
+	name := s.Card.Name
+	if path != "" {
+		name = c.shortPath(path)
+	}
+	c.out.Line("%s  %s  %s  %s", term.Good("saved"), name, x.Reason, term.Dim(term.Count(x.Done, "cut")+" tried, id "+short(s.Card.ID)))
+}
