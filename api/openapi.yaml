@@ -642,6 +642,24 @@ paths:
       responses:
         "201": {description: The draft to review and save; it has the stage's id, content: {application/json: {schema: {$ref: "#/components/schemas/Draft"}}}}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/stages/{id}/pass:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: issuePass
+      tags: [stages]
+      summary: Get the address of a stage's live page, which needs no token
+      responses:
+        "201": {description: The pass, content: {application/json: {schema: {$ref: "#/components/schemas/Pass"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: getPass
+      tags: [stages]
+      summary: Tell what has become of a stage that has a pass
+      parameters:
+        - {$ref: "#/components/parameters/wait"}
+      responses:
+        "200": {description: The pass once it is saved or closed or the wait is over, content: {application/json: {schema: {$ref: "#/components/schemas/Pass"}}}}
+        default: {$ref: "#/components/responses/Problem"}
 
   # Agents
   /v1/settings/agents:
@@ -1620,6 +1638,21 @@ components:
       properties:
         "number": {type: integer, description: "Number counts steps from 1 and exchanges from 0."}
         "text": {type: string}
+    Pass:
+      x-go-type: model.Pass
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Pass lets a browser with no credentials use one stage, and save its recording."
+      type: object
+      required: ["path", "state"]
+      properties:
+        "path": {type: string, description: "Path is the live page, under the appliance's address. It is a secret."}
+        "state": {$ref: "#/components/schemas/PassState"}
+        "card": {allOf: [{$ref: "#/components/schemas/CardSummary"}], description: "Card is the saved recording."}
+    PassState:
+      x-go-type: model.PassState
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "PassState is what has become of a pass's stage."
+      allOf: [{type: string, enum: ["open", "in_review", "saved", "closed"]}]
     PlayRequest:
       x-go-type: model.PlayRequest
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -2797,6 +2830,8 @@ components:
         "baseline": {allOf: [{$ref: "#/components/schemas/evidence.BaselineCheck"}], description: "Baseline is absent when no baseline was checked."}
         "executed": {type: array, items: {type: string}, description: "Executed lists the source files that ran, with Options.Coverage."}
         "unmapped": {type: array, items: {type: string}, description: "Unmapped lists the bundles that ran and have no source map, with Options.Coverage."}
+        "blame": {type: string, description: "Blame is regression or finding, where a client has compared a failure with the base."}
+        "blame_reason": {type: string}
         "experiment": {type: string, description: "Experiment is the id of the harden or shrink that made this run, which then stands in no list."}
         "warnings": {type: array, items: {type: string}, description: "Warnings name whatever may have kept this run from being exact."}
     evidence.Status:

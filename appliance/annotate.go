@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/reprobox/reprobox/appliance/internal/stage"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
@@ -43,7 +42,7 @@ func (a *Appliance) annotateStage(ctx context.Context, note *model.Annotation, i
 	_, err := onStage(ctx, a, id, func(ctx context.Context, s *liveStage) (struct{}, error) {
 		view := s.status()
 		note.Stage, note.Card, note.Step = view.ID, view.Card, view.Done
-		picture, err := s.Picture(ctx, stage.PictureOptions{})
+		picture, err := s.Shown(ctx)
 		if err == nil {
 			err = a.keepFrameAndCrop(ctx, note, picture)
 		}

@@ -107,6 +107,7 @@ type Appliance struct {
 	tunnels registry[Tunnel]
 	proxies registry[*sealedProxy]
 	stages  registry[*liveStage]
+	passes  registry[*pass]
 	// browsers counts the open stages and unattended captures.
 	browsers atomic.Int64
 	running  registry[context.CancelCauseFunc]

@@ -106,6 +106,7 @@ func (a *Appliance) SaveDraft(ctx context.Context, id string, req model.SaveRequ
 	if err != nil {
 		return model.CardSummary{}, err
 	}
+	a.noteSaved(id, summaryOf(summary))
 	if err := os.RemoveAll(a.draftPath(id)); err != nil {
 		a.log.Warn().Err(err).Msg("a saved draft could not be removed")
 	}

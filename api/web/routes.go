@@ -32,4 +32,6 @@ func (s *Site) routes(e *echo.Echo) {
 	e.GET("/notes", s.notesPage, s.owner)
 	e.GET("/links", s.linksPage, s.owner)
 	e.GET("/agents", s.agentsPage, s.owner)
+
+	s.liveRoutes(e)
 }

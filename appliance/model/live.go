@@ -45,10 +45,9 @@ const (
 	InputPeek InputKind = "peek"
 	InputPick InputKind = "pick"
 	// InputAdd records Step: a check, a picture or a manual step.
-	InputAdd      InputKind = "add"
-	InputControl  InputKind = "control"
-	InputWatch    InputKind = "watch"
-	InputAnnotate InputKind = "annotate"
+	InputAdd     InputKind = "add"
+	InputControl InputKind = "control"
+	InputWatch   InputKind = "watch"
 	// InputSeen acknowledges a picture.
 	InputSeen InputKind = "seen"
 )
@@ -68,13 +67,12 @@ type LiveInput struct {
 	Modifiers int `json:"modifiers,omitempty"`
 	// Key is a KeyboardEvent's key.
 	Key string `json:"key,omitempty"`
-	// Text is also an address, an answer, a file's name or a note.
-	Text   string       `json:"text,omitempty"`
-	Tab    int          `json:"tab,omitempty"`
-	Accept bool         `json:"accept,omitempty"`
-	File   []byte       `json:"file,omitempty"`
-	Step   *card.Step   `json:"step,omitempty"`
-	Box    evidence.Box `json:"box,omitzero"`
+	// Text is also an address, an answer or a file's name.
+	Text   string     `json:"text,omitempty"`
+	Tab    int        `json:"tab,omitempty"`
+	Accept bool       `json:"accept,omitempty"`
+	File   []byte     `json:"file,omitempty"`
+	Step   *card.Step `json:"step,omitempty"`
 }
 
 // LiveEvent is one message to a person at a live stage. One field is set.
@@ -86,8 +84,7 @@ type LiveEvent struct {
 	Picked   *LivePick     `json:"picked,omitempty"`
 	// Copied is text for the person's clipboard.
 	Copied string `json:"copied,omitempty"`
-	// Notice tells of something that worked, and Refusal of input that did not.
-	Notice  string `json:"notice,omitempty"`
+	// Refusal tells of input that did not work.
 	Refusal string `json:"refusal,omitempty"`
 	// Ended says why nothing more will come.
 	Ended string `json:"ended,omitempty"`
@@ -142,17 +139,6 @@ type LivePick struct {
 	Checked *bool `json:"checked,omitempty"`
 }
 
-// Look is what a stage shows, and the element under the middle of a box.
-type Look struct {
-	PNG []byte
-	URL string
-	// Step holds the element's name, frame and tab.
-	Step                       card.Step
-	Selector, Role, Name, Text string
-	// Box is the element's, in the tab's viewport.
-	Box evidence.Box
-}
-
 // PassState is what has become of a pass's stage.
 type PassState string
 
@@ -173,3 +159,6 @@ type Pass struct {
 	// Card is the saved recording.
 	Card *CardSummary `json:"card,omitempty"`
 }
+
+// Ended reports whether the state is final.
+func (s PassState) Ended() bool { return s == PassSaved || s == PassClosed }

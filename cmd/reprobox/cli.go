@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -35,7 +36,9 @@ type cli struct {
 	parsed bool
 	// needsBrowser has an in-process appliance start one for replays ahead of time.
 	needsBrowser bool
-	cleanups     []func()
+	// inProcess answers for the appliance when that runs in this process.
+	inProcess http.Handler
+	cleanups  []func()
 }
 
 func newCLI(stdin io.Reader, stdout, stderr io.Writer) *cli {

@@ -30,7 +30,8 @@ func (c *cli) connect(ctx context.Context) (*client.Client, error) {
 	}
 	c.atExit(a.Close)
 	token := rand.Text()
-	httpClient, stop := api.InProcess(api.New(a, api.Config{Token: token, Log: log}))
+	c.inProcess = api.New(a, api.Config{Token: token, Log: log})
+	httpClient, stop := api.InProcess(c.inProcess)
 	c.atExit(stop)
 	return client.New("http://in-process.invalid", client.WithToken(token), client.WithHTTPClient(httpClient))
 }

@@ -23,6 +23,7 @@ type opened struct {
 func (c *cli) openCommand() *cobra.Command {
 	var options optionFlags
 	var headed headedFlags
+	var page pageFlags
 	var step int
 	var out string
 	cmd := &cobra.Command{Use: "open CARD", Short: "Replay a card to its end or to a step, and show the page", Args: takes(1, 1)}
@@ -44,6 +45,9 @@ func (c *cli) openCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if page.wanted(c, cmd) {
+			return page.show(ctx, c, api, stage)
+		}
 		return c.showStage(ctx, api, stage, out)
 	})
 	options.addFlags(cmd)
@@ -52,6 +56,7 @@ func (c *cli) openCommand() *cobra.Command {
 	cmd.Flags().StringVar(&out, "out", "", "write the frame into this `folder`; default: a temporary one")
 	c.addJSONFlag(cmd)
 	headed.addFlags(c, cmd)
+	page.addFlags(cmd)
 	return cmd
 }
 

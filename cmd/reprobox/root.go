@@ -47,6 +47,7 @@ Start with "reprobox demo", then "reprobox init --url URL".`,
 	}
 	group("Make cards",
 		c.captureCommand(),
+		c.recordCommand(),
 		c.importCommand(),
 		c.editCommand(),
 		c.draftCommand(),

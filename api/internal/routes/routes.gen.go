@@ -180,6 +180,12 @@ type OutlineOptions = model.OutlineOptions
 // Part Part is a step or an exchange of the original card.
 type Part = model.Part
 
+// Pass Pass lets a browser with no credentials use one stage, and save its recording.
+type Pass = model.Pass
+
+// PassState PassState is what has become of a pass's stage.
+type PassState = model.PassState
+
 // PlayRequest PlayRequest moves a stage along its journey.
 type PlayRequest = model.PlayRequest
 
@@ -651,6 +657,12 @@ type GetStageFrameParams struct {
 	FullPage bool `form:"full_page,omitempty" json:"full_page,omitempty"`
 }
 
+// GetPassParams defines parameters for GetPass.
+type GetPassParams struct {
+	// Wait How long to wait for the end, such as 30s; 5m at most
+	Wait Wait `form:"wait,omitempty" json:"wait,omitempty"`
+}
+
 // GetVerificationParams defines parameters for GetVerification.
 type GetVerificationParams struct {
 	// Wait How long to wait for the end, such as 30s; 5m at most
@@ -983,6 +995,12 @@ type ServerInterface interface {
 	// ObserveStage Get the accessibility outline, with element ids
 	// (POST /v1/stages/{id}/observe)
 	ObserveStage(ctx echo.Context, id Id) error
+	// GetPass Tell what has become of a stage that has a pass
+	// (GET /v1/stages/{id}/pass)
+	GetPass(ctx echo.Context, id Id, params GetPassParams) error
+	// IssuePass Get the address of a stage's live page, which needs no token
+	// (POST /v1/stages/{id}/pass)
+	IssuePass(ctx echo.Context, id Id) error
 	// PlayStage Play more of the journey
 	// (POST /v1/stages/{id}/play)
 	PlayStage(ctx echo.Context, id Id) error
@@ -2252,6 +2270,47 @@ func (w *ServerInterfaceWrapper) ObserveStage(ctx echo.Context) error {
 	return err
 }
 
+// GetPass converts echo context to params.
+func (w *ServerInterfaceWrapper) GetPass(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id Id
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params GetPassParams
+	// ------------- Optional query parameter "wait" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "wait", ctx.QueryParams(), &params.Wait, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter wait: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.GetPass(ctx, id, params)
+	return err
+}
+
+// IssuePass converts echo context to params.
+func (w *ServerInterfaceWrapper) IssuePass(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id Id
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.IssuePass(ctx, id)
+	return err
+}
+
 // PlayStage converts echo context to params.
 func (w *ServerInterfaceWrapper) PlayStage(ctx echo.Context) error {
 	var err error
@@ -2483,6 +2542,8 @@ func RegisterHandlersWithOptions(router EchoRouter, si ServerInterface, options 
 	router.GET(options.BaseURL+"/v1/stages/:id/evidence", wrapper.GetStageEvidence, options.OperationMiddlewares["getStageEvidence"]...)
 	router.GET(options.BaseURL+"/v1/stages/:id/measurements", wrapper.MeasureStage, options.OperationMiddlewares["measureStage"]...)
 	router.POST(options.BaseURL+"/v1/stages/:id/stop", wrapper.StopCapture, options.OperationMiddlewares["stopCapture"]...)
+	router.GET(options.BaseURL+"/v1/stages/:id/pass", wrapper.GetPass, options.OperationMiddlewares["getPass"]...)
+	router.POST(options.BaseURL+"/v1/stages/:id/pass", wrapper.IssuePass, options.OperationMiddlewares["issuePass"]...)
 	router.GET(options.BaseURL+"/v1/settings/agents", wrapper.GetAgentSettings, options.OperationMiddlewares["getAgentSettings"]...)
 	router.PATCH(options.BaseURL+"/v1/settings/agents", wrapper.ChangeAgentSettings, options.OperationMiddlewares["changeAgentSettings"]...)
 	router.POST(options.BaseURL+"/v1/cards/:id/shares", wrapper.CreateShare, options.OperationMiddlewares["createShare"]...)

@@ -4,9 +4,7 @@ import (
 	"context"
 	"image"
 
-	"github.com/reprobox/reprobox/appliance/internal/browser"
 	"github.com/reprobox/reprobox/appliance/internal/page"
-	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
 
@@ -23,43 +21,22 @@ func (s *Stage) ElementInBox(ctx context.Context, box evidence.Box) (Boxed, erro
 	var best Boxed
 	err := s.do(ctx, func(ctx context.Context) error {
 		tab := s.shownTab()
-		doc, err := tab.Document(ctx, page.Script)
-		if err != nil {
-			return err
-		}
 		bestFit := -1.0
 		for _, share := range [][2]float64{{.5, .5}, {.25, .5}, {.75, .5}, {.5, .25}, {.5, .75}, {.1, .1}, {.9, .9}} {
 			x, y := float64(box.X)+share[0]*float64(box.Width), float64(box.Y)+share[1]*float64(box.Height)
-			found, err := innermostAt(ctx, doc, x, y)
+			found, err := spotAt(ctx, tab, x, y, false)
 			if err != nil {
 				return err
 			}
+			found.Box = found.boxInTab()
 			if fit := overlapShare(found.Box, box); fit > bestFit {
-				best, bestFit = found, fit
+				best, bestFit = Boxed{Description: found.Description, Frame: found.home.Frame}, fit
 			}
 		}
 		best.Tab, best.URL = tab.Index, tab.Place().URL
 		return nil
 	})
 	return best, err
-}
-
-func innermostAt(ctx context.Context, doc *browser.Document, x, y float64) (Boxed, error) {
-	var found Boxed
-	for innerX, innerY := x, y; ; innerX, innerY = found.InnerX, found.InnerY {
-		var err error
-		if found.Description, err = page.Describe(ctx, doc, innerX, innerY, false); err != nil {
-			return found, err
-		}
-		if found.Control != page.ControlFrame {
-			found.Box.X, found.Box.Y = found.Box.X+int(x-innerX), found.Box.Y+int(y-innerY)
-			return found, nil
-		}
-		if doc, err = doc.Child(ctx, page.ElementExpression(card.Step{Element: card.Element{Selector: found.Selector}})); err != nil {
-			return found, err
-		}
-		found.Frame = joinFrames(found.Frame, found.Selector)
-	}
 }
 
 // overlapShare is the area that two boxes share, as a part of the area that they cover.

@@ -31,7 +31,9 @@ func (s *Stage) cover(ctx context.Context, run *evidence.Run) error {
 		}
 	}
 	files := maps.Clone(s.executedFiles)
-	isOwn := func(code evidence.Code) bool { return code.Kind == card.KindScript && originOf(code.URL) == s.card.Origin }
+	isOwn := func(code evidence.Code) bool {
+		return code.Kind == card.KindScript && originOf(code.URL) == s.card.Origin
+	}
 	// Beside scripts of the app's own origin, those of others are taken for third parties.
 	hasOwn := slices.ContainsFunc(run.Code, isOwn)
 	for _, code := range run.Code {

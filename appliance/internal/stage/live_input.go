@@ -13,10 +13,17 @@ import (
 	"github.com/reprobox/reprobox/cardstore/card"
 )
 
-const allModifiers = browser.Alt | browser.Control | browser.Meta | browser.Shift
+const (
+	allModifiers = browser.Alt | browser.Control | browser.Meta | browser.Shift
+	// spareSteps leaves room for the several steps that one input can add.
+	spareSteps = 100
+)
 
 func (d *Driver) apply(ctx context.Context, input model.LiveInput) error {
 	s := d.stage
+	if d.recorder != nil && len(s.progress.journey) >= card.MaxSteps-spareSteps && input.Kind != model.InputUp {
+		return stop("the recording has as many steps as a card can hold; stop it and save it")
+	}
 	switch input.Kind {
 	case model.InputMove, model.InputDown, model.InputUp, model.InputWheel:
 		return d.point(ctx, input)

@@ -10,7 +10,6 @@ import (
 
 	"github.com/reprobox/reprobox/appliance/internal/browser"
 	"github.com/reprobox/reprobox/appliance/internal/page"
-	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
@@ -66,28 +65,13 @@ func focusedSpot(ctx context.Context, tab *browser.Tab) (spot, error) {
 	return descend(ctx, tab, 0, 0, func(p spot) (page.Description, error) { return page.DescribeFocused(ctx, p.doc, false) })
 }
 
-// LookAt gives the page's picture and the element under the middle of a box.
-// It leaves the clock of a watchable replay where it is.
-func (s *Stage) LookAt(ctx context.Context, box evidence.Box) (look model.Look, err error) {
-	view := s.Viewport()
-	if box.Width < 1 || box.Height < 1 || box.X < 0 || box.Y < 0 || box.Width > view.Width-box.X || box.Height > view.Height-box.Y {
-		return look, &Error{CodeBadOptions, fmt.Sprintf("the box must have an area, and lie within the viewport of %d x %d", view.Width, view.Height)}
+// Shown is a PNG of what the stage's viewers see. Unlike [Stage.Picture] it
+// leaves the clock of a watchable replay where it is.
+func (s *Stage) Shown(ctx context.Context) ([]byte, error) {
+	if picture, _, _ := s.screen.latest(); picture != nil && s.screen.keep {
+		return asPNG(picture)
 	}
-	err = s.do(ctx, func(ctx context.Context) error {
-		tab := s.shownTab()
-		p, err := spotAt(ctx, tab, float64(box.X)+float64(box.Width)/2, float64(box.Y)+float64(box.Height)/2, false)
-		if err != nil && !isPassing(err) {
-			return err
-		}
-		look = model.Look{URL: tab.Place().URL, Step: p.step(""), Selector: p.Selector, Role: p.Role, Name: p.Name, Text: p.Text, Box: p.boxInTab()}
-		if look.PNG, _, _ = s.screen.latest(); s.capture != nil || look.PNG == nil {
-			look.PNG, err = s.picture(ctx, tab, PictureOptions{})
-			return err
-		}
-		look.PNG, err = asPNG(look.PNG)
-		return err
-	})
-	return look, err
+	return s.Picture(ctx, PictureOptions{})
 }
 
 // Viewport is the size of the stage's pictures.

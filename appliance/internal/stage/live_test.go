@@ -66,12 +66,8 @@ func TestLive(t *testing.T) {
 		if err := st.Play(ctx, 1, nil); err != nil {
 			t.Fatal(err)
 		}
-		look := must(st.LookAt(ctx, evidence.Box{X: 100, Y: 50, Width: 40, Height: 20}))(t)
-		if look.Name != "Late" || look.Selector != "#late" || !bytes.HasPrefix(look.PNG, []byte("\x89PNG")) {
-			t.Errorf("under the box is %q, %s", look.Name, look.Selector)
-		}
-		if _, err := st.LookAt(ctx, evidence.Box{X: 630, Width: 40, Height: 20}); err == nil {
-			t.Error("a box outside the viewport was accepted")
+		if !bytes.HasPrefix(must(st.Shown(ctx))(t), []byte("\x89PNG")) {
+			t.Error("what is shown is no PNG")
 		}
 		watched := play(t, st)
 		leave()

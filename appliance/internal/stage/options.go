@@ -76,7 +76,7 @@ type ReplayOptions struct {
 	Run   evidence.Options
 	// App supplies the code under test when Run.App is set.
 	App http.RoundTripper
-	// Watchable keeps a picture of where the stage rests, for [Stage.Watch] and [Stage.LookAt].
+	// Watchable keeps a picture of where the stage rests, for [Stage.Watch] and [Stage.Shown].
 	Watchable bool
 	// Dial reaches the servers of Run.Routes and nothing else.
 	Dial Dialer

@@ -183,6 +183,12 @@ type OutlineOptions = model.OutlineOptions
 // Part Part is a step or an exchange of the original card.
 type Part = model.Part
 
+// Pass Pass lets a browser with no credentials use one stage, and save its recording.
+type Pass = model.Pass
+
+// PassState PassState is what has become of a pass's stage.
+type PassState = model.PassState
+
 // PlayRequest PlayRequest moves a stage along its journey.
 type PlayRequest = model.PlayRequest
 
@@ -652,6 +658,12 @@ type ListSharesParams struct {
 type GetStageFrameParams struct {
 	// FullPage The whole page in place of the viewport
 	FullPage bool `form:"full_page,omitempty" json:"full_page,omitempty"`
+}
+
+// GetPassParams defines parameters for GetPass.
+type GetPassParams struct {
+	// Wait How long to wait for the end, such as 30s; 5m at most
+	Wait Wait `form:"wait,omitempty" json:"wait,omitempty"`
 }
 
 // GetVerificationParams defines parameters for GetVerification.
@@ -1447,6 +1459,16 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /v1/stages/{id}/observe (the `ObserveStage` operationId).
 	ObserveStage(ctx context.Context, id Id, body ObserveStageJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetPass Tell what has become of a stage that has a pass
+	//
+	// Corresponds with GET /v1/stages/{id}/pass (the `GetPass` operationId).
+	GetPass(ctx context.Context, id Id, params *GetPassParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// IssuePass Get the address of a stage's live page, which needs no token
+	//
+	// Corresponds with POST /v1/stages/{id}/pass (the `IssuePass` operationId).
+	IssuePass(ctx context.Context, id Id, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// PlayStageWithBody Play more of the journey
 	//
@@ -3179,6 +3201,36 @@ func (c *Client) ObserveStageWithBody(ctx context.Context, id Id, contentType st
 // Corresponds with POST /v1/stages/{id}/observe (the `ObserveStage` operationId).
 func (c *Client) ObserveStage(ctx context.Context, id Id, body ObserveStageJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewObserveStageRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetPass Tell what has become of a stage that has a pass
+//
+// Corresponds with GET /v1/stages/{id}/pass (the `GetPass` operationId).
+func (c *Client) GetPass(ctx context.Context, id Id, params *GetPassParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetPassRequest(c.Server, id, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// IssuePass Get the address of a stage's live page, which needs no token
+//
+// Corresponds with POST /v1/stages/{id}/pass (the `IssuePass` operationId).
+func (c *Client) IssuePass(ctx context.Context, id Id, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewIssuePassRequest(c.Server, id)
 	if err != nil {
 		return nil, err
 	}
@@ -6551,6 +6603,97 @@ func NewObserveStageRequestWithBody(server string, id Id, contentType string, bo
 	}
 
 	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewGetPassRequest constructs an http.Request for the GetPass method
+func NewGetPassRequest(server string, id Id, params *GetPassParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/stages/" + pathParam0 + "/pass"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "wait", params.Wait, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewIssuePassRequest constructs an http.Request for the IssuePass method
+func NewIssuePassRequest(server string, id Id) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/stages/" + pathParam0 + "/pass"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
 
 	return req, nil
 }

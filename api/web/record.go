@@ -1,0 +1,140 @@
+package web
+
+import (
+	"cmp"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/reprobox/reprobox/appliance/demo"
+	"github.com/reprobox/reprobox/appliance/model"
+	"github.com/reprobox/reprobox/cardstore/card"
+)
+
+const demoLogin = "Sign in as " + demo.Email + " with the password " + demo.Password + ", add a plant, and apply the coupon WELCOME10."
+
+type screenSize struct {
+	Name string
+	card.Viewport
+}
+
+var screenSizes = []screenSize{
+	{"Laptop", card.Viewport{Width: 1280, Height: 720}},
+	{"Desktop", card.Viewport{Width: 1920, Height: 1080}},
+	{"Tablet", card.Viewport{Width: 820, Height: 1180}},
+	{"Phone", card.Viewport{Width: 390, Height: 844}},
+}
+
+type recordView struct {
+	URL   string
+	Size  screenSize
+	Sizes []screenSize
+	// Problem is why URL was refused, and Local is set when the command can record it.
+	Problem string
+	Local   bool
+	Command string
+}
+
+func (s *Site) recordPage(c echo.Context) error {
+	return s.showRecordPage(c, http.StatusOK, recordView{URL: c.QueryParam("url"), Size: screenSizes[0]})
+}
+
+func (s *Site) showRecordPage(c echo.Context, status int, view recordView) error {
+	address, err := s.Address(c.Request())
+	if err != nil {
+		return err
+	}
+	app := "http://localhost:5173/"
+	if view.Local {
+		app = view.URL
+	}
+	view.Sizes = screenSizes
+	view.Command = "reprobox record '" + strings.ReplaceAll(app, "'", "%27") + "' -o bug.card --server " + address
+	return s.render(c, page{Template: "record", Title: "Record a bug", Status: status, Data: view, Section: "library", Scripts: []string{"record.js"}, Styles: []string{"live.css"}})
+}
+
+func (s *Site) startRecording(c echo.Context) error {
+	ctx, view := c.Request().Context(), recordView{URL: strings.TrimSpace(c.FormValue("url")), Size: screenSizes[0]}
+	for _, size := range screenSizes {
+		if size.Name == c.FormValue("size") {
+			view.Size = size
+		}
+	}
+	var stage model.Stage
+	var err error
+	query := "?drive"
+	if c.FormValue("demo") != "" {
+		query += "&demo"
+		stage, err = s.appliance.RecordDemo(ctx, view.Size.Viewport)
+	} else if view.URL, view.Local = completeURL(view.URL); view.Local {
+		return s.showRecordPage(c, http.StatusOK, view)
+	} else {
+		scenario := &card.Scenario{URL: view.URL, Viewport: view.Size.Viewport}
+		stage, err = s.appliance.OpenStage(ctx, model.StageRequest{Capture: &model.CaptureRequest{Scenario: scenario}})
+	}
+	if err != nil {
+		problem := s.config.Problem(err, c.Request())
+		view.Problem = sentence(problem.Detail)
+		return s.showRecordPage(c, problem.Status, view)
+	}
+	return c.Redirect(http.StatusSeeOther, "/stages/"+stage.ID+query)
+}
+
+// completeURL adds the scheme that an address bar would, and reports whether the address is on the visitor's own machine.
+func completeURL(typed string) (address string, local bool) {
+	_, rest, hasScheme := strings.Cut(typed, "://")
+	u, err := url.Parse("http://" + cmp.Or(rest, typed))
+	if err != nil {
+		return typed, false
+	}
+	host := strings.ToLower(u.Hostname())
+	local = host == "localhost" || strings.HasSuffix(host, ".localhost") || net.ParseIP(host).IsLoopback()
+	switch {
+	case hasScheme || typed == "":
+		return typed, local
+	case local:
+		return "http://" + typed, true
+	}
+	return "https://" + typed, false
+}
+
+func (s *Site) stopRecording(c echo.Context, at seat) error {
+	if _, err := s.appliance.EndRecording(c.Request().Context(), at.stage); err != nil {
+		return err
+	}
+	return c.NoContent(http.StatusNoContent)
+}
+
+type reviewView struct {
+	seat
+	Draft model.Draft
+	Bug   card.Bug
+	Steps []string
+}
+
+func (s *Site) reviewPage(c echo.Context, at seat, draft model.Draft) error {
+	drafted, err := s.appliance.DraftCard(c.Request().Context(), draft.ID)
+	if err != nil {
+		return err
+	}
+	view := reviewView{seat: at, Draft: draft, Bug: drafted.Bug}
+	for _, step := range drafted.Journey {
+		view.Steps = append(view.Steps, step.String())
+	}
+	return s.render(c, page{Template: "record-review", Title: "Review and save", Data: view, Section: "stages", Scripts: []string{"record.js"}, Styles: []string{"live.css"}})
+}
+
+func (s *Site) saveRecording(c echo.Context, at seat) error {
+	var req model.SaveRequest
+	if err := c.Echo().JSONSerializer.Deserialize(c, &req); err != nil {
+		return badRequest("the description is not JSON with a name and a bug, or is too long")
+	}
+	summary, err := s.appliance.SaveDraft(c.Request().Context(), at.stage, req)
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusCreated, summary)
+}

@@ -1,0 +1,92 @@
+// Shows how a stage stands. All of its text comes from the page or the card, and is set as text.
+/** @import { Status, Step } from "./live-socket.js" */
+import { element, show } from "./live-dom.js";
+
+/** @type {Record<string, string>} */
+const tones = { ok: "good", failed: "bad", stopped: "warn" };
+
+/** @param {string} text @param {string} [detail] */
+function line(text, detail) {
+  const item = document.createElement("li");
+  const words = item.appendChild(document.createElement("span"));
+  words.textContent = text;
+  if (detail) words.appendChild(document.createElement("small")).textContent = detail;
+  return item;
+}
+
+/** @param {Step[]} steps @param {number} done */
+function showSteps(steps, done) {
+  const list = element("steps");
+  const lines = steps.map(({ action, text, status, detail }, index) => {
+    const item = line(text, detail);
+    item.className = action === "manual" ? "warn" : (tones[status ?? ""] ?? "waiting");
+    if (index === done) item.ariaCurrent = "step";
+    return item;
+  });
+  const moved = list.dataset.done !== String(done);
+  list.replaceChildren(...lines);
+  list.dataset.done = String(done);
+  const latest = lines[Math.min(done, lines.length - 1)];
+  if (moved && latest) list.scrollTop += latest.getBoundingClientRect().bottom - list.getBoundingClientRect().bottom + 6;
+}
+
+/** @param {string} id @param {string} countID @param {HTMLElement[]} lines */
+function showLatest(id, countID, lines) {
+  const list = document.getElementById(id);
+  if (!list || list.textContent === lines.map((item) => item.textContent).join("")) return;
+  list.replaceChildren(...lines);
+  list.scrollTop = list.scrollHeight;
+  element(countID).textContent = String(lines.length);
+  show(`#${countID}`, lines.length > 0);
+}
+
+/** @param {Status} status */
+function showTabs({ tabs, tab, driving }) {
+  const open = tabs.flatMap((url, index) => {
+    const button = Object.assign(document.createElement("button"), { textContent: url.replace(/^https?:\/\//, ""), disabled: !driving });
+    button.dataset.tab = String(index);
+    if (index === tab) button.ariaCurrent = "page";
+    return url ? [button] : [];
+  });
+  element("tabs").replaceChildren(...open);
+  show("#tabs", open.length > 1);
+  const address = document.querySelector("#address input");
+  if (address instanceof HTMLInputElement && address !== document.activeElement) address.value = tabs[tab];
+}
+
+/** @param {string} text @param {string} tone */
+export function showMode(text, tone) {
+  const mode = element("mode");
+  if (mode.textContent !== text) Object.assign(mode, { textContent: text, className: `badge ${tone}` });
+}
+
+/** @param {boolean} driving */
+export function showControl(driving) {
+  show("[data-when=driving]", driving);
+  for (const control of document.querySelectorAll("[data-needs-control]")) control.toggleAttribute("disabled", !driving);
+  element("screen").classList.toggle("driving", driving);
+}
+
+/** @param {Status} status @param {boolean} recording */
+export function showStatus(status, recording) {
+  const { driving, paused, playing, state, steps } = status;
+  const done = steps.filter((step) => step.status).length;
+  if (!driving) showMode("Watching", "");
+  else if (recording) showMode("Recording", "bad");
+  else if (playing) showMode("Playing", "info");
+  else showMode(paused ? "Paused" : "Live", paused ? "warn" : "good");
+  showControl(driving);
+  show("#take", !driving);
+  show("#pause", !paused);
+  show("#run, #frame", paused);
+  show("[data-needs-steps]", driving && state === "ready" && done < steps.length);
+  for (const button of document.querySelectorAll("[data-needs-steps]")) button.ariaBusy = String(playing);
+  show("#banner", state !== "ready");
+  show("#resume", driving && state === "paused");
+  element("reason").textContent = `${state === "paused" ? "Do this in the page" : "The journey stopped"}: ${status.reason}`;
+  element("progress").textContent = recording ? String(steps.length) : `${done} of ${steps.length}`;
+  showSteps(steps, done);
+  showTabs(status);
+  showLatest("misses", "miss-count", status.misses.map((miss) => line(`${miss.method} ${miss.url}`, miss.reason)));
+  showLatest("errors", "error-count", status.errors.map((text) => line(text.slice(0, 500))));
+}

@@ -1,0 +1,114 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprobox/reprobox/api/client"
+	"github.com/reprobox/reprobox/cardstore/card"
+)
+
+// rescueTime bounds keeping an interrupted recording as a draft.
+const rescueTime = 15 * time.Second
+
+type recordFlags struct {
+	out       outFile
+	backend   backendFlags
+	scenario  card.Scenario
+	viewport  string
+	noBrowser bool
+}
+
+func (c *cli) recordCommand() *cobra.Command {
+	var f recordFlags
+	cmd := &cobra.Command{
+		Use:   "record URL -o FILE.card",
+		Short: "Use an app in your browser, and keep what you did as a card",
+		Long: `Use an app in your browser, and keep what you did as a card.
+
+The command opens a page that shows the app live, and waits until you save there.
+localhost means this machine, wherever the appliance runs. If you interrupt the
+command, the recording is kept as a draft.`,
+		Example: "  reprobox record http://localhost:5173 -o checkout.card",
+		Args:    takes(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			f.scenario.URL = args[0]
+			return c.record(cmd.Context(), &f)
+		},
+	}
+	f.out.addFlags(cmd, "write the card to this `file` as well as to the store")
+	flags := cmd.Flags()
+	flags.StringSliceVar(&f.backend.allowHosts, "allow-host", nil, "let pages open this `host` too; *.example.com names its subdomains")
+	flags.StringVar(&f.backend.profile, "profile", "", "start from the browser state of this `name`, and save it afterwards")
+	flags.StringVar(&f.scenario.Name, "name", "", "suggest this `name` for the card")
+	flags.StringVar(&f.viewport, "viewport", "1280x720", "the page's size, as `WIDTHxHEIGHT`")
+	flags.StringVar(&f.scenario.Locale, "locale", "", "the page's `locale`, such as de-DE")
+	flags.StringVar(&f.scenario.TimeZone, "time-zone", "", "the page's time `zone`, such as Europe/Berlin")
+	flags.StringVar(&f.scenario.ColorScheme, "color-scheme", "", "the page's `scheme`: light or dark")
+	flags.BoolVar(&f.noBrowser, "no-browser", false, "print the page's address, and do not open it")
+	c.addJSONFlag(cmd)
+	return cmd
+}
+
+func (c *cli) record(ctx context.Context, f *recordFlags) (err error) {
+	size := &f.scenario.Viewport
+	if _, err := fmt.Sscanf(f.viewport+"\n", "%dx%d\n", &size.Width, &size.Height); err != nil {
+		return badInput("--viewport %q is not a size; write it like 1280x720", f.viewport)
+	}
+	if err := f.scenario.Validate(); err != nil {
+		return badInput("%w", err)
+	}
+	req := client.CaptureRequest{Scenario: &f.scenario}
+	if req.Backend, err = f.backend.forScenario(c, req.Scenario); err != nil {
+		return err
+	}
+	if err := f.out.prepare(c); err != nil {
+		return err
+	}
+	api, err := c.connect(ctx)
+	if err != nil {
+		return err
+	}
+	// The tunnel outlasts an interrupt, for the rescue.
+	tunnel, err := api.Lend(context.WithoutCancel(ctx), client.Options{Live: true})
+	if err != nil {
+		return err
+	}
+	c.atExit(tunnel.Close)
+	req.Tunnel = tunnel.ID()
+	progress := c.progress("Opening")
+	stage, err := api.OpenStage(ctx, client.StageRequest{Capture: &req})
+	progress.Stop()
+	if err != nil {
+		return err
+	}
+	pass, err := c.awaitLivePage(ctx, api, stage.ID, "Record in your browser, and save there", !f.noBrowser)
+	switch {
+	case err != nil:
+		c.rescueRecording(ctx, api, stage.ID)
+		return err
+	case pass.Card == nil:
+		c.log.Line("The recording was discarded, and no card was written.")
+		return exitStopped
+	}
+	return c.deliverCard(ctx, api, savedCard{CardSummary: *pass.Card}, &f.out)
+}
+
+func (c *cli) rescueRecording(ctx context.Context, api *client.Client, id string) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), rescueTime)
+	defer cancel()
+	draft, err := api.StopCapture(ctx, id)
+	if err != nil {
+		draft, err = api.Draft(ctx, id)
+	}
+	switch {
+	case err != nil:
+	case draft.Steps == 0:
+		_ = api.DiscardDraft(ctx, id) // It expires otherwise.
+	default:
+		c.log.Line("The recording is kept as a draft: `reprobox draft save %s -o FILE.card`", id)
+	}
+}
