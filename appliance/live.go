@@ -93,6 +93,7 @@ func (a *Appliance) connectLive(ctx context.Context, p *livePlan, req liveReques
 	if p.reach, err = a.reachFor(req.tunnel, req.options, req.AllowHosts); err != nil {
 		return err
 	}
+	p.reach.pageOrigins = req.PageOrigins
 	o := &p.options
 	o.Dial, o.Proxy, o.AllowPage, o.App = p.reach.dial, p.reach.policy.Proxy, p.reach.mayOpen, p.reach.app
 	if err = p.reach.mayOpen(o.URL); err == nil {

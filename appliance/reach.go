@@ -58,6 +58,8 @@ type reach struct {
 	app     http.RoundTripper
 	appURL  *url.URL
 	release func()
+	// pageOrigins is empty unless the caller narrowed where pages may open.
+	pageOrigins []string
 }
 
 // reachFor allows the app and the routes that options name, and hosts, besides the appliance's own list.
@@ -138,7 +140,22 @@ func refuseDial(context.Context, string, string) (net.Conn, error) {
 
 func (r *reach) close() { r.release() }
 
-func (r *reach) mayOpen(address string) error { return r.policy.AllowPage(address) }
+func (r *reach) mayOpen(address string) error {
+	origin := plainOrigin(address)
+	if len(r.pageOrigins) > 0 && !slices.Contains(mapped(r.pageOrigins, plainOrigin), origin) {
+		return &guard.RefusedError{Host: origin, Cause: "pages are kept to other origins", Fix: "stay on " + strings.Join(r.pageOrigins, ", ")}
+	}
+	return r.policy.AllowPage(address)
+}
+
+// plainOrigin is an origin in lower case and without its scheme's default port.
+func plainOrigin(address string) string {
+	origin := strings.ToLower(originOf(address))
+	if strings.HasPrefix(origin, "https:") {
+		return strings.TrimSuffix(origin, ":443")
+	}
+	return strings.TrimSuffix(origin, ":80")
+}
 
 // probe refuses an app or a route's server that takes no connections.
 func (r *reach) probe(ctx context.Context, options evidence.Options) error {

@@ -27,6 +27,8 @@ type Client struct {
 	token string
 	http  *http.Client
 	rest  *rest.Client
+	// lendsNothing is set by WithoutLending.
+	lendsNothing bool
 }
 
 // Option changes how [New] sets up a client.
@@ -38,6 +40,10 @@ func WithToken(token string) Option { return func(c *Client) { c.token = token }
 // WithHTTPClient replaces http.DefaultClient. Give it no timeout: captures and
 // waits are bounded by their context.
 func WithHTTPClient(h *http.Client) Option { return func(c *Client) { c.http = h } }
+
+// WithoutLending makes a client that never opens a tunnel. It is for a server
+// that acts for others, whose own loopback and folders are not theirs to use.
+func WithoutLending() Option { return func(c *Client) { c.lendsNothing = true } }
 
 // New returns a client of the appliance at baseURL. It sends nothing yet.
 func New(baseURL string, options ...Option) (*Client, error) {

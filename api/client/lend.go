@@ -44,6 +44,9 @@ func (t *Tunnel) Close() {
 // the routes' servers. With Live, as for a capture, it lends every port of the
 // loopback. It returns nil when there is nothing to lend.
 func (c *Client) Lend(ctx context.Context, options Options) (*Tunnel, error) {
+	if c.lendsNothing {
+		return nil, nil
+	}
 	t, offer := &Tunnel{}, tunnel.Offer{AllLoopback: options.Live}
 	for _, route := range options.Routes {
 		if route.To != Block {

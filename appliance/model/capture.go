@@ -18,6 +18,8 @@ type Review = redact.Review
 type Backend struct {
 	// AllowHosts are hosts that pages may open besides the appliance's own list.
 	AllowHosts []string `json:"allow_hosts,omitempty"`
+	// PageOrigins, when there are any, narrow those hosts: no page opens at another origin.
+	PageOrigins []string `json:"page_origins,omitempty"`
 	// Env holds the variables that fill steps name. The appliance never reads its own.
 	Env map[string]string `json:"env,omitempty"`
 	// Fills name the real text of a card's steps that hold a stand-in.
