@@ -1,0 +1,32 @@
+package client
+
+import "github.com/reprobox/reprobox/cardstore/card"
+
+// The parts of a card that requests and answers hold.
+type (
+	Scenario     = card.Scenario
+	Viewport     = card.Viewport
+	Step         = card.Step
+	Action       = card.Action
+	StepStatus   = card.StepStatus
+	Bug          = card.Bug
+	Remap        = card.Remap
+	Exchange     = card.Exchange
+	Blob         = card.Blob
+	Kind         = card.Kind
+	ConsoleEntry = card.ConsoleEntry
+)
+
+// URLOptional lets a scenario leave out its url, as the journey of an import may.
+const URLOptional = card.URLOptional
+
+// Actions lists what a step can do.
+func Actions() []Action {
+	return []Action{
+		card.Goto, card.Click, card.DblClick, card.Hover, card.Fill, card.Press, card.Select, card.Check, card.Uncheck,
+		card.Scroll, card.Upload, card.Drag, card.Manual, card.Wait, card.WaitFor, card.Expect, card.Capture,
+	}
+}
+
+// ElementStates lists what a step's State may be.
+func ElementStates() []string { return card.States() }
