@@ -1227,6 +1227,7 @@ components:
         "app": {type: string, description: "App supplies the code during an Update, as it does in a run."}
         "tunnel": {type: string, description: "Tunnel is the id of the tunnel to the caller's loopback."}
         "allow_hosts": {type: array, items: {type: string}, description: "AllowHosts are hosts that pages may open besides the appliance's own list."}
+        "page_origins": {type: array, items: {type: string}, description: "PageOrigins, when there are any, narrow those hosts: no page opens at another origin."}
         "env": {type: object, additionalProperties: {type: string}, description: "Env holds the variables that fill steps name. The appliance never reads its own."}
         "fills": {type: array, items: {$ref: "#/components/schemas/Fill"}, description: "Fills name the real text of a card's steps that hold a stand-in."}
         "profile": {type: string, description: "Profile names a browser state that is restored before, and saved after."}
@@ -1806,6 +1807,7 @@ components:
         "tunnel": {type: string, description: "Tunnel is the id of the tunnel to the caller's loopback and app folder."}
         "baseline": {allOf: [{$ref: "#/components/schemas/BaselineChoice"}], description: "Baseline replaces the stored baseline of the card's lineage."}
         "allow_hosts": {type: array, items: {type: string}, description: "AllowHosts are hosts that pages may open besides the appliance's own list."}
+        "page_origins": {type: array, items: {type: string}, description: "PageOrigins, when there are any, narrow those hosts: no page opens at another origin."}
         "env": {type: object, additionalProperties: {type: string}, description: "Env holds the variables that fill steps name. The appliance never reads its own."}
         "fills": {type: array, items: {$ref: "#/components/schemas/Fill"}, description: "Fills name the real text of a card's steps that hold a stand-in."}
         "profile": {type: string, description: "Profile names a browser state that is restored before, and saved after."}
@@ -2143,6 +2145,7 @@ components:
         "options": {$ref: "#/components/schemas/evidence.Options"}
         "tunnel": {type: string, description: "Tunnel is the id of the tunnel to the caller's loopback and app folder."}
         "allow_hosts": {type: array, items: {type: string}, description: "AllowHosts are hosts that pages may open besides the appliance's own list."}
+        "page_origins": {type: array, items: {type: string}, description: "PageOrigins, when there are any, narrow those hosts: no page opens at another origin."}
         "env": {type: object, additionalProperties: {type: string}, description: "Env holds the variables that fill steps name. The appliance never reads its own."}
         "fills": {type: array, items: {$ref: "#/components/schemas/Fill"}, description: "Fills name the real text of a card's steps that hold a stand-in."}
         "profile": {type: string, description: "Profile names a browser state that is restored before, and saved after."}

@@ -12,8 +12,8 @@ import (
 func (c *cli) doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Check the browser, fonts, sandbox, store and allowed hosts",
-		Long:  "Check the browser, fonts, sandbox, store and allowed hosts, and name the fix for each.\nExits 4 when something keeps the appliance from working; warnings exit 0.",
+		Short: "Check the browser, fonts, sandbox, store, allowed hosts and MCP",
+		Long:  "Check the browser, fonts, sandbox, store, allowed hosts and the MCP handshake, and name the fix for each.\nExits 4 when something keeps the appliance from working; warnings exit 0.",
 		Args:  takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			var diagnosis client.Diagnosis
@@ -23,6 +23,8 @@ func (c *cli) doctorCommand() *cobra.Command {
 			}
 			if err != nil {
 				diagnosis.Probes = []client.Probe{{Name: "appliance", Status: client.ProbeFail, Detail: err.Error()}}
+			} else {
+				diagnosis.Probes = append(diagnosis.Probes, c.probeMCP(cmd.Context())...)
 			}
 			settings := client.Probe{Name: "config", Status: client.ProbeOK, Detail: cmp.Or(c.config.File, "no reprobox.json; using the defaults")}
 			diagnosis.Probes = append([]client.Probe{settings}, diagnosis.Probes...)

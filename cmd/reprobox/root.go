@@ -89,6 +89,7 @@ Start with "reprobox demo", then "reprobox init --url URL".`,
 	)
 	group("Operate",
 		c.serveCommand(),
+		c.mcpCommand(),
 		c.healthCommand(),
 		c.tokenCommand(),
 		c.deleteCommand(),

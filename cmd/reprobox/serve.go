@@ -67,6 +67,7 @@ func (c *cli) serve(ctx context.Context, address string, first func(*client.Clie
 	if link, err := handler.SignInLink(token); err == nil {
 		c.log.Line("To sign a browser in, open this within an hour. It works once; `reprobox signin` makes another.\n  %s", link)
 	}
+	endAgentSessions := c.mountMCP(handler, log)
 	server := api.HTTPServer(handler)
 	defer server.Close()
 	failed := make(chan error, 1)
@@ -94,6 +95,7 @@ func (c *cli) serve(ctx context.Context, address string, first func(*client.Clie
 	if err := a.Drain(ctx); err != nil {
 		log.Warn().Msg("some runs did not end in time; they start again with the next serve")
 	}
+	endAgentSessions(ctx)
 	if err := server.Shutdown(ctx); err != nil {
 		log.Warn().Msg("some requests did not end in time")
 	}
