@@ -12,7 +12,7 @@ import (
 // returns a client that reaches it at any http URL. It speaks real HTTP, so
 // streamed bodies and WebSockets work as they do over a network.
 func InProcess(handler http.Handler) (client *http.Client, stop func()) {
-	listener := &pipeListener{accepted: make(chan net.Conn), closed: make(chan struct{})}
+	listener := newPipeListener()
 	server := HTTPServer(handler)
 	go func() { _ = server.Serve(listener) }()
 	transport := &http.Transport{DialContext: listener.dial, DisableCompression: true}
@@ -28,11 +28,20 @@ type pipeListener struct {
 	once     sync.Once
 }
 
+func newPipeListener() *pipeListener {
+	return &pipeListener{accepted: make(chan net.Conn), closed: make(chan struct{})}
+}
+
 func (l *pipeListener) dial(ctx context.Context, _, _ string) (net.Conn, error) {
+	return l.connect(ctx, func(conn net.Conn) net.Conn { return conn })
+}
+
+// connect returns one end of a pipe, and has the listener accept what wrap makes of the other.
+func (l *pipeListener) connect(ctx context.Context, wrap func(net.Conn) net.Conn) (net.Conn, error) {
 	near, far := bufferedPipe()
 	var err error
 	select {
-	case l.accepted <- far:
+	case l.accepted <- wrap(far):
 		return near, nil
 	case <-l.closed:
 		err = net.ErrClosed

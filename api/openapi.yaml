@@ -646,6 +646,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}]
     post:
       operationId: issuePass
+      x-role: run
       tags: [stages]
       summary: Get the address of a stage's live page, which needs no token
       responses:
@@ -653,6 +654,7 @@ paths:
         default: {$ref: "#/components/responses/Problem"}
     get:
       operationId: getPass
+      x-role: read
       tags: [stages]
       summary: Tell what has become of a stage that has a pass
       parameters:

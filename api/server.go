@@ -41,9 +41,10 @@ type Config struct {
 
 // Server is the REST API and the pages of one appliance.
 type Server struct {
-	echo *echo.Echo
-	site *web.Site
-	gate *gate
+	echo  *echo.Echo
+	site  *web.Site
+	gate  *gate
+	relay relay
 }
 
 // handlers implements every operation of the spec.
@@ -57,10 +58,13 @@ type handlers struct {
 // New returns the API of a.
 func New(a *appliance.Appliance, config Config) *Server {
 	rates, traffic := newRates(config.RequestRate), newTraffic()
-	gate := newGate(a, config.Token, rates)
-	around := []echo.MiddlewareFunc{traffic.count, logRequests(config.Log), recoverPanics}
+	gate, relay := newGate(a, config.Token, rates), relay{a}
+	around := []echo.MiddlewareFunc{traffic.count, logRequests(config.Log), relay.middleware, recoverPanics}
 	links := share.New(a)
-	site := web.New(a, links, web.Config{PublicURL: config.PublicURL, Middleware: append(slices.Clip(around), rates.byAddress), Guard: gate.guard, Problem: problemOf, WriteProblem: writeProblem})
+	site := web.New(a, links, web.Config{
+		PublicURL: config.PublicURL, Middleware: append(slices.Clip(around), rates.byAddress), Guard: gate.guard,
+		Problem: problemOf, WriteProblem: writeProblem, Elsewhere: relay.elsewhere,
+	})
 	e := echo.New()
 	e.HTTPErrorHandler = writeProblem
 	e.IPExtractor = echo.ExtractIPDirect()
@@ -70,7 +74,7 @@ func New(a *appliance.Appliance, config Config) *Server {
 	e.Use(around...)
 	e.Use(site.WithSession, gate.guard)
 	routes.RegisterHandlers(e, handlers{appliance: a, links: links, site: site, traffic: traffic})
-	return &Server{echo: e, site: site, gate: gate}
+	return &Server{echo: e, site: site, gate: gate, relay: relay}
 }
 
 // SignInLink returns a link that signs one browser in with token.
@@ -79,7 +83,7 @@ func (s *Server) SignInLink(token string) (string, error) { return s.site.FirstS
 // Mount serves handler at path to any valid token. Call it before serving.
 func (s *Server) Mount(path string, handler http.Handler) {
 	s.gate.mounted[path] = true
-	s.echo.Any(path, echo.WrapHandler(handler))
+	s.echo.Any(path, s.relay.mounted(handler))
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {

@@ -104,6 +104,9 @@ type Appliance struct {
 	queueMu sync.Mutex
 	queue   *queue.Queue
 
+	// fleet is nil unless the queue is shared. It is set before any run starts.
+	fleet *fleet
+
 	tunnels registry[Tunnel]
 	proxies registry[*sealedProxy]
 	stages  registry[*liveStage]

@@ -38,7 +38,7 @@ func (a *Appliance) every(period time.Duration, what string, chore func(context.
 
 // deleteExpired relies on each listing to delete what has expired.
 func (a *Appliance) deleteExpired(ctx context.Context) error {
-	_, drafts := a.Drafts(ctx)
+	_, drafts := a.ownDrafts(ctx)
 	_, credentials := a.Credentials(ctx)
 	_, profiles := a.Profiles(ctx)
 	return errors.Join(drafts, credentials, profiles)

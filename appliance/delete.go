@@ -3,6 +3,7 @@ package appliance
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/reprobox/reprobox/appliance/model"
@@ -48,7 +49,10 @@ func (a *Appliance) deleteRevision(ctx context.Context, summary cardstore.Summar
 	if err != nil {
 		return err
 	}
-	runs, err := a.store.RunIDs(ctx, cardstore.RunQuery{Card: summary.ID, Lineage: summary.Lineage})
+	if _, err := deleteWhere(ctx, a.experiments(), func(x experimentRecord) bool { return x.Card == summary.ID }); err != nil {
+		return err
+	}
+	runs, err := a.store.RunIDsOfCard(ctx, summary.ID)
 	if err == nil {
 		err = a.deleteRuns(ctx, runs)
 	}
@@ -103,12 +107,7 @@ func (a *Appliance) forgetRuns(ctx context.Context, ids []string) error {
 		gone[id] = true
 	}
 	_, verifications := deleteWhere(ctx, a.verifications(), func(v verification) bool {
-		for _, id := range v.Runs {
-			if gone[id] {
-				return true
-			}
-		}
-		return false
+		return slices.ContainsFunc(v.Runs, func(id string) bool { return gone[id] })
 	})
 	_, illustrations := deleteWhere(ctx, a.illustrations(), func(run string) bool { return gone[run] })
 	return errors.Join(verifications, illustrations,

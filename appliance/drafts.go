@@ -79,22 +79,28 @@ func (a *Appliance) Draft(_ context.Context, id string) (model.Draft, error) {
 	return draft, nil
 }
 
-// Drafts lists the drafts, newest first, and deletes those that have expired.
+// Drafts lists the drafts of every node, newest first.
 func (a *Appliance) Drafts(ctx context.Context) (model.DraftList, error) {
-	list := model.DraftList{Drafts: []model.Draft{}}
+	drafts, err := a.ownDrafts(ctx)
+	drafts = append(drafts, gather[model.Draft](ctx, a, offerDrafts)...)
+	slices.SortFunc(drafts, func(x, y model.Draft) int { return y.CreatedAt.Compare(x.CreatedAt) })
+	return model.DraftList{Drafts: orEmpty(drafts)}, err
+}
+
+// ownDrafts also deletes those that have expired.
+func (a *Appliance) ownDrafts(ctx context.Context) (drafts []model.Draft, err error) {
 	entries, err := os.ReadDir(a.draftPath(""))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return list, err
+		return nil, err
 	}
 	for _, entry := range entries {
 		if draft, err := a.Draft(ctx, entry.Name()); err == nil {
-			list.Drafts = append(list.Drafts, draft)
+			drafts = append(drafts, draft)
 		} else if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > draftLife {
 			_ = os.RemoveAll(a.draftPath(entry.Name())) // Or else the next call does.
 		}
 	}
-	slices.SortFunc(list.Drafts, func(x, y model.Draft) int { return y.CreatedAt.Compare(x.CreatedAt) })
-	return list, nil
+	return drafts, nil
 }
 
 // SaveDraft stores a draft as a card. The draft stays if that fails.

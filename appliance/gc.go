@@ -67,7 +67,7 @@ func (a *Appliance) gcOptions(req model.GCRequest) (options cardstore.GCOptions,
 func (a *Appliance) needed(ctx context.Context) (cardstore.Needed, error) {
 	var all cardstore.Needed
 	for _, add := range []func(context.Context, *cardstore.Needed) error{
-		a.neededByBaselines, a.neededByLinks, a.neededByFindings, a.neededByAnnotations, a.neededByVerifications,
+		a.neededByBaselines, a.neededByLinks, a.neededByFindings, a.neededByAnnotations, a.neededByVerifications, a.neededByExperiments,
 	} {
 		if err := add(ctx, &all); err != nil {
 			return all, err
@@ -134,6 +134,33 @@ func (a *Appliance) neededByVerifications(ctx context.Context, n *cardstore.Need
 	for _, record := range records {
 		if slices.ContainsFunc(record.Value.Runs, func(id string) bool { return slices.Contains(pending, id) }) {
 			n.Runs = append(n.Runs, record.Value.Runs...)
+		}
+	}
+	return err
+}
+
+// neededByExperiments is the runs that a result rests on, and all runs of one that is under way.
+func (a *Appliance) neededByExperiments(ctx context.Context, n *cardstore.Needed) error {
+	records, err := a.experiments().List(ctx, "")
+	for _, record := range records {
+		x := record.Value.current()
+		if time.Since(x.CreatedAt) > experimentLife {
+			continue
+		}
+		n.Runs = append(n.Runs, x.Plain)
+		for _, finding := range x.Findings {
+			n.Runs = append(n.Runs, finding.Run)
+		}
+		if x.Shrunk != nil {
+			n.Runs = append(n.Runs, x.Shrunk.Run)
+		}
+		if !x.Ended() {
+			// Its record is a beat behind its runs.
+			all, err := a.store.RunIDsOfCard(ctx, x.Card)
+			if err != nil {
+				return err
+			}
+			n.Runs = append(n.Runs, all...)
 		}
 	}
 	return err

@@ -34,12 +34,14 @@ var errTunnelGone = &Error{Conflict, model.CodeTunnelGone,
 // AttachTunnel lets requests name a tunnel for as long as it lasts.
 func (a *Appliance) AttachTunnel(t Tunnel) {
 	a.tunnels.add(t.ID(), t)
+	withdraw := a.offerToFleet(t)
 	go func() {
 		select {
 		case <-t.Done():
 		case <-a.life.Done():
 			_ = t.Close()
 		}
+		withdraw()
 		a.tunnels.remove(t.ID())
 	}()
 }
@@ -66,14 +68,13 @@ type reach struct {
 func (a *Appliance) reachFor(tunnelID string, options evidence.Options, hosts []string) (*reach, error) {
 	r := &reach{release: func() {}}
 	config := guard.Config{Allowed: a.config.AllowHosts, Asked: hosts, Own: a.ownAddresses(), Named: routeServers(options)}
+	var err error
 	if tunnelID != "" {
-		var found bool
-		if r.tunnel, found = a.tunnels.get(tunnelID); !found {
-			return nil, errTunnelGone
+		if r.tunnel, err = a.findTunnel(tunnelID); err != nil {
+			return nil, err
 		}
 		config.Loopback = r.tunnel.DialContext
 	}
-	var err error
 	if options.App != "" {
 		if r.appURL, err = appURL(options.App, r.tunnel != nil); err != nil {
 			return nil, err
@@ -97,6 +98,9 @@ func (a *Appliance) reachFor(tunnelID string, options evidence.Options, hosts []
 
 func (a *Appliance) ownAddresses() []string {
 	own := append(strings.Split(a.config.NATSURL, ","), a.config.Address, a.config.S3.Endpoint)
+	for _, node := range a.otherNodes() {
+		own = append(own, node.Addresses...)
+	}
 	return slices.DeleteFunc(mapped(own, strings.TrimSpace), func(address string) bool { return address == "" })
 }
 

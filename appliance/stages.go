@@ -190,9 +190,11 @@ func (s *liveStage) play(ctx context.Context, through *int) error {
 	return err
 }
 
-// Stages lists the open stages, oldest first.
+func (a *Appliance) ownStages() []model.Stage { return mapped(a.stages.all(), (*liveStage).status) }
+
+// Stages lists the open stages of every node, oldest first.
 func (a *Appliance) Stages() model.StageList {
-	stages := mapped(a.stages.all(), (*liveStage).status)
+	stages := append(a.ownStages(), gather[model.Stage](a.life, a, offerStages)...)
 	slices.SortFunc(stages, func(x, y model.Stage) int { return x.OpenedAt.Compare(y.OpenedAt) })
 	return model.StageList{Stages: stages}
 }

@@ -27,7 +27,7 @@ func (a *Appliance) runQueue() (*queue.Queue, error) {
 		return nil, err
 	}
 	config := queue.Config{MaxLength: a.config.QueueLength}
-	if a.config.Serving && a.config.NATSURL != "" {
+	if a.InFleet() {
 		config.URL, config.Replicas = a.config.NATSURL, a.config.NATSReplicas
 	} else if a.config.Serving {
 		config.Dir = filepath.Join(a.config.Home, "queue")
@@ -36,7 +36,11 @@ func (a *Appliance) runQueue() (*queue.Queue, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := q.Subscribe(topicRunEnded, func(id []byte) { a.runEnded(string(id)) }); err != nil {
+	_, err = q.Subscribe(topicRunEnded, func(id []byte) { a.runEnded(string(id)) })
+	if err == nil && a.InFleet() {
+		err = a.joinFleet(q)
+	}
+	if err != nil {
 		q.Close()
 		return nil, err
 	}
@@ -178,7 +182,7 @@ func (a *Appliance) finish(ctx context.Context, run evidence.Run) error {
 
 func (a *Appliance) announceEnd(id string) {
 	a.runEnded(id)
-	if a.config.inFleet() {
+	if a.InFleet() {
 		_ = a.queue.Publish(topicRunEnded, []byte(id)) // Other nodes also look in the store.
 	}
 }

@@ -114,34 +114,32 @@ type RunQuery struct {
 	Offset, Limit int
 }
 
-func (s *Store) selectRuns(ctx context.Context, query RunQuery) ([]runEntry, error) {
-	if query.Card != "" && query.Lineage == "" {
-		// The runs of a deleted card are found by a walk through all lineages.
-		summary, err := s.Card(ctx, query.Card)
-		if ignore(err, ErrNotFound) != nil {
-			return nil, err
+// RunIDsOfCard lists all runs of a card, those of its experiments too, without reading them.
+func (s *Store) RunIDsOfCard(ctx context.Context, id string) (ids []string, err error) {
+	entries, err := s.runIndex(ctx, "")
+	for _, e := range entries {
+		if e.card == id {
+			ids = append(ids, e.id)
 		}
-		query.Lineage = summary.Lineage
-	}
-	entries, err := s.runIndex(ctx, query.Lineage)
-	return slices.DeleteFunc(entries, func(e runEntry) bool { return e.lineage == unlisted || query.Card != "" && e.card != query.Card }), err
-}
-
-// RunIDs is [Store.Runs] without reading the runs.
-func (s *Store) RunIDs(ctx context.Context, query RunQuery) (ids []string, err error) {
-	entries, err := s.selectRuns(ctx, query)
-	for _, e := range window(entries, query.Offset, query.Limit) {
-		ids = append(ids, e.id)
 	}
 	return ids, err
 }
 
 // Runs lists the runs that fit a query, newest first, and counts all that fit.
 func (s *Store) Runs(ctx context.Context, query RunQuery) (page []evidence.Run, total int, err error) {
-	entries, err := s.selectRuns(ctx, query)
+	if query.Card != "" && query.Lineage == "" {
+		// The runs of a deleted card are found by a walk through all lineages.
+		summary, err := s.Card(ctx, query.Card)
+		if ignore(err, ErrNotFound) != nil {
+			return nil, 0, err
+		}
+		query.Lineage = summary.Lineage
+	}
+	entries, err := s.runIndex(ctx, query.Lineage)
 	if err != nil {
 		return nil, 0, err
 	}
+	entries = slices.DeleteFunc(entries, func(e runEntry) bool { return e.lineage == unlisted || query.Card != "" && e.card != query.Card })
 	page, err = fetchAll(ctx, window(entries, query.Offset, query.Limit), func(ctx context.Context, e runEntry) (evidence.Run, error) {
 		run, err := s.Run(ctx, e.id)
 		return run, skipDamaged(err)

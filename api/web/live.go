@@ -74,6 +74,9 @@ func (s *Site) passSeat(handle seatHandler) echo.HandlerFunc {
 			return err
 		}
 		id, found := s.appliance.StageOfPass(c.Param("pass"))
+		if !found && s.config.Elsewhere(c) {
+			return nil
+		}
 		if !found {
 			s.guesses.Count(c.RealIP())
 			return &model.Problem{Status: http.StatusNotFound, Code: model.CodeStageNotFound, Detail: "this address leads to no stage; run the command again for a new one"}

@@ -117,6 +117,9 @@ func (s *Site) signInWithToken(c echo.Context) error {
 
 func (s *Site) signInWithTicket(c echo.Context) error {
 	token, valid := s.tickets.redeem(c.Param("ticket"))
+	if !valid && s.config.Elsewhere(c) {
+		return nil
+	}
 	if !valid {
 		token = s.sessionToken(c.Request()) // A link that is opened again still leads to its page.
 	}

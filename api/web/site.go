@@ -30,6 +30,8 @@ type Config struct {
 	// Problem gives an error its status and words, and WriteProblem answers a program with it.
 	Problem      func(error, *http.Request) *model.Problem
 	WriteProblem echo.HTTPErrorHandler
+	// Elsewhere reports whether another node of a fleet has answered for what this one does not know.
+	Elsewhere func(echo.Context) bool
 }
 
 // Site is the pages of one appliance.

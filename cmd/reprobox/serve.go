@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"net/http"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -22,18 +23,23 @@ const drainTime = 25 * time.Second
 const defaultRequestRate = 500
 
 func (c *cli) serveCommand() *cobra.Command {
-	var listen string
+	var listen, role string
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the appliance as a server",
 		Long: `Run the appliance as a server. REPROBOX_TOKEN is its admin token; without it, one is
-made and kept in the data folder. SIGTERM lets the runs under way finish.`,
+made and kept in the data folder. SIGTERM lets the runs under way finish.
+
+With --role it is a node of a fleet on an external NATS JetStream and S3: an api node
+answers requests and holds stages, and a worker takes runs from the queue.`,
 		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			c.config.Role = cmp.Or(role, c.config.Role)
 			return c.serve(cmd.Context(), cmp.Or(listen, c.config.Listen), nil)
 		},
 	}
 	cmd.Flags().StringVar(&listen, "listen", "", "the `address` to listen on (REPROBOX_LISTEN); default: 127.0.0.1:8420")
+	cmd.Flags().StringVar(&role, "role", "", "this node's `role` in a fleet (REPROBOX_ROLE): api or worker; default: both")
 	return cmd
 }
 
@@ -42,6 +48,9 @@ func (c *cli) serve(ctx context.Context, address string, first func(*client.Clie
 	if err := config.CheckListen(address); err != nil {
 		return badInput("--listen: %w", err)
 	}
+	if err := checkFleet(c.config); err != nil {
+		return err
+	}
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
 		return badInput("%w; stop what uses that address, or choose another with --listen", err)
@@ -49,7 +58,7 @@ func (c *cli) serve(ctx context.Context, address string, first func(*client.Clie
 	defer listener.Close()
 	log := c.logger(zerolog.InfoLevel)
 	settings := c.applianceConfig(log)
-	settings.Serving, settings.Address = true, listener.Addr().String()
+	settings.Serving, settings.Role, settings.Address = true, appliance.Role(c.config.Role), listener.Addr().String()
 	a, err := appliance.Open(ctx, settings)
 	if err != nil {
 		return err
@@ -58,23 +67,18 @@ func (c *cli) serve(ctx context.Context, address string, first func(*client.Clie
 	if err := c.checkAtStart(ctx, a, log); err != nil {
 		return err
 	}
-	token, err := c.adminToken(localURL(listener.Addr().String()))
+	front, err := c.frontOf(a, localURL(listener.Addr().String()), log)
 	if err != nil {
 		return err
 	}
-
-	handler := api.New(a, api.Config{Token: token, PublicURL: c.config.PublicURL, RequestRate: cmp.Or(c.config.RequestRate, defaultRequestRate), Log: log})
-	if link, err := handler.SignInLink(token); err == nil {
-		c.log.Line("To sign a browser in, open this within an hour. It works once; `reprobox signin` makes another.\n  %s", link)
-	}
-	endAgentSessions := c.mountMCP(handler, log)
-	server := api.HTTPServer(handler)
+	defer front.close()
+	server := api.HTTPServer(front)
 	defer server.Close()
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
-	log.Info().Str("address", listener.Addr().String()).Str("home", settings.Home).Str("version", version()).Msg("serving")
+	log.Info().Str("address", listener.Addr().String()).Str("home", settings.Home).Str("role", c.config.Role).Str("version", version()).Msg("serving")
 	if first != nil {
-		own, err := client.New(localURL(listener.Addr().String()), client.WithToken(token))
+		own, err := client.New(localURL(listener.Addr().String()), client.WithToken(front.token))
 		if err == nil {
 			err = first(own)
 		}
@@ -93,13 +97,38 @@ func (c *cli) serve(ctx context.Context, address string, first func(*client.Clie
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
 	defer cancel()
 	if err := a.Drain(ctx); err != nil {
-		log.Warn().Msg("some runs did not end in time; they start again with the next serve")
+		log.Warn().Msg("some runs did not end in time; they start again on another worker, or with the next serve")
 	}
-	endAgentSessions(ctx)
+	front.endSessions(ctx)
 	if err := server.Shutdown(ctx); err != nil {
 		log.Warn().Msg("some requests did not end in time")
 	}
 	return nil
+}
+
+// front is what a server answers requests with.
+type front struct {
+	http.Handler
+	token       string
+	endSessions func(context.Context)
+	close       func()
+}
+
+func (c *cli) frontOf(a *appliance.Appliance, url string, log zerolog.Logger) (f front, err error) {
+	settings := api.Config{Token: c.config.Token, PublicURL: c.config.PublicURL, RequestRate: cmp.Or(c.config.RequestRate, defaultRequestRate), Log: log}
+	if appliance.Role(c.config.Role) == appliance.RoleWorker {
+		return front{Handler: api.ForWorker(a, settings), endSessions: func(context.Context) {}, close: func() {}}, nil
+	}
+	if settings.Token, err = c.adminToken(url); err != nil {
+		return f, err
+	}
+	server := api.New(a, settings)
+	if link, err := server.SignInLink(settings.Token); err == nil {
+		c.log.Line("To sign a browser in, open this within an hour. It works once; `reprobox signin` makes another.\n  %s", link)
+	}
+	f = front{Handler: server, token: settings.Token, endSessions: c.mountMCP(server, log)}
+	f.close, err = server.ServePeers()
+	return f, err
 }
 
 // checkAtStart logs what doctor would warn of. It refuses to serve only without a sandbox that is required.
