@@ -22,9 +22,9 @@ type Desktop struct {
 	Chrome, Sandbox string
 	// Proxy is the host and port of a sealed proxy for the card, and TrustedKey its key.
 	Proxy, TrustedKey string
-	// Ready is called when the window is the person's, with the last step that ran
-	// and why the journey ended early, if it did.
-	Ready func(done int, obstacle string)
+	// Ready is called when the window is the person's, with the last step that ran,
+	// why the journey ended early if it did, and what could not be restored.
+	Ready func(done int, obstacle string, warnings []string)
 }
 
 // FindDesktopChrome returns the path of a Chrome that can open a window, or says what is missing.
@@ -56,5 +56,5 @@ func (d Desktop) Show(ctx context.Context) error {
 		return err
 	}
 	done, _ := s.Position()
-	return s.HandOver(ctx, func() { d.Ready(done, obstacle) })
+	return s.HandOver(ctx, func(warnings []string) { d.Ready(done, obstacle, warnings) })
 }

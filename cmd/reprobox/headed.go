@@ -59,8 +59,9 @@ func (c *cli) openHeaded(ctx context.Context, api *client.Client, req client.Sta
 	defer proxy.Close()
 	desktop.Proxy, desktop.TrustedKey = proxy.Address(), proxy.TrustedKey
 	code := exitPassed
-	desktop.Ready = func(done int, obstacle string) {
+	desktop.Ready = func(done int, obstacle string, warnings []string) {
 		c.out.Line("%s after step %v of %v, in a window. Close it or press Ctrl-C to end.", inspection.Name, done, len(inspection.Journey))
+		printFindings(c.out, client.Run{Warnings: warnings})
 		if obstacle != "" {
 			c.out.Line("  %s  %s", term.Bad("stopped"), obstacle)
 			code = exitStopped

@@ -22,7 +22,7 @@ var desktopNames = []string{
 
 // desktopFlags take the place of pixelFlags in a browser with a window.
 var desktopFlags = []string{
-	"--no-startup-window", "--auto-open-devtools-for-tabs", "--no-default-browser-check", "--window-size=1600,1000",
+	"--no-startup-window", "--auto-open-devtools-for-tabs", "--no-default-browser-check", "--window-size=1500,950",
 	"--password-store=basic", "--use-mock-keychain", "--disable-popup-blocking", "--allow-pre-commit-input",
 	// Without this, a banner about the other flags covers the page.
 	"--test-type",

@@ -72,12 +72,13 @@ func (e *Engine) desktopSlot(ctx context.Context, o DesktopOptions) (*slot, erro
 }
 
 // HandOver leaves a desktop stage to the person before it, until they close its tabs or ctx ends.
-func (s *Stage) HandOver(ctx context.Context, ready func()) error {
+// ready is told what could not be restored.
+func (s *Stage) HandOver(ctx context.Context, ready func(warnings []string)) error {
 	left, err := s.browser.HandOver(ctx)
 	if err != nil {
 		return explain(err)
 	}
-	ready()
+	ready(s.progress.warnings)
 	select {
 	case <-left:
 	case <-s.slot.process.Dead():
