@@ -31,6 +31,8 @@ install_tools() {
 	done
 	[ ${#missing[@]} = 0 ] || apt_install "${missing[@]}"
 	images/host-browser.sh
+	# `open --headed` is tested in a real window.
+	if ! has Xvfb || ! has chromium; then apt_install xvfb chromium; fi
 	# eslint and Vite need Node.js 20.19, which is newer than Debian 12's.
 	if ! has npm || ! printf 'v20.19\n%s\n' "$(node --version)" | sort --version-sort --check=quiet; then
 		conda_install nodejs 22

@@ -3,6 +3,8 @@ package e2e
 import (
 	"bufio"
 	"cmp"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -29,6 +31,11 @@ func TestOwnBrowser(t *testing.T) {
 		remote, build := u.using(u.serve()), u.buildNotes("build", "<title>Notes", "<title>Rebuilt")
 		r = remote.run(1, "exec", app.card, "--state", "--strict", "--app", build, "--", "node", script, shell, "state")
 		contains(t, r.stdout, "title: Rebuilt")
+
+		dying := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
+		defer dying.Close()
+		r = remote.run(4, "exec", app.card, "--app", dying.URL, "--", "sh", "-c", `node "$@" || true`, "sh", script, shell)
+		contains(t, r.stderr, "did not answer GET /")
 	})
 
 	t.Run("exit codes", func(t *testing.T) {

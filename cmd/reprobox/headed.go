@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -60,7 +61,11 @@ func (c *cli) openHeaded(ctx context.Context, api *client.Client, req client.Sta
 	desktop.Proxy, desktop.TrustedKey = proxy.Address(), proxy.TrustedKey
 	code := exitPassed
 	desktop.Ready = func(done int, obstacle string, warnings []string) {
-		c.out.Line("%s after step %v of %v, in a window. Close it or press Ctrl-C to end.", inspection.Name, done, len(inspection.Journey))
+		place := fmt.Sprintf("after step %d of %d", done, len(inspection.Journey))
+		if desktop.State {
+			place = "in its saved state"
+		}
+		c.out.Line("%s is open %s. Close the window or press Ctrl-C to end.", inspection.Name, place)
 		printFindings(c.out, client.Run{Warnings: warnings})
 		if obstacle != "" {
 			c.out.Line("  %s  %s", term.Bad("stopped"), obstacle)

@@ -72,7 +72,7 @@ func printFindings(p *term.Printer, run client.Run) {
 	}
 	for _, measurement := range run.Measurements {
 		if measurement.Count > 0 {
-			p.Line("  measured %s: %v  %s", measurement.Name, measurement.Count, term.Dim(strings.TrimSpace(measurement.Definition+" "+measurement.Threshold)))
+			p.Line("  measured %s: %v  %s", measurement.Name, measurement.Count, term.Dim(cmp.Or(measurement.Threshold, measurement.Definition)))
 			listSome(p, measurement.Elements, func(element evidence.Measured) {
 				p.Line("           %s", term.Cut(strings.TrimSpace(element.Selector+" "+element.Detail), maxText))
 			})
