@@ -119,7 +119,7 @@ func (c *Context) addRealm(r *Realm) {
 	c.mu.Lock()
 	c.realms = append(c.realms, r)
 	c.mu.Unlock()
-	c.emit(RealmsChanged{})
+	c.emit(RealmsChanged{NewDocument: !r.Target.IsWorker()})
 }
 
 func (c *Context) dropRealms(which func(*Realm) bool) {

@@ -117,4 +117,4 @@ type TabOpened struct{ Tab *Tab }
 type TargetGone struct{ Target *Target }
 
 // RealmsChanged is a change in Context.Realms.
-type RealmsChanged struct{}
+type RealmsChanged struct{ NewDocument bool }

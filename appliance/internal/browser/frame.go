@@ -9,8 +9,9 @@ import (
 	"github.com/chromedp/cdproto/page"
 )
 
-// FrameInterval is the page time between two frames.
-const FrameInterval = 16 * time.Millisecond
+// FrameInterval is the page time between two frames. It is also the step in
+// which Chromium's animation clock follows its own when it is read between frames.
+const FrameInterval = 16666 * time.Microsecond
 
 // Encoding is the format of a picture: PNG, or JPEG when Quality is set.
 type Encoding struct{ Quality int }
@@ -22,13 +23,13 @@ type Drawn struct {
 	Picture []byte
 }
 
-// Draw runs one frame at timeMS on the clock of RunFor's base. A browser in
+// Draw runs one frame at timeMS on the clock of StopTime. A browser in
 // real time needs no frames, and only gives the picture.
 func (t *Tab) Draw(ctx context.Context, timeMS float64, picture *Encoding) (Drawn, error) {
 	if t.context.process.RealTime {
 		return t.screenshot(ctx, picture)
 	}
-	params := headlessexperimental.BeginFrameParams{FrameTimeTicks: timeMS, Interval: float64(FrameInterval.Milliseconds())}
+	params := headlessexperimental.BeginFrameParams{FrameTimeTicks: timeMS, Interval: FrameInterval.Seconds() * 1000}
 	if picture != nil {
 		params.Screenshot = &headlessexperimental.ScreenshotParams{Format: "png", OptimizeForSpeed: true}
 		if picture.Quality > 0 {

@@ -15,27 +15,29 @@ const ClockProbe = "reprobox:clock"
 // maxTasksWithoutTime lets a budget run out under a page that posts tasks for ever.
 const maxTasksWithoutTime = 5000
 
-// StopTime puts the renderer on virtual time, standing at start.
-func (t *Tab) StopTime(ctx context.Context, start time.Time) error {
-	return send(t.session, emulation.SetVirtualTimePolicy, emulation.SetVirtualTimePolicyParams{
+// StopTime puts the renderer on virtual time, standing at start. It returns
+// that moment on the clock that frames are stamped with.
+func (t *Tab) StopTime(ctx context.Context, start time.Time) (baseMS float64, err error) {
+	result, err := send(t.session, emulation.SetVirtualTimePolicy, emulation.SetVirtualTimePolicyParams{
 		Policy: emulation.VirtualTimePolicyPause, InitialVirtualTime: cdp.TimeSinceEpoch(float64(start.UnixMilli()) / 1000),
-	}).finish(ctx)
+	}).wait(ctx)
+	return result.VirtualTimeTicksBase, err
 }
 
 // RunFor lets the renderer run its tasks until it has been idle for d of
-// virtual time, and stops it again. It returns the frame time of StopTime's start.
-func (t *Tab) RunFor(ctx context.Context, d time.Duration) (baseMS float64, err error) {
+// virtual time, and stops it again.
+func (t *Tab) RunFor(ctx context.Context, d time.Duration) error {
 	expired := make(chan struct{})
 	t.update(func() { t.expired = expired })
 	// Chromium rounds down to microseconds.
 	budget := (float64(d.Microseconds()) + 0.5) / 1000
-	result, err := send(t.session, emulation.SetVirtualTimePolicy, emulation.SetVirtualTimePolicyParams{
+	err := send(t.session, emulation.SetVirtualTimePolicy, emulation.SetVirtualTimePolicyParams{
 		Policy: emulation.VirtualTimePolicyAdvance, Budget: &budget, MaxVirtualTimeTaskStarvationCount: maxTasksWithoutTime,
-	}).wait(ctx)
+	}).finish(ctx)
 	if err != nil {
-		return 0, err
+		return err
 	}
-	return result.VirtualTimeTicksBase, t.session.conn.await(ctx, expired, "its tasks")
+	return t.session.conn.await(ctx, expired, "its tasks")
 }
 
 func (t *Tab) budgetExpired() {

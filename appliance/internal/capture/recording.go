@@ -1,11 +1,13 @@
 package capture
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/reprobox/reprobox/appliance/internal/match"
 	"github.com/reprobox/reprobox/appliance/internal/sources"
@@ -27,7 +29,20 @@ func (s *Session) Finish(c *card.Card) error {
 			Code: "media", Detail: "the page loads audio or video, which plays in real time: frames that show it may differ",
 		})
 	}
+	if i := slices.IndexFunc(c.Exchanges, s.isAnimatedSVG); i >= 0 {
+		c.Limitations = append(c.Limitations, card.Limitation{
+			Code: "animated_svg_image", Detail: c.Exchanges[i].Request.URL + " is an SVG image that moves; Chromium blurs its clock by 0.1 ms, so frames that show it may differ",
+		})
+	}
 	return match.MarkMinted(c.Exchanges, s.Blobs, &s.ledger)
+}
+
+func (s *Session) isAnimatedSVG(x card.Exchange) bool {
+	if x.Kind != card.KindImage || x.Response == nil || !strings.Contains(x.Response.Header.Get("Content-Type"), "svg") {
+		return false
+	}
+	body, _ := card.ReadBlob(s.Blobs, x.Response.Body)
+	return bytes.Contains(body, []byte("<animate")) || bytes.Contains(body, []byte("@keyframes"))
 }
 
 var errNotRecorded = errors.New("not among the recorded exchanges")

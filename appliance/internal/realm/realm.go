@@ -185,6 +185,8 @@ const (
 	Forgive = handle + "forgive()"
 	// AskAnimationEnd gives the page time at which the next animation ends.
 	AskAnimationEnd = handle + "animationEnd()"
+	// ReadAnimationClock makes Chromium bring its animation clock up to date.
+	ReadAnimationClock = handle + "readAnimationClock()"
 	// AskDragBegan gives whether a native drag has begun since it was last asked.
 	AskDragBegan = handle + "dragBegan()"
 )

@@ -78,8 +78,17 @@ func (p *Player) Settle(ctx context.Context) error {
 		default:
 			s.wantsFrame = s.wantsFrame || s.ready != nil
 			p.clock.last = s
+			p.noteBirths()
 			return p.decide(ctx)
 		}
+	}
+}
+
+func (p *Player) noteBirths() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.born {
+		p.born, p.clock.bornMS = false, p.nativeMS
 	}
 }
 

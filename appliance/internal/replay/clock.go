@@ -11,7 +11,14 @@ import (
 )
 
 const (
-	tickMS = float64(browser.FrameInterval / time.Millisecond)
+	tickMS = float64(browser.FrameInterval) / float64(time.Millisecond)
+	// A document's animation clock takes a frame's time, blurred at random by up
+	// to 0.1 ms. But it never goes back, and when it is read between frames it
+	// moves on by exact intervals. So it is read before each frame, and the frame
+	// is stamped with a time that the clock has already passed.
+	frameLagMS = tickMS + marginMS
+	// marginMS is more than the barrier's microseconds ever add up to.
+	marginMS = 2
 	// framesAfterChange is how many frames a change needs: one to start its
 	// transitions and observers, and one to show what those did.
 	framesAfterChange = 2
@@ -21,6 +28,8 @@ const (
 type clock struct {
 	// frameBaseMS is page time 0 on the clock that frames are stamped with.
 	frameBaseMS float64
+	// bornMS is Chromium's clock when the newest document had been created.
+	bornMS float64
 	// last is how the realms stood when the barrier last cleared.
 	last survey
 	// activity is last.activity at the latest frame.
@@ -33,22 +42,30 @@ type clock struct {
 // ErrNoTab means that the page closed its last tab.
 var ErrNoTab = errors.New("the page closed its last tab")
 
-// markAfter is the first tick later than ms.
-func markAfter(ms float64) float64 { return (math.Floor(ms/tickMS+1e-6) + 1) * tickMS }
+// markAfter is the first tick that is clearly later than ms.
+func markAfter(ms float64) float64 { return markFrom(ms + marginMS) }
 
 // markFrom is the first tick not earlier than ms.
-func markFrom(ms float64) float64 { return math.Ceil(ms/tickMS) * tickMS }
+func markFrom(ms float64) float64 {
+	const sameMS = 0.0005
+	return math.Round(math.Ceil((ms-sameMS)/tickMS)*tickMS*1000) / 1000
+}
+
+// Start stops the browser's clock. It must come before the first page.
+func (p *Player) Start(ctx context.Context) (err error) {
+	p.clock.frameBaseMS, err = p.Browser.Tabs()[0].StopTime(ctx, p.Card.StartTime)
+	return err
+}
 
 // run lets the page's tasks run, and Chromium's clock with them, for d.
 func (p *Player) run(ctx context.Context, d time.Duration) error {
 	// All tabs share one renderer, so any of them moves the clock of all.
 	for _, tab := range p.Browser.OpenTabs() {
-		base, err := tab.RunFor(ctx, d)
+		err := tab.RunFor(ctx, d)
 		if errors.Is(err, browser.ErrGone) {
 			continue
 		}
 		if err == nil {
-			p.clock.frameBaseMS = base
 			p.mu.Lock()
 			p.nativeMS += float64(d.Microseconds()) / 1000
 			p.mu.Unlock()
@@ -77,7 +94,7 @@ func (p *Player) tickTo(ctx context.Context, pageMS float64, tab *browser.Tab, e
 	pageMS = max(pageMS, markAfter(max(p.now.MS, p.nativeMS)))
 	p.change(func() { p.now.MS = pageMS })
 	// A document that a timer opens takes its time from Chromium's clock.
-	if pageMS-p.nativeMS > 2*tickMS {
+	if pageMS-p.nativeMS > 1.5*tickMS {
 		if err := p.runTo(ctx, pageMS-tickMS); err != nil {
 			return nil, err
 		}
@@ -90,7 +107,8 @@ func (p *Player) tickTo(ctx context.Context, pageMS float64, tab *browser.Tab, e
 	}
 
 	// A load that ends in the tick it began in pushes Chromium's clock on by 10 ms.
-	pageMS = max(pageMS, markAfter(p.nativeMS))
+	// And a document's first frame must be stamped later than its creation.
+	pageMS = max(pageMS, markAfter(p.nativeMS), markFrom(p.clock.bornMS+frameLagMS+0.2))
 	p.change(func() { p.now.MS = pageMS })
 	if err := p.runTo(ctx, pageMS); err != nil {
 		return nil, err
@@ -113,13 +131,18 @@ func (p *Player) tickTo(ctx context.Context, pageMS float64, tab *browser.Tab, e
 }
 
 func (p *Player) draw(ctx context.Context, pictured *browser.Tab, encoding *browser.Encoding) ([]byte, error) {
+	for _, read := range p.askDocuments(realm.ReadAnimationClock) {
+		if err := read.Result(ctx, nil); err != nil && !errors.Is(err, browser.ErrGone) {
+			return nil, err
+		}
+	}
 	var picture []byte
 	for _, tab := range p.Browser.OpenTabs() {
 		wanted := encoding
 		if tab != pictured {
 			wanted = nil
 		}
-		drawn, err := tab.Draw(ctx, p.clock.frameBaseMS+p.now.MS, wanted)
+		drawn, err := tab.Draw(ctx, p.frameTime(), wanted)
 		if err != nil && !errors.Is(err, browser.ErrGone) {
 			return nil, err
 		}
@@ -129,6 +152,8 @@ func (p *Player) draw(ctx context.Context, pictured *browser.Tab, encoding *brow
 	}
 	return picture, nil
 }
+
+func (p *Player) frameTime() float64 { return p.clock.frameBaseMS + p.now.MS - frameLagMS }
 
 // Pass moves on to the next tick in which something can happen, but not past untilMS.
 func (p *Player) Pass(ctx context.Context, untilMS float64) error {
@@ -147,15 +172,19 @@ func (p *Player) Pass(ctx context.Context, untilMS float64) error {
 	return err
 }
 
-func (p *Player) animationEnd(ctx context.Context) (float64, error) {
+func (p *Player) askDocuments(expression string) []browser.Evaluation {
 	var asked []browser.Evaluation
 	for _, r := range p.Browser.Realms() {
 		if !r.Target.IsWorker() {
-			asked = append(asked, r.Start(realm.AskAnimationEnd))
+			asked = append(asked, r.Start(expression))
 		}
 	}
+	return asked
+}
+
+func (p *Player) animationEnd(ctx context.Context) (float64, error) {
 	soonest := math.Inf(1)
-	for _, evaluation := range asked {
+	for _, evaluation := range p.askDocuments(realm.AskAnimationEnd) {
 		end := math.Inf(1)
 		if err := evaluation.Result(ctx, &end); err != nil && !errors.Is(err, browser.ErrGone) {
 			return 0, err
@@ -175,24 +204,17 @@ func (p *Player) Restless(ctx context.Context) (bool, error) {
 }
 
 // FullPage returns a PNG of all of a tab's page. That takes a number of frames
-// that depends on the machine, and each needs a later time than the last. So the
-// frames run no callbacks, and the animation clock, which never goes back, is
-// first moved past them all.
+// that depends on the machine, so they run no callbacks, and their times stay
+// behind the animation clock.
 func (p *Player) FullPage(ctx context.Context, tab *browser.Tab) ([]byte, error) {
 	if _, err := p.Tick(ctx, nil, nil); err != nil {
 		return nil, err
 	}
-	frameMS := p.now.MS
-	if err := p.runTo(ctx, p.nativeMS+1.5*tickMS); err != nil {
-		return nil, err
-	}
-	if _, err := p.animationEnd(ctx); err != nil {
-		return nil, err
-	}
+	frameMS := p.frameTime()
 	p.tellAll(realm.HoldFrames(true))
 	picture, err := tab.FullPage(ctx, func() error {
 		frameMS += 0.002
-		_, err := tab.Draw(ctx, p.clock.frameBaseMS+frameMS, nil)
+		_, err := tab.Draw(ctx, frameMS, nil)
 		return err
 	})
 	if err != nil {

@@ -96,7 +96,7 @@ func (p *Player) observe(event browser.Event) {
 	case browser.TargetGone:
 		p.finishAll(func(l *load) bool { return l.Target == e.Target })
 	case browser.RealmsChanged:
-		p.stirred = true
+		p.stirred, p.born = true, p.born || e.NewDocument
 	}
 }
 
@@ -105,7 +105,7 @@ func (p *Player) noticed(notice realm.Notice) {
 		p.blocking[notice.Blocking] = true
 	}
 	for _, l := range p.open {
-		if l.Kind == card.KindFetch && l.answered && l.firstURL == notice.Bodiless {
+		if l.Kind == card.KindFetch && (l.answered || l.sent > 0) && l.firstURL == notice.Bodiless {
 			l.excused = true
 		}
 	}

@@ -50,6 +50,8 @@ type Player struct {
 	err      error
 	// stirred is set when the page was given something since its tasks last ran.
 	stirred bool
+	// born is set when a document has been created since the barrier last cleared.
+	born    bool
 	changed chan struct{}
 }
 
@@ -58,11 +60,6 @@ func New(options Options) *Player {
 	p := &Player{Options: options, stepStarts: map[int]float64{0: 0}, network: newNetwork(), changed: make(chan struct{}, 1)}
 	p.life, p.end = context.WithCancel(context.Background())
 	return p
-}
-
-// Start stops the browser's clock. It must come before the first page.
-func (p *Player) Start(ctx context.Context) error {
-	return p.Browser.Tabs()[0].StopTime(ctx, p.Card.StartTime)
 }
 
 // Close ends what the player still has under way.

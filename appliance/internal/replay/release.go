@@ -44,7 +44,7 @@ func (p *Player) pendingOn(l *load) (pending, bool) {
 	}
 	next := pending{load: l, dueMS: since.MS + timing.DelayMS, recorded: timing.Recorded}
 	if !streamed {
-		next.dueMS = max(next.dueMS, markFrom(l.nativeMS+shortestLoadMS))
+		next.dueMS = max(next.dueMS, markFrom(l.nativeMS+shortestLoadMS+1))
 	}
 	if r := timing.Recorded; r != nil && r.Step > since.Step && !p.WithoutJourney {
 		// It came after a later step, and may be that step's effect.

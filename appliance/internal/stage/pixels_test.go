@@ -35,6 +35,19 @@ func TestMovingPages(t *testing.T) {
 				animation.startTime = performance.now(); await pause(100); show(document.timeline.currentTime, animation.startTime); log('on');`,
 			want: "on", moves: true,
 		},
+		// At a hundred pixels a millisecond, the smallest error in the animation clock shows.
+		"a fast animation in a late document and its frame": {
+			setUp: func(s *site) {
+				const stripes = `<style>@keyframes rush { to { background-position-x: 99991px } }</style>
+					<div style="height: 99px; background: linear-gradient(90deg, red, blue) 0 / 997px; animation: rush 1s linear infinite"></div>
+					<svg height=40><circle cy=20 r=20><animate attributeName=cx from=0 to=300 dur=0.007s repeatCount=indefinite /></circle></svg>`
+				s.page("/frame", stripes, "")
+				s.page("/late", stripes, `await text('/slow?ms=1'); document.body.insertAdjacentHTML('beforeend', '<iframe src=/frame></iframe>');
+					await once($('iframe'), 'load'); log('both');`)
+			},
+			script: `await pause(900); await text('/slow?ms=2'); location = '/late';`,
+			want:   "both", moves: true,
+		},
 		"a gif": {
 			markup: `<img src=/loop.gif width=90>`, setUp: serveGIF,
 			script: `await $('img').decode(); await pause(700); log('shown');`,

@@ -2,6 +2,7 @@ package stage_test
 
 import (
 	"net/http"
+	"slices"
 	"testing"
 
 	"github.com/reprobox/reprobox/cardstore/card"
@@ -60,9 +61,13 @@ func TestInitialStateIsRestoredAndNothingElseCarriesOver(t *testing.T) {
 func TestLimitationsAreNamed(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.page("/", "<div></div>", `$('div').attachShadow({ mode: 'closed' }); new RTCPeerConnection().close(); log('made');`)
-	found := s.capture(t, logIs("made")).card.Limitations
-	if len(found) != 2 || found[0].Code != "closed_shadow_root" || found[1].Code != "webrtc" {
-		t.Errorf("the limitations are %+v", found)
+	s.serve("/spin.svg", "image/svg+xml", `<svg xmlns="http://www.w3.org/2000/svg"><circle r="9"><animate attributeName="r" to="1" dur="1s"/></circle></svg>`)
+	s.page("/", "<div></div><img src=/spin.svg>", `$('div').attachShadow({ mode: 'closed' }); new RTCPeerConnection().close(); log('made');`)
+	var codes []string
+	for _, limitation := range s.capture(t, logIs("made")).card.Limitations {
+		codes = append(codes, limitation.Code)
+	}
+	if want := []string{"closed_shadow_root", "webrtc", "animated_svg_image"}; !slices.Equal(codes, want) {
+		t.Errorf("the limitations are %q, want %q", codes, want)
 	}
 }

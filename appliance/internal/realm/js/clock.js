@@ -44,10 +44,12 @@ function watchClock({ config, scope }, mint) {
  * @returns {Clock}
  */
 function installClock({ config, scope }, mint) {
-  const tickMS = 16;
+  const tickMS = 16.666;
+  const jitterMS = 1.7;
   const readsForOneMS = 1000;
   // A new document has no other way to learn the time before its scripts run.
-  const origin = config.worker ? config.nowMS : Math.max(0, Math.floor((Date.now() - config.startMS + 1) / tickMS) * tickMS);
+  const ticks = Math.max(0, Math.floor((Date.now() - config.startMS + jitterMS) / tickMS));
+  const origin = Math.floor(config.worker ? config.nowMS : ticks * tickMS + 0.0005);
   let now = origin;
   let reads = 0;
 

@@ -12,7 +12,9 @@ function installFrames(kit, clock, timers) {
   let held = false;
   let framesOwed = 0;
   let transitions = 0;
+  const timelineTime = scope.AnimationTimeline && Object.getOwnPropertyDescriptor(AnimationTimeline.prototype, 'currentTime')?.get;
   const control = {
+    readAnimationClock: () => timelineTime?.call(document.timeline),
     wanted: () => requested.size > 0 || framesOwed > 0 || transitions > 0,
     tick() { framesOwed = Math.max(0, framesOwed - 1); },
     hold(/** @type {boolean} */ hold) { held = hold; },
@@ -24,6 +26,14 @@ function installFrames(kit, clock, timers) {
     wrap(scope, 'cancelAnimationFrame', (_native, _self, [id]) => timers.cancel(id));
     return control;
   }
+
+  // SMIL starts with the document, whose first moment on the animation clock is a real time.
+  requestAnimationFrame(() => {
+    for (const animation of document.querySelectorAll('animate, animateMotion, animateTransform, set')) {
+      const svg = /** @type {SVGElement} */ (animation).ownerSVGElement;
+      if (svg && !svg.animationsPaused()) svg.setCurrentTime(0);
+    }
+  });
 
   let lastID = 0;
   wrap(scope, 'requestAnimationFrame', (native, _self, [callback]) => {

@@ -97,11 +97,12 @@ function installReplay(kit, mint, idle) {
     /** @param {number} pageMS */
     advance(pageMS) {
       frames.tick();
-      timers.advance(pageMS);
+      timers.advance(Math.floor(pageMS));
     },
     handOver: work.handOver,
     forgive: work.forgive,
     animationEnd: frames.animationEnd,
+    readAnimationClock: frames.readAnimationClock,
     holdFrames: frames.hold,
   };
 }

@@ -49,7 +49,7 @@ function installTimers(kit, clock) {
    */
   const schedule = (id, task, delayMS, everyMS) => {
     // As in HTML: without the floor, a chain of zero delays would stop the clock.
-    const due = clock.now() + Math.max(delayMS, depth > 5 ? 4 : 0);
+    const due = clock.now() + Math.max(Math.ceil(delayMS), depth > 5 ? 4 : 0);
     timers.set(id, { task, due, order: order++, depth: depth + 1, everyMS });
     if (due <= limit) wake();
     return id;
