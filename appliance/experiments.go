@@ -133,6 +133,8 @@ func (a *Appliance) beat(ctx context.Context, e *experiment) {
 		record := e.snapshot()
 		if cancelled, _ := a.experimentCancels().Get(ctx, record.ID); cancelled {
 			e.cancel(errExperimentCancelled)
+		} else if a.draining.Load() {
+			e.cancel(errExperimentInterrupted)
 		}
 		// A write that is cut short could land after the result. The next beat makes up for one that fails.
 		_ = a.experiments().Put(context.WithoutCancel(ctx), record.ID, record)
@@ -180,7 +182,7 @@ func (a *Appliance) Experiment(ctx context.Context, id string, wait time.Duratio
 		} else {
 			return current, orNotFound(err, model.CodeExperimentNotFound, "no experiment has the id %.80q; list the experiments", id)
 		}
-		if current.Ended() || !time.Now().Before(deadline) || a.draining.Load() {
+		if current.Ended() || !time.Now().Before(deadline) || !isHere && a.draining.Load() {
 			return current, nil
 		}
 		select {

@@ -39,7 +39,7 @@ func (c *Client) BlameOnBase(ctx context.Context, req RunRequest, run Run, base 
 	if run.Status != Failed && run.Status != Stopped || run.Card == "" || run.Options.Live || run.Options.App == base {
 		return c.BlameRun(ctx, run.ID, "")
 	}
-	if req.Options.App, req.Tunnel = base, ""; base == "" {
+	if req.Options.App, req.Options.Coverage, req.Tunnel = base, false, ""; base == "" {
 		req.Options.CodePaths, req.Options.DataPaths = nil, nil
 	}
 	before, err := c.Run(ctx, req)

@@ -18,8 +18,8 @@ type Knowledge struct {
 	known bool
 	// files were executed or loaded.
 	files []string
-	// unmapped is a bundle whose sources are not known.
-	unmapped string
+	// unmapped are the bundles whose sources are not known.
+	unmapped []string
 }
 
 // Learn takes the newest run that went through with coverage, for each app and
@@ -33,8 +33,9 @@ func Learn(runs []evidence.Run) Knowledge {
 		if !o.Coverage || !wentThrough || o.State || o.Live || len(o.Overlays)+len(o.Routes) > 0 || learnt[o.App] {
 			continue
 		}
-		if !k.known && len(run.Unmapped) > 0 {
-			k.unmapped = run.Unmapped[0]
+		// A card seldom holds its bundles' maps, so the newest app outranks the captured code.
+		if !k.known || len(learnt) == 1 && learnt[""] {
+			k.unmapped = run.Unmapped
 		}
 		learnt[o.App], k.known = true, true
 		k.files = append(k.files, run.Executed...)
@@ -99,8 +100,8 @@ func Decide(cards []Knowledge, files []string) []Decision {
 			decisions[i] = Decision{true, "it uses " + changed[touched]}
 		case opaque != "":
 			decisions[i] = Decision{true, fmt.Sprintf("coverage cannot tell which cards %s affects", opaque)}
-		case unseen != "" && k.unmapped != "":
-			decisions[i] = Decision{true, fmt.Sprintf("it runs %s, which has no source map and may hold %s", k.unmapped, unseen)}
+		case unseen != "" && len(k.unmapped) > 0:
+			decisions[i] = Decision{true, fmt.Sprintf("it runs %s, which has no source map and may hold %s", k.unmapped[0], unseen)}
 		default:
 			decisions[i] = Decision{false, "it uses none of the changed files"}
 		}

@@ -1,0 +1,3 @@
+export function down(count) {
+  count.textContent = Number(count.textContent) - 1;
+}

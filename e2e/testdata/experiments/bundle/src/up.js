@@ -1,0 +1,3 @@
+export function up(count) {
+  count.textContent = Number(count.textContent) + 1;
+}
