@@ -654,7 +654,7 @@ paths:
         default: {$ref: "#/components/responses/Problem"}
     get:
       operationId: getPass
-      x-role: read
+      x-role: run
       tags: [stages]
       summary: Tell what has become of a stage that has a pass
       parameters:

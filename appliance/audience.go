@@ -16,15 +16,16 @@ type audience struct {
 	abandon *time.Timer
 }
 
-func (au *audience) add(viewers int) {
+// add counts viewers in or out, and returns how many there are.
+func (au *audience) add(viewers int) int {
 	au.mu.Lock()
 	defer au.mu.Unlock()
-	if au.viewers += viewers; au.abandon == nil {
-		return
+	if au.viewers += viewers; au.abandon != nil {
+		if au.abandon.Stop(); au.viewers == 0 {
+			au.abandon.Reset(abandonedAfter)
+		}
 	}
-	if au.abandon.Stop(); au.viewers == 0 {
-		au.abandon.Reset(abandonedAfter)
-	}
+	return au.viewers
 }
 
 // CloseWhenAbandoned closes a stage that was opened for a page soon after the last viewer has left.

@@ -18,6 +18,7 @@ const (
 	picturesInFlight = 2
 	statusEvery      = 100 * time.Millisecond
 	eventQueue       = 256
+	mostViewers      = 16
 )
 
 var errDeafViewer = errors.New("the viewer does not read its messages")
@@ -63,8 +64,10 @@ func (a *Appliance) ServeViewer(ctx context.Context, id string, conn LiveConn) e
 	if !found {
 		return stageNotFound(id)
 	}
-	s.audience.add(1)
 	defer s.audience.add(-1)
+	if s.audience.add(1) > mostViewers {
+		return failure(Busy, model.CodeTooManyStages, "a stage has at most %d viewers; close another window that shows it", mostViewers)
+	}
 	v := &viewer{appliance: a, stage: s, id: id, conn: conn, events: make(chan model.LiveEvent, eventQueue), unseen: make(chan struct{}, picturesInFlight-1)}
 	ctx, v.end = context.WithCancelCause(ctx)
 	for _, job := range []func(context.Context) error{v.sendPictures, v.sendStatus, v.sendEvents} {
@@ -77,8 +80,16 @@ func (a *Appliance) ServeViewer(ctx context.Context, id string, conn LiveConn) e
 			v.take(ctx, input)
 		}
 	}
+	drove := v.driver.Load() != nil
 	v.letGo()
 	v.work.Wait()
+	if _, open := a.stages.get(id); !open {
+		return stageNotFound(id)
+	}
+	// A command may be waiting for the stage that has broken under its person.
+	if drove && is[*stage.Error](context.Cause(ctx)) {
+		a.retire(s, salvageTime)
+	}
 	return context.Cause(ctx)
 }
 

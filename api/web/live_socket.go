@@ -2,8 +2,10 @@ package web
 
 import (
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/coder/websocket"
@@ -47,9 +49,10 @@ func (s *Site) liveSocket(c echo.Context, at seat) error {
 	if errors.Is(err, errViewerGone) {
 		return nil
 	}
-	ended := "The stage was closed, or its time is up."
-	if _, closed := s.appliance.Stage(at.stage); closed == nil {
-		ended = sentence(appliance.Explain(err).Message)
+	why := appliance.Explain(err)
+	ended := sentence(why.Message)
+	if why.Class == appliance.NotFound {
+		ended = "The stage was closed, or its time is up."
 	}
 	if conn.Tell(ctx, model.LiveEvent{Ended: ended}) == nil {
 		_ = socket.Close(websocket.StatusNormalClosure, "")
@@ -75,8 +78,12 @@ func (l *liveConn) read(ctx context.Context) {
 			return
 		}
 		var input model.LiveInput
-		if err := json.Unmarshal(data, &input); err != nil {
-			_ = l.Tell(ctx, model.LiveEvent{Refusal: "the message is not input in JSON: " + err.Error()}) // The next read fails if this did.
+		err = json.Unmarshal(data, &input)
+		if len(data)-base64.StdEncoding.EncodedLen(len(input.File)) > maxFormBytes {
+			err = fmt.Errorf("without its file it is longer than %d bytes", maxFormBytes)
+		}
+		if err != nil {
+			_ = l.Tell(ctx, model.LiveEvent{Refusal: "the message is not input in JSON, or too much of it: " + err.Error()}) // The next read fails if this did.
 			continue
 		}
 		select {

@@ -53,7 +53,7 @@ func (s *Site) showRecordPage(c echo.Context, status int, view recordView) error
 	}
 	view.Sizes = screenSizes
 	view.Command = "reprobox record '" + strings.ReplaceAll(app, "'", "%27") + "' -o bug.card --server " + address
-	return s.render(c, page{Template: "record", Title: "Record a bug", Status: status, Data: view, Section: "library", Scripts: []string{"record.js"}, Styles: []string{"live.css"}})
+	return s.render(c, page{Template: "record", Title: "Record a bug", Status: status, Data: view, Section: "library", Styles: []string{"live.css"}})
 }
 
 func (s *Site) startRecording(c echo.Context) error {

@@ -60,11 +60,11 @@ export function offerAdditions(send, changed) {
   }, true);
 
   element("picture").onclick = () => send({ kind: "add", step: { action: "capture" } });
-  element("manual").addEventListener("close", () => {
+  element("add-manual").onclick = async () => {
     const text = element("manual-text", HTMLInputElement);
-    if (element("manual", HTMLDialogElement).returnValue === "accept") send({ kind: "add", step: { action: "manual", value: text.value } });
     text.value = "";
-  });
+    if (await ask("manual")) send({ kind: "add", step: { action: "manual", value: text.value } });
+  };
 }
 
 /** @param {Picked} picked @param {Send} send */

@@ -77,13 +77,14 @@ export function showStatus(status, recording) {
   else showMode(paused ? "Paused" : "Live", paused ? "warn" : "good");
   showControl(driving);
   show("#take", !driving);
-  show("#pause", !paused);
+  show("#pause", driving && !paused);
   show("#run, #frame", paused);
   show("[data-needs-steps]", driving && state === "ready" && done < steps.length);
   for (const button of document.querySelectorAll("[data-needs-steps]")) button.ariaBusy = String(playing);
   show("#banner", state !== "ready");
   show("#resume", driving && state === "paused");
-  element("reason").textContent = `${state === "paused" ? "Do this in the page" : "The journey stopped"}: ${status.reason}`;
+  const { reason = "" } = status;
+  element("reason").textContent = state === "paused" ? `Do this in the page: ${reason.replace(/^manual /, "")}` : `The journey stopped: ${reason}`;
   element("progress").textContent = recording ? String(steps.length) : `${done} of ${steps.length}`;
   showSteps(steps, done);
   showTabs(status);

@@ -2,7 +2,7 @@
 /** @import { StageEvent, Status } from "./live-socket.js" */
 import { askNote, drawBox } from "./annotate.js";
 import { askCheck, isPicking, offerAdditions, showPeeked } from "./live-checks.js";
-import { ask, element, show } from "./live-dom.js";
+import { element, show } from "./live-dom.js";
 import { forwardKeyboard, forwardPointer } from "./live-input.js";
 import { answer } from "./live-questions.js";
 import { connect } from "./live-socket.js";
@@ -123,11 +123,10 @@ on("click", "[data-send]", ({ dataset: { send: kind = "" } }) => {
   send({ kind });
 });
 on("click", "[data-tab]", (button) => send({ kind: "tab", tab: Number(button.dataset.tab) }));
-on("click", "[data-open]", (button) => ask(button.dataset.open ?? ""));
 on("click", "#keyboard", () => keys.focus());
 on("click", "#annotate", annotate);
 on("click", "#stop", (button) => leave(button, "stop", () => location.assign(base)));
-on("click", "[data-close]", (button) => leave(button, "close", () => {
+on("click", "[data-end]", (button) => leave(button, "close", () => {
   if (back) location.assign(back);
   cover("Closed", "The stage is closed. You can close this tab.");
   show("#waiting", false);
@@ -138,7 +137,4 @@ on("submit", "#address", (form, event) => {
   send({ kind: "goto", text: typed.startsWith("/") ? new URL(typed, status?.tabs[status.tab]).href : typed });
   keys.focus({ preventScroll: true });
 });
-on("submit", "form[method=post]", (_, event) => {
-  leaving = true;
-  event.submitter?.setAttribute("aria-busy", "true");
-});
+on("submit", "form[method=post]", () => { leaving = true; });

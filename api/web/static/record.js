@@ -1,9 +1,6 @@
-// Starting a recording, and saving or discarding its draft.
+// Saving or discarding a draft.
 import { element, show } from "./live-dom.js";
 import { busy, on, rest } from "./ui.js";
-
-on("submit", "#start", (_, event) => event.submitter?.setAttribute("aria-busy", "true"));
-addEventListener("pageshow", () => document.querySelector("#start [aria-busy]")?.removeAttribute("aria-busy"));
 
 /**
  * The command that opened this page ends with the draft, and its server may too.

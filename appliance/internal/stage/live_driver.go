@@ -19,6 +19,8 @@ const (
 	// restingBeat replaces the frame interval while the page shows no change.
 	restingBeat = 3 * browser.FrameInterval
 	inputQueue  = 256
+	// mostQueuedBytes bounds the text and the files of the input that waits.
+	mostQueuedBytes = 2 * model.MaxLiveUpload
 )
 
 // Driver gives a stage a person's input. A replay runs at normal speed while it
@@ -31,6 +33,7 @@ type Driver struct {
 	// stopped is closed to end the driver, and done once it has ended.
 	stopped, done chan struct{}
 	paused        atomic.Bool
+	queuedBytes   atomic.Int64
 	// acting is set while the driver has the stage's turn.
 	acting    atomic.Bool
 	questions questions
@@ -107,12 +110,18 @@ func (d *Driver) Send(input model.LiveInput) {
 	if input.Kind == model.InputMove && len(d.inputs) > inputQueue/2 {
 		return
 	}
-	select {
-	case d.inputs <- input:
-	default:
-		d.tell(model.LiveEvent{Refusal: "The page is busy, and some input was dropped."})
+	if d.queuedBytes.Add(sizeOf(input)) <= mostQueuedBytes {
+		select {
+		case d.inputs <- input:
+			return
+		default:
+		}
 	}
+	d.queuedBytes.Add(-sizeOf(input))
+	d.tell(model.LiveEvent{Refusal: "the page is busy, and some input was dropped"})
 }
+
+func sizeOf(input model.LiveInput) int64 { return int64(len(input.Text) + len(input.File)) }
 
 func (d *Driver) run() {
 	d.beatAt = time.Now()
@@ -180,6 +189,7 @@ func (d *Driver) round(ctx context.Context, inputs []model.LiveInput, leaving bo
 			d.tell(model.LiveEvent{Refusal: err.Error()})
 		}
 		d.recordDialog()
+		d.queuedBytes.Add(-sizeOf(input))
 	}
 	if tabs := s.browser.Tabs(); len(tabs) > d.tabs {
 		d.tabs, s.active = len(tabs), tabs[len(tabs)-1]

@@ -36,7 +36,19 @@ function resolveID(id, forCheck) {
 function describeAt(point, forCheck) {
   const hit = elementAt(point);
   if (!hit) throw new Problem(`no element is at ${point.x}, ${point.y}`);
-  return describe(meantElement(hit, forCheck), forCheck, point);
+  return describe(meantElement(forCheck ? textSeenAt(point, hit) : hit, forCheck), forCheck, point);
+}
+
+/** The element whose text shows at a point, also through transparent ones above it; or else hit.
+ * @param {Point} point @param {Element} hit */
+function textSeenAt({ x, y }, hit) {
+  for (const element of [hit, ...document.elementsFromPoint(x, y)]) {
+    const rects = childrenOf(element).flatMap((node) => (node instanceof Text ? textRects(node) : []));
+    if (rects.some((r) => x >= r.left && x <= r.right && y >= r.top && y <= r.bottom)) return element;
+    const { backgroundColor, backgroundImage } = getComputedStyle(element);
+    if (backgroundColor !== 'rgba(0, 0, 0, 0)' || backgroundImage !== 'none' || controlKind(element) || matchesCSS(element, 'img, svg, canvas, video')) break;
+  }
+  return hit;
 }
 
 /** What a person means by pointing at an element: the button, not its icon.

@@ -1,0 +1,185 @@
+package e2e
+
+import (
+	"archive/zip"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/reprobox/reprobox/appliance/demo"
+	"github.com/reprobox/reprobox/appliance/model"
+	"github.com/reprobox/reprobox/cardstore/evidence"
+)
+
+// visitLive runs a script of testdata/live, in which a person uses the pages in a real browser.
+func visitLive(t *testing.T, script string, given map[string]string) {
+	t.Helper()
+	given["modules"] = nodeModules(t, "testdata/pages")
+	var err error
+	given["chromium"], err = exec.LookPath(cmp.Or(os.Getenv("REPROBOX_CHROMIUM"), "chromium-headless-shell"))
+	must(t, err)
+	encoded, err := json.Marshal(given)
+	must(t, err)
+	node := exec.CommandContext(t.Context(), "node", filepath.Join("testdata/live", script))
+	node.Env = append(os.Environ(), "GIVEN="+string(encoded))
+	if r := finish(t, node); r.code != 0 {
+		t.Fatalf("%s: %v", script, r)
+	}
+}
+
+var livePageAddress = regexp.MustCompile(`http://\S+/live/\w+\n`)
+
+// livePage starts a command, and returns the address of the live page that it prints.
+func (u *user) livePage(args ...string) (*process, string) {
+	u.t.Helper()
+	p := startProcess(u.t, u.command(args...))
+	for {
+		if address := livePageAddress.FindString(p.output()); address != "" {
+			return p, strings.TrimSpace(address)
+		}
+		select {
+		case <-p.ended:
+			u.t.Fatalf("reprobox %v printed no page", args)
+		case <-time.After(25 * time.Millisecond):
+		}
+	}
+}
+
+func (p *process) exits(t *testing.T, code int) {
+	t.Helper()
+	if <-p.ended; p.cmd.ProcessState.ExitCode() != code {
+		t.Fatalf("%v: want exit %d, got %v", p.cmd.Args[1:], code, p.cmd.ProcessState)
+	}
+}
+
+func recordedSteps(t *testing.T, u *user, file string) string {
+	t.Helper()
+	var steps []string
+	for _, step := range decode[model.Inspection](t, u.run(0, "inspect", file, "--json").stdout).Journey {
+		steps = append(steps, step.String())
+	}
+	return strings.Join(steps, "\n")
+}
+
+func TestLiveRecordShareAndOpen(t *testing.T) {
+	t.Parallel()
+	shop, err := demo.Start()
+	must(t, err)
+	defer shop.Close()
+	s := newUser(t).serve()
+	u := newUser(t).using(s)
+
+	recording, page := u.livePage("record", shop.URL, "-o", "bug.card")
+	visitLive(t, "record-shop.mjs", map[string]string{"page": page, "app": shop.URL, "email": demo.Email, "password": demo.Password})
+	recording.exits(t, 0)
+
+	runs := u.replay(1, "bug.card", "--repeat", "2")
+	sameFrames(t, runs...)
+	if run := runs[0]; len(run.Misses) > 0 || len(run.Checks) != 1 || run.Checks[0].Actual != "Calculating…" {
+		t.Errorf("the replay has checks %+v and misses %+v", run.Checks, run.Misses)
+	}
+	contains(t, recordedSteps(t, u, "bug.card"), `fill textbox "Email" with "sam@example.com"`, `click button "Add Fiddle-leaf fig"`,
+		`fill textbox "Coupon" with "WELCOME10"`, `expect testid "total" text "$38.00"`)
+	archive, err := zip.OpenReader(filepath.Join(u.dir, "bug.card"))
+	must(t, err)
+	defer archive.Close()
+	for _, entry := range archive.File {
+		file, err := entry.Open()
+		must(t, err)
+		if content, _ := io.ReadAll(file); strings.Contains(string(content), demo.Password) {
+			t.Errorf("%s holds the password", entry.Name)
+		}
+	}
+
+	link := decode[model.Share](t, u.run(0, "share", "bug.card", "--json").stdout)
+	visitLive(t, "link.mjs", map[string]string{"link": link.URL, "app": shop.URL, "revoke": s.url + "/v1/shares/" + link.ID, "token": s.token})
+	if open := decode[model.StageList](t, s.call(200, "GET", "/v1/stages", nil)).Stages; len(open) > 0 {
+		t.Errorf("stages are left open: %+v", open)
+	}
+}
+
+func TestLiveRecordTodoMVCWithNoServer(t *testing.T) {
+	t.Parallel()
+	site := httptest.NewServer(http.FileServer(http.Dir(filepath.Join(nodeModules(t, "testdata/apps"), "todomvc"))))
+	defer site.Close()
+	u, app := newUser(t), site.URL+"/examples/react/"
+	recording, page := u.livePage("record", app, "-o", "todos.card")
+	visitLive(t, "record-todos.mjs", map[string]string{"page": page, "app": app})
+	recording.exits(t, 0)
+	site.Close()
+
+	steps := recordedSteps(t, u, "todos.card")
+	contains(t, steps, `with "牛乳"`, `dblclick text "Call Sam"`, `with "Call Alex"`, "\ncheck ", `hover text "Water"`)
+	contains(t, u.replay(0, "todos.card", "--strict")[0].Outline, "Call Alex", "牛乳")
+}
+
+func TestLiveOwnerWatchesDrivesAndRecords(t *testing.T) {
+	t.Parallel()
+	const markup = `<img src=x onerror=alert(1)>`
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, `<!doctype html><style>body { margin: 0 } body > * { height: 40px; width: 200px; margin: 0; float: left; clear: left }</style>
+			<button onclick="console.error('clicked')">Click</button><select aria-label=Size><option>Small<option>Large</select><input type=file><p id=out>
+			<script>console.error(%[1]q); onchange = async ({ target }) =>
+				target.files ? console.error('got', await target.files[0].text()) : out.textContent = target.value + ' ' + confirm(%[1]q);</script>`, markup)
+	}))
+	defer site.Close()
+	s := newUser(t).serve()
+	u := newUser(t).using(s)
+	u.try("capture", u.write("sizes.json", fmt.Appendf(nil, `{"name": %q, "url": %q, "viewport": {"width": 640, "height": 400}, "steps": [
+		{"action": "manual", "value": "Pick a size"}, {"action": "expect", "selector": "#out", "text": "Large true"}]}`, markup, site.URL)), "-o", "sizes.card")
+	id := decode[model.Inspection](t, u.run(0, "inspect", "sizes.card", "--json").stdout).ID
+
+	agents := decode[model.Stage](t, s.call(201, "POST", "/v1/stages", fmt.Appendf(nil, `{"card": %q, "step": 0}`, id)))
+	evidenceNow := func() evidence.Run {
+		return decode[evidence.Run](t, s.call(200, "GET", "/v1/stages/"+agents.ID+"/evidence", nil))
+	}
+	before := evidenceNow()
+	signIn := decode[model.SignIn](t, s.call(201, "POST", "/v1/sign-ins", fmt.Appendf(nil, `{"next": "/stages/%s"}`, agents.ID)))
+	visitLive(t, "owner.mjs", map[string]string{"signIn": signIn.URL, "server": s.url, "card": id, "markup": markup})
+
+	if after := evidenceNow(); after.PageMS != before.PageMS || len(after.Console) != len(before.Console) {
+		t.Errorf("watching moved the stage from %v ms to %v ms, with console %+v", before.PageMS, after.PageMS, after.Console)
+	}
+	contains(t, string(s.call(200, "GET", "/v1/annotations", nil)), "Wrong size", `"name":"Size"`)
+}
+
+func TestLiveCommandsEndWithTheirPage(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	contains(t, u.run(3, "record", "localhost:5173").stderr, "http")
+	contains(t, u.run(3, "record", "http://localhost:5173", "--viewport", "wide").stderr, "1280x720")
+
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<!doctype html><p>Hello") }))
+	defer site.Close()
+	post := func(address string) {
+		response, err := http.Post(address, "", nil)
+		must(t, err)
+		must(t, response.Body.Close())
+	}
+	discarded, page := u.livePage("record", site.URL, "-o", "none.card")
+	post(page + "/close")
+	discarded.exits(t, 2)
+
+	interrupted, page := u.livePage("record", site.URL, "-o", "none.card")
+	post(page + "/stop")
+	interrupted.stop(os.Interrupt)
+	draft := regexp.MustCompile(`draft save (\w+)`).FindStringSubmatch(interrupted.output())
+	if draft == nil {
+		t.Fatal("the interrupted recording was not kept")
+	}
+	u.run(0, "draft", "save", draft[1], "-o", "none.card")
+
+	opened, page := u.livePage("open", "none.card", "--page")
+	post(page + "/close")
+	opened.exits(t, 0)
+}

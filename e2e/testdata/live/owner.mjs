@@ -1,0 +1,58 @@
+import assert from "node:assert/strict";
+import { button, finish, given, mode, newPage, onScreen, save, shot } from "./visitor.mjs";
+
+const page = await newPage();
+await page.goto(given.signIn);
+await mode(page, "Watching");
+await page.locator("#errors").getByText(given.markup).waitFor();
+await page.getByRole("heading", { name: given.markup }).waitFor();
+await page.locator("#curtain").waitFor({ state: "hidden" });
+await page.mouse.click(...(await onScreen(page, 50, 20)));
+await shot(page, "watching");
+
+await button(page, "Add a note").click();
+await page.getByRole("application").waitFor();
+await page.mouse.move(...(await onScreen(page, 2, 42)));
+await page.mouse.down();
+await page.mouse.move(...(await onScreen(page, 190, 78)));
+await page.mouse.up();
+await page.getByLabel("What is wrong here?").fill("Wrong size");
+await button(page, "Save note").click();
+await page.getByRole("dialog").waitFor({ state: "hidden" });
+
+await page.goto(`${given.server}/cards/${given.card}`);
+await button(page, "Open live").click();
+await page.locator("#banner").getByText("Pick a size").waitFor();
+await mode(page, "Live");
+await page.mouse.click(...(await onScreen(page, 50, 60)));
+await button(page, "Large").waitFor();
+await shot(page, "select");
+await button(page, "Large").click();
+await page.getByRole("dialog").getByText(given.markup).waitFor();
+await button(page, "OK").click();
+await page.getByRole("dialog").waitFor({ state: "hidden" });
+await page.mouse.click(...(await onScreen(page, 50, 100)));
+await page.getByRole("heading", { name: "The page asks for a file" }).waitFor();
+await page.locator("#question-input").setInputFiles({ name: "a.txt", mimeType: "text/plain", buffer: Buffer.from("file") });
+await button(page, "OK").click();
+await page.locator("#errors").getByText("got file").waitFor();
+await button(page, "Done, resume").click();
+await page.locator("#steps .good").getByText("Large true").waitFor();
+assert.equal(await page.locator("main img").count(), 0);
+await button(page, "Close").click();
+await page.waitForURL(/cards/);
+
+await page.goto(`${given.server}/record`);
+await page.getByLabel("The app's address").fill("localhost:3000/cart");
+await button(page, "Start recording").click();
+await page.getByText("reprobox record 'http://localhost:3000/cart'").waitFor();
+await shot(page, "record");
+await button(page, "Record the demo shop").click();
+await mode(page, "Recording");
+await button(page, "Manual step").click();
+await page.getByLabel("What must be done").fill(given.markup);
+await button(page, "Add the step").click();
+await page.locator("#steps").getByText("manual").waitFor();
+assert.ok((await save(page, "demo", "Nothing.")).includes("<img src=x"));
+await page.waitForURL(/cards/);
+await finish();

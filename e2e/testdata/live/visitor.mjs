@@ -1,0 +1,135 @@
+// A person in a real browser, at a live stage. The stage is only pixels, so the
+// person has a twin of the app in another tab to tell where its elements are.
+import assert from "node:assert/strict";
+import { createRequire } from "node:module";
+
+export const given = JSON.parse(process.env.GIVEN);
+const { chromium } = createRequire(`${given.modules}/`)("playwright-core");
+const browser = await chromium.launch({ executablePath: given.chromium, args: ["--font-render-hinting=none", "--disable-lcd-text"] });
+const troubles = [];
+
+export async function newPage(options = {}) {
+  const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, ...options });
+  context.setDefaultTimeout(60_000);
+  const page = await context.newPage();
+  page.on("pageerror", (error) => troubles.push(error.message));
+  page.on("console", (message) => /Content Security Policy/.test(message.text()) && troubles.push(message.text()));
+  return page;
+}
+
+process.on("uncaughtException", async (error) => {
+  console.error(error, troubles);
+  for (const page of browser.contexts().flatMap((context) => context.pages())) console.error(page.url(), await page.locator("body").innerText());
+  await browser.close();
+  process.exit(1);
+});
+
+export async function finish() {
+  await browser.close();
+  assert.deepEqual(troubles, []);
+}
+
+/** Keeps a wide and a narrow picture when REPROBOX_SHOTS names a folder. */
+export async function shot(page, name) {
+  const folder = process.env.REPROBOX_SHOTS;
+  if (!folder) return;
+  const size = page.viewportSize();
+  await page.screenshot({ path: `${folder}/${name}.png` });
+  await page.setViewportSize({ width: 390, height: 800 });
+  await page.emulateMedia({ colorScheme: "dark" });
+  await page.screenshot({ path: `${folder}/${name}-narrow.png`, fullPage: true });
+  await page.emulateMedia({ colorScheme: "light" });
+  await page.setViewportSize(size);
+}
+
+export const button = (page, name) => page.getByRole("button", { name, exact: true });
+export const mode = (page, text) => page.locator("#mode").getByText(text, { exact: true }).waitFor();
+
+/** Where a point of the stage's viewport is in the visitor's window. */
+export async function onScreen(page, x, y) {
+  const canvas = page.locator("canvas");
+  const box = await canvas.boundingBox();
+  const scale = box.width / Number(await canvas.getAttribute("width"));
+  return [box.x + x * scale, box.y + y * scale];
+}
+
+export async function tester(page, app) {
+  const twin = await (await browser.newContext({ viewport: { width: 1280, height: 720 } })).newPage();
+  twin.setDefaultTimeout(60_000);
+  await twin.goto(app);
+
+  const middle = async (element) => {
+    await element.waitFor();
+    const box = await element.boundingBox();
+    return [box.x + box.width / 2, box.y + box.height / 2];
+  };
+  /** Waits until the stage shows an element as the twin does. */
+  const see = async (element) => {
+    await element.waitFor();
+    for (const deadline = Date.now() + 60_000; Date.now() < deadline;) {
+      const box = await element.boundingBox();
+      const picture = (await twin.screenshot({ clip: box })).toString("base64");
+      if (await page.evaluate(looksAlike, [picture, box])) return;
+    }
+    throw new Error(`the stage never showed ${element}`);
+  };
+  const point = async (element, gesture) => {
+    const [x, y] = await middle(element);
+    await page.mouse[gesture](...(await onScreen(page, x, y)));
+    await twin.mouse[gesture](x, y);
+  };
+  const both = (act) => Promise.all([page, twin].map(({ keyboard }) => act(keyboard)));
+  return {
+    twin,
+    see,
+    click: (element) => point(element, "click"),
+    dblclick: (element) => point(element, "dblclick"),
+    hover: (element) => point(element, "move"),
+    type: (text) => both((keyboard) => keyboard.type(text)),
+    press: (key) => both((keyboard) => keyboard.press(key)),
+    async paste(text) {
+      await page.context().grantPermissions(["clipboard-write"]);
+      await page.evaluate((copied) => navigator.clipboard.writeText(copied), text);
+      await page.keyboard.press("Control+v");
+      await twin.keyboard.insertText(text);
+    },
+    async compose(draft, text) {
+      const session = await page.context().newCDPSession(page);
+      await session.send("Input.imeSetComposition", { text: draft, selectionStart: draft.length, selectionEnd: draft.length });
+      await both((keyboard) => keyboard.insertText(text));
+    },
+    async check(element, name, expected) {
+      const at = await middle(element);
+      await button(page, "Add a check").click();
+      await page.mouse.click(...(await onScreen(page, ...at)));
+      await page.getByLabel("Expected").fill(expected);
+      await page.getByLabel("Name").fill(name);
+      await shot(page, "check");
+      await button(page, "Add the check").click();
+      await page.locator("#steps").getByText(`text "${expected}"`).waitFor();
+    },
+  };
+}
+
+async function looksAlike([picture, { x, y }]) {
+  const wanted = await createImageBitmap(new Blob([Uint8Array.fromBase64(picture)]));
+  const pixels = (source, left, top) => {
+    const context = new OffscreenCanvas(wanted.width, wanted.height).getContext("2d");
+    context.drawImage(source, -left, -top);
+    return context.getImageData(0, 0, wanted.width, wanted.height).data;
+  };
+  const [a, b] = [pixels(wanted, 0, 0), pixels(document.querySelector("canvas"), Math.floor(x), Math.floor(y))];
+  // The stage sends JPEG while it moves, and a caret is at another phase in each.
+  return a.filter((value, i) => Math.abs(value - b[i]) > 40).length < a.length / 40;
+}
+
+export async function save(page, name, observed) {
+  await button(page, "Stop and review").click();
+  await page.getByRole("heading", { name: "Review and save" }).waitFor();
+  await page.getByLabel("Name").fill(name);
+  await page.getByLabel("What happened").fill(observed);
+  await shot(page, `review-${name}`);
+  const review = await page.locator("main").innerText();
+  await button(page, "Save the card").click();
+  return review;
+}
