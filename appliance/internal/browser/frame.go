@@ -29,7 +29,7 @@ func (t *Tab) Draw(ctx context.Context, timeMS float64, picture *Encoding) (Draw
 	if t.context.process.RealTime {
 		return t.screenshot(ctx, picture)
 	}
-	params := headlessexperimental.BeginFrameParams{FrameTimeTicks: timeMS, Interval: FrameInterval.Seconds() * 1000}
+	params := headlessexperimental.BeginFrameParams{FrameTimeTicks: exactMS(timeMS), Interval: exactMS(FrameInterval.Seconds() * 1000)}
 	if picture != nil {
 		params.Screenshot = &headlessexperimental.ScreenshotParams{Format: "png", OptimizeForSpeed: true}
 		if picture.Quality > 0 {

@@ -56,10 +56,14 @@ func (t *Tab) Wheel(m Mouse, dx, dy float64) {
 	})
 }
 
+// Nudge sends FlushKey, which passes through the compositor's thread and the page's.
+func (t *Tab) Nudge(ctx context.Context) error {
+	return send(t.session, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyUp", Key: FlushKey, Code: FlushKey}).finish(ctx)
+}
+
 func (t *Tab) flush(ctx context.Context, held *call) error {
 	for begun := time.Now(); time.Since(begun) < t.session.conn.patience; {
-		key := input.DispatchKeyEventParams{Type: "keyUp", Key: FlushKey, Code: FlushKey}
-		if err := send(t.session, input.DispatchKeyEvent, key).finish(ctx); err != nil {
+		if err := t.Nudge(ctx); err != nil {
 			return err
 		}
 		// The key overtakes a move that is still being hit-tested.

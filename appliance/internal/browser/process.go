@@ -52,6 +52,7 @@ var pixelFlags = []string{
 		"PaintHolding", "SpareRendererForSitePerProcess", "Prerender2", "HttpsUpgrades", "ThirdPartyStoragePartitioning",
 		"LocalNetworkAccessChecks", "Reporting", "NetworkErrorLogging", "CompressionDictionaryTransport",
 		"DeferRendererTasksAfterInput", "ThreadedBodyLoader", "BackgroundResourceFetch", "ServiceWorkerAutoPreload",
+		"AnimatedImageResume",
 	}, ","),
 }
 

@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	"math"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -29,8 +30,7 @@ func (t *Tab) StopTime(ctx context.Context, start time.Time) (baseMS float64, er
 func (t *Tab) RunFor(ctx context.Context, d time.Duration) error {
 	expired := make(chan struct{})
 	t.update(func() { t.expired = expired })
-	// Chromium rounds down to microseconds.
-	budget := (float64(d.Microseconds()) + 0.5) / 1000
+	budget := exactMS(d.Seconds() * 1000)
 	err := send(t.session, emulation.SetVirtualTimePolicy, emulation.SetVirtualTimePolicyParams{
 		Policy: emulation.VirtualTimePolicyAdvance, Budget: &budget, MaxVirtualTimeTaskStarvationCount: maxTasksWithoutTime,
 	}).finish(ctx)
@@ -39,6 +39,9 @@ func (t *Tab) RunFor(ctx context.Context, d time.Duration) error {
 	}
 	return t.session.conn.await(ctx, expired, "its tasks")
 }
+
+// exactMS is ms in a form that survives Chromium's rounding down to microseconds.
+func exactMS(ms float64) float64 { return (math.Round(ms*1000) + 0.5) / 1000 }
 
 func (t *Tab) budgetExpired() {
 	t.update(func() {

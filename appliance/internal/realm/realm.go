@@ -185,8 +185,8 @@ const (
 	Forgive = handle + "forgive()"
 	// AskAnimationEnd gives the page time at which the next animation ends.
 	AskAnimationEnd = handle + "animationEnd()"
-	// ReadAnimationClock makes Chromium bring its animation clock up to date.
-	ReadAnimationClock = handle + "readAnimationClock()"
+	// PrepareFrame brings the animation clock up to date and lets the next frame run callbacks.
+	PrepareFrame = handle + "prepareFrame()"
 	// AskDragBegan gives whether a native drag has begun since it was last asked.
 	AskDragBegan = handle + "dragBegan()"
 )
@@ -196,6 +196,3 @@ func AskStatusAndClock(pageMS float64) string { return fmt.Sprintf("%sstatus(%f)
 
 // Advance moves the realm's clock to pageMS, running the timers on the way.
 func Advance(pageMS float64) string { return fmt.Sprintf("%sadvance(%f)", handle, pageMS) }
-
-// HoldFrames keeps animation frame callbacks from running, or lets them run again.
-func HoldFrames(hold bool) string { return fmt.Sprintf("%sholdFrames(%t)", handle, hold) }

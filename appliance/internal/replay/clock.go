@@ -30,6 +30,8 @@ type clock struct {
 	frameBaseMS float64
 	// bornMS is Chromium's clock when the newest document had been created.
 	bornMS float64
+	// drawnMS is the time of the latest frame.
+	drawnMS float64
 	// last is how the realms stood when the barrier last cleared.
 	last survey
 	// activity is last.activity at the latest frame.
@@ -131,13 +133,22 @@ func (p *Player) tickTo(ctx context.Context, pageMS float64, tab *browser.Tab, e
 }
 
 func (p *Player) draw(ctx context.Context, pictured *browser.Tab, encoding *browser.Encoding) ([]byte, error) {
-	for _, read := range p.askDocuments(realm.ReadAnimationClock) {
+	for _, read := range p.askDocuments(realm.PrepareFrame) {
 		if err := read.Result(ctx, nil); err != nil && !errors.Is(err, browser.ErrGone) {
 			return nil, err
 		}
 	}
+	jumped := p.now.MS-p.clock.drawnMS > 1.5*tickMS
+	p.clock.drawnMS = p.now.MS
 	var picture []byte
 	for _, tab := range p.Browser.OpenTabs() {
+		// An animated image's timer runs on the compositor's thread, which sleeps
+		// through a jump. Woken by the frame itself, it might miss that frame.
+		if jumped {
+			if err := tab.Nudge(ctx); err != nil && !errors.Is(err, browser.ErrGone) {
+				return nil, err
+			}
+		}
 		wanted := encoding
 		if tab != pictured {
 			wanted = nil
@@ -204,14 +215,13 @@ func (p *Player) Restless(ctx context.Context) (bool, error) {
 }
 
 // FullPage returns a PNG of all of a tab's page. That takes a number of frames
-// that depends on the machine, so they run no callbacks, and their times stay
-// behind the animation clock.
+// that depends on the machine, so they are not prepared: they run no callbacks,
+// and their times stay behind the animation clock.
 func (p *Player) FullPage(ctx context.Context, tab *browser.Tab) ([]byte, error) {
 	if _, err := p.Tick(ctx, nil, nil); err != nil {
 		return nil, err
 	}
 	frameMS := p.frameTime()
-	p.tellAll(realm.HoldFrames(true))
 	picture, err := tab.FullPage(ctx, func() error {
 		frameMS += 0.002
 		_, err := tab.Draw(ctx, frameMS, nil)
@@ -220,7 +230,6 @@ func (p *Player) FullPage(ctx context.Context, tab *browser.Tab) ([]byte, error)
 	if err != nil {
 		return nil, err
 	}
-	p.tellAll(realm.HoldFrames(false))
 	return picture, p.Settle(ctx)
 }
 

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"hash"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
@@ -107,17 +108,30 @@ func (l *load) consumed() bool {
 		s := &l.socket
 		return l.answered && !s.closing && s.taken >= s.delivered && s.arrived >= s.pageSent
 	}
-	switch l.Kind {
-	case card.KindBeacon:
+	// Chromium shows the page nothing of a foreign answer until it has seen this much.
+	const sniffedBytes = 1024
+	open := l.plan.Parts[l.sent-1].Ending == card.EndOpen
+	switch {
+	case l.Kind == card.KindBeacon:
 		return true
-	case card.KindMedia:
+	case l.Kind == card.KindMedia:
 		// A player reads as much as it likes.
 		return l.answered
-	case card.KindFetch, card.KindXHR, card.KindEventSource, card.KindDocument:
-		return l.plan.Parts[l.sent-1].Ending == card.EndOpen && l.answered && l.received >= l.sentBytes
+	case l.plannedAhead() || l.isOpaque():
+		return open && (l.answered || l.sentBytes < sniffedBytes)
 	default:
-		return l.plan.Parts[l.sent-1].Ending == card.EndOpen && l.answered
+		return open && l.answered && l.received >= l.sentBytes
 	}
+}
+
+// isOpaque reports whether the load is a fetch from another origin without CORS.
+func (l *load) isOpaque() bool {
+	header := l.held.Request.Header
+	if mode := header.Get("Sec-Fetch-Mode"); mode != "" || l.Kind != card.KindFetch {
+		return mode == "no-cors" && header.Get("Sec-Fetch-Site") != "same-origin"
+	}
+	from, err := url.Parse(header.Get("Referer"))
+	return err == nil && header.Get("Origin") == "" && from.Host != "" && from.Host != l.held.Request.Host
 }
 
 // unfinished reports whether the page will have to wait for page time, or for

@@ -88,6 +88,10 @@ func (p *Player) observe(event browser.Event) {
 	case browser.Navigated:
 		delete(p.navigating, e.FrameID)
 		p.finishAll(func(l *load) bool {
+			// A navigation that has not been answered yet outlives the document before it.
+			if l.Kind == card.KindDocument && l.FrameID == e.FrameID && !l.answered {
+				return false
+			}
 			return (l.FrameID == e.FrameID || (e.TopLevel && l.Target == e.Tab.Target)) && l.Loader != e.Loader
 		})
 	case browser.FrameGone:

@@ -13,7 +13,7 @@ func restlessCard(t *testing.T, steps string) recording {
 	serveGIF(s)
 	s.page("/", `<style>@keyframes spin { to { rotate: 360deg } }</style><input><img src=/loop.gif width=40>
 		<p style="animation: spin 1s linear infinite; width: 60px">spin</p><p id=count></p><div style="height: 1500px; background: linear-gradient(gold, teal)"></div>`,
-		`let frames = 0; (function count() { $('#count').textContent = frames++; requestAnimationFrame(count); })();`)
+		`let frames = 0; (function count() { $('#count').textContent = [frames++, document.getAnimations()[0].currentTime]; requestAnimationFrame(count); })();`)
 	return s.capture(t, journey(t, steps)...)
 }
 
@@ -31,7 +31,7 @@ func TestTraceChangesNoFrame(t *testing.T) {
 	r := restlessCard(t, `{'action':'fill','selector':'input','value':'typed'}, {'action':'wait','ms':130}, {'action':'hover','selector':'img'}, {'action':'capture'}`)
 	plain, traced := r.replay(t, evidence.Options{}), r.replay(t, evidence.Options{Trace: true})
 	if hashes(plain) != hashes(traced) {
-		t.Errorf("plain gave %s, traced %s", hashes(plain), hashes(traced))
+		t.Errorf("plain gave %s, traced %s", r.describe(t, plain), r.describe(t, traced))
 	}
 	for i, step := range traced.Steps {
 		snapshot := must(card.ReadBlob(r.blobs, &card.Blob{SHA256: step.Snapshot}))(t)

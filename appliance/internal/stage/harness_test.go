@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -189,10 +190,19 @@ func (r recording) replaysExactly(t testing.TB, options evidence.Options) eviden
 		if i == 0 {
 			first = run
 		} else if run.PageMS != first.PageMS || hashes(run) != hashes(first) {
-			t.Fatalf("replay %d differs from the first:\n%v ms %s\n%s\n%v ms %s\n%s", i, first.PageMS, hashes(first), first.Outline, run.PageMS, hashes(run), run.Outline)
+			t.Fatalf("replay %d differs from the first:\n%s\n%s", i, r.describe(t, first), r.describe(t, run))
 		}
 	}
 	return first
+}
+
+// describe also leaves the run's frames among the test's artifacts.
+func (r recording) describe(t testing.TB, run evidence.Run) string {
+	for _, frame := range run.Frames {
+		picture := must(card.ReadBlob(r.blobs, &card.Blob{SHA256: frame.SHA256}))(t)
+		_ = os.WriteFile(filepath.Join(t.ArtifactDir(), frame.SHA256[:12]+".png"), picture, 0o600)
+	}
+	return fmt.Sprintf("%v ms %s\n%s", run.PageMS, hashes(run), run.Outline)
 }
 
 func hashes(run evidence.Run) string {

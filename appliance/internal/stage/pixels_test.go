@@ -43,7 +43,7 @@ func TestMovingPages(t *testing.T) {
 					<svg height=40><circle cy=20 r=20><animate attributeName=cx from=0 to=300 dur=0.007s repeatCount=indefinite /></circle></svg>`
 				s.page("/frame", stripes, "")
 				s.page("/late", stripes, `await text('/slow?ms=1'); document.body.insertAdjacentHTML('beforeend', '<iframe src=/frame></iframe>');
-					await once($('iframe'), 'load'); log('both');`)
+					await once($('iframe'), 'load'); (function loop() { requestAnimationFrame(loop); })(); log('both');`)
 			},
 			script: `await pause(900); await text('/slow?ms=2'); location = '/late';`,
 			want:   "both", moves: true,

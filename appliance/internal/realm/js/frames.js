@@ -7,17 +7,30 @@
  */
 function installFrames(kit, clock, timers) {
   const { scope } = kit;
-  /** @type {Map<number, number>} our id to Chromium's */
+  /** @type {Map<number, {callback: FrameRequestCallback, armed?: boolean}>} */
   const requested = new Map();
-  let held = false;
   let framesOwed = 0;
   let transitions = 0;
   const timelineTime = scope.AnimationTimeline && Object.getOwnPropertyDescriptor(AnimationTimeline.prototype, 'currentTime')?.get;
+  const nativeRequest = scope.requestAnimationFrame?.bind(scope);
   const control = {
-    readAnimationClock: () => timelineTime?.call(document.timeline),
+    // Chromium's animation clock follows reads only while no callback waits for
+    // the next frame. So callbacks are kept here until that frame is about to come.
+    prepare() {
+      timelineTime?.call(document.timeline);
+      for (const [id, request] of requested) {
+        if (!request.armed) {
+          nativeRequest(() => {
+            if (!requested.delete(id)) return;
+            kit.activity++;
+            request.callback.call(undefined, clock.elapsed());
+          });
+        }
+        request.armed = true;
+      }
+    },
     wanted: () => requested.size > 0 || framesOwed > 0 || transitions > 0,
     tick() { framesOwed = Math.max(0, framesOwed - 1); },
-    hold(/** @type {boolean} */ hold) { held = hold; },
     animationEnd: () => (kit.config.worker ? null : nextAnimationEnd(kit, clock)),
   };
 
@@ -37,23 +50,11 @@ function installFrames(kit, clock, timers) {
 
   let lastID = 0;
   wrap(scope, 'requestAnimationFrame', (native, _self, [callback]) => {
-    const id = ++lastID;
-    const run = () => {
-      if (held) {
-        requested.set(id, native(run));
-        return;
-      }
-      requested.delete(id);
-      kit.activity++;
-      callback(clock.elapsed());
-    };
-    requested.set(id, native(typeof callback === 'function' ? run : callback));
-    return id;
+    if (typeof callback !== 'function') return native(callback);
+    requested.set(++lastID, { callback });
+    return lastID;
   });
-  wrap(scope, 'cancelAnimationFrame', (native, _self, [id]) => {
-    native(requested.get(id) ?? 0);
-    requested.delete(id);
-  });
+  wrap(scope, 'cancelAnimationFrame', (_native, _self, [id]) => { requested.delete(id); });
 
   // A smooth scroll takes a few frames to move by its first pixel.
   const scrolling = () => { framesOwed = 5; };
@@ -111,6 +112,9 @@ function replaceTimeline(scope, clock) {
   wrapProperty(scope.AnimationTimeline.prototype, 'currentTime', {
     get: (native, self) => (self instanceof DocumentTimeline ? clock.elapsed() : native.call(self)),
   });
+  // The timeline's real start leaves its trace in the last digits.
+  const exact = (/** @type {unknown} */ time) => (typeof time === 'number' ? Math.round(time * 1000) / 1000 : time);
+  wrapProperty(scope.Animation.prototype, 'currentTime', { get: (native, self) => exact(native.call(self)) });
   wrapProperty(scope.Animation.prototype, 'startTime', {
     get: (native, self) => (onClock(self) && native.call(self) !== null ? clock.elapsed() - self.currentTime / self.playbackRate : native.call(self)),
     set(native, self, value) {

@@ -102,7 +102,6 @@ function installReplay(kit, mint, idle) {
     handOver: work.handOver,
     forgive: work.forgive,
     animationEnd: frames.animationEnd,
-    readAnimationClock: frames.readAnimationClock,
-    holdFrames: frames.hold,
+    prepareFrame: frames.prepare,
   };
 }

@@ -87,7 +87,9 @@ function trackLocks(scope, work) {
   const locks = scope.LockManager?.prototype;
   const query = locks?.query;
   wrap(locks, 'request', (native, self, args) => {
-    const granted = native.apply(self, args);
+    const callback = args.at(-1);
+    const inTurn = (/** @type {unknown} */ lock) => work.ordered('Web Locks', Promise.resolve(lock)).then(callback);
+    const granted = native.call(self, ...args.slice(0, -1), typeof callback === 'function' ? inTurn : callback);
     const drain = () => { query.call(self).then(() => query.call(self)).catch(() => {}).then(work.begin('Web Locks')); };
     drain();
     return granted.finally(drain);
