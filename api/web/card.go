@@ -8,6 +8,7 @@ import (
 
 	"github.com/reprobox/reprobox/appliance"
 	"github.com/reprobox/reprobox/appliance/model"
+	"github.com/reprobox/reprobox/cardstore/evidence"
 )
 
 // cardHead is the top of each of a card's pages.
@@ -38,12 +39,13 @@ func cardPageOf(template string, card model.Inspection, data any) page {
 
 type cardView struct {
 	cardHead
-	Verdict verdictView
-	Film    filmView
-	Runs    model.RunList
-	Links   model.ShareList
-	Notes   model.AnnotationList
-	Address string
+	Verdict  verdictView
+	Film     filmView
+	Runs     model.RunList
+	Baseline evidence.Baseline
+	Links    model.ShareList
+	Notes    model.AnnotationList
+	Address  string
 }
 
 const runsOnACard = 6
@@ -69,6 +71,7 @@ func (s *Site) cardPage(c echo.Context) error {
 		view.Runs, errs[2] = s.appliance.ListRuns(ctx, id, appliance.Page{Limit: runsOnACard})
 		view.Links, errs[3] = s.links.List(ctx, id)
 		view.Notes, errs[4] = s.appliance.Annotations(ctx, model.AnnotationQuery{Card: id})
+		view.Baseline, _ = s.appliance.Baseline(ctx, id) // Most cards have none.
 		source.told, source.notes = source.drawn, &view.Notes
 		view.Verdict, view.Film = source.verdict(), source.view(c)
 		return cardPageOf("card", source.card, view), errors.Join(errs[1:]...)

@@ -12,9 +12,6 @@ import (
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
 
-// mostRows bounds a step's requests and its console on a page.
-const mostRows = 300
-
 // filmSource is what a filmstrip is made from.
 type filmSource struct {
 	card      model.Inspection
@@ -41,9 +38,8 @@ type filmView struct {
 	DOM     bool
 	CanOpen bool
 
-	Requests               []filmRequest
-	Console                []card.ConsoleEntry
-	MoreRequests, MoreLogs int
+	Requests rows[filmRequest]
+	Console  rows[card.ConsoleEntry]
 
 	// NoteRun is the run on whose picture of the shown step a note would go.
 	NoteRun string
@@ -57,14 +53,6 @@ type filmStep struct {
 	Picture, Snapshot string
 	// run is the id of the run that Picture is from.
 	run string
-}
-
-type filmRequest struct {
-	evidence.Request
-	// Answer is a status, or what happened in its place, and Tone its colour.
-	Answer, Tone string
-	Miss         string
-	Sent, Got    *card.Blob
 }
 
 func (f filmSource) hasRun() bool {
@@ -87,8 +75,7 @@ func (f filmSource) view(c echo.Context) filmView {
 		v.Shown = v.Steps[i]
 	}
 	v.DOM = c.QueryParam("view") == "dom" && v.Shown.Snapshot != ""
-	v.Requests, v.MoreRequests = firstRows(f.requests(v.Shown.N))
-	v.Console, v.MoreLogs = firstRows(slices.DeleteFunc(slices.Clone(f.console()), func(e card.ConsoleEntry) bool { return max(e.Step, 0) != v.Shown.N }))
+	v.Requests, v.Console = f.requestRows(v.Shown.N), f.consoleRows(v.Shown.N)
 	if f.notes != nil {
 		v.NoteRun = v.Shown.run
 		v.Notes = slices.DeleteFunc(slices.Clone(f.notes.Annotations), func(n model.Annotation) bool {
@@ -96,10 +83,6 @@ func (f filmSource) view(c echo.Context) filmView {
 		})
 	}
 	return v
-}
-
-func firstRows[T any](rows []T) (shown []T, more int) {
-	return rows[:min(len(rows), mostRows)], max(len(rows)-mostRows, 0)
 }
 
 // steps begins with step 0, the opening of the page.
@@ -134,65 +117,4 @@ func (f filmSource) steps() []filmStep {
 		last.Picture = f.card.Picture.SHA256
 	}
 	return steps
-}
-
-func (f filmSource) console() []card.ConsoleEntry {
-	if f.hasRun() {
-		return f.told.Console
-	}
-	return f.card.Console
-}
-
-func (f filmSource) requests(step int) []filmRequest {
-	requests := f.told.Requests
-	if !f.hasRun() {
-		requests = capturedRequests(f.exchanges)
-	}
-	var rows []filmRequest
-	for _, request := range requests {
-		if max(request.Step, 0) == step {
-			rows = append(rows, f.requestRow(request))
-		}
-	}
-	return rows
-}
-
-func capturedRequests(exchanges []card.Exchange) []evidence.Request {
-	var requests []evidence.Request
-	for i, e := range exchanges {
-		request := evidence.Request{Method: e.Request.Method, URL: e.Request.URL, Kind: e.Kind, Step: e.Start.Step, From: evidence.FromCard, Exchange: &i, Failed: e.Ending == card.EndFailed}
-		if e.Response != nil {
-			request.Status = e.Response.Status
-		}
-		if e.Kind != card.KindSourceMap {
-			requests = append(requests, request)
-		}
-	}
-	return requests
-}
-
-func (f filmSource) requestRow(request evidence.Request) filmRequest {
-	row := filmRequest{Request: request, Answer: strconv.Itoa(request.Status)}
-	switch {
-	case request.From == evidence.FromMiss:
-		row.Answer, row.Tone = "miss", "bad"
-		if i := slices.IndexFunc(f.told.Misses, func(m evidence.Miss) bool { return m.URL == request.URL && m.Step == request.Step }); i >= 0 {
-			row.Miss = f.told.Misses[i].Reason
-		}
-	case request.From == evidence.FromBlocked:
-		row.Answer, row.Tone = "blocked", "warn"
-	case request.Failed:
-		row.Answer, row.Tone = "failed", "bad"
-	case request.Status == 0:
-		row.Answer = "open"
-	case request.Status >= 400:
-		row.Tone = "bad"
-	}
-	if i := request.Exchange; i != nil && *i >= 0 && *i < len(f.exchanges) {
-		row.Sent = f.exchanges[*i].Request.Body
-		if response := f.exchanges[*i].Response; response != nil {
-			row.Got = response.Body
-		}
-	}
-	return row
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/reprobox/reprobox/appliance"
 	"github.com/reprobox/reprobox/appliance/model"
 )
 
@@ -37,8 +38,8 @@ type page struct {
 	Wide bool
 	// Version is set on a page that keeps itself up to date; see [Site.follow].
 	Version string
-	// Owner is set by render, and shows the menu.
-	Owner bool
+	// Owner and ReadOnly are set by render. They show the menu, and hide what the token may not do.
+	Owner, ReadOnly bool
 }
 
 // parsed holds each page's template from its first use, so that a command that shows no page parses none.
@@ -61,6 +62,7 @@ func (s *Site) render(c echo.Context, p page) error {
 		return err
 	}
 	p.Owner = c.Get(ownerKey) != nil
+	p.ReadOnly = p.Owner && !appliance.CallerOf(c.Request().Context()).Role.Includes(model.RoleRun)
 	var html bytes.Buffer
 	if err := t.ExecuteTemplate(&html, "layout", p); err != nil {
 		return err

@@ -28,7 +28,7 @@ export function drawBox(picture, width, height) {
   const cancel = element("button", { type: "button", className: "button small" }, "Cancel");
   const surface = element("div", { className: "surface", tabIndex: 0, role: "application", ariaLabel: help }, outline);
   const hint = element("p", { className: "drawing-hint" }, element("span", {}, help), cancel);
-  picture.scrollIntoView({ block: "nearest" });
+  picture.scrollIntoView({ block: "center" });
   const place = () => {
     const at = picture.getBoundingClientRect();
     Object.assign(surface.style, { left: `${at.left + scrollX}px`, top: `${at.top + scrollY}px`, width: `${at.width}px`, height: `${at.height}px` });

@@ -34,7 +34,26 @@ async function bodyAt(address) {
   for (let part; text.length <= mostBodyBytes && !(part = await reader.read()).done; ) text += part.value;
   void reader.cancel();
   if (text.includes("\0")) return "This body is not text. The card’s file holds it.";
-  return text.length > mostBodyBytes ? `${text.slice(0, mostBodyBytes)}\n… The card’s file holds the rest.` : text;
+  return text.length > mostBodyBytes ? `${text.slice(0, mostBodyBytes)}\n… The card’s file holds the rest.` : indentJSON(text);
+}
+
+/**
+ * Lays JSON out token by token, since parsing it would round numbers and reorder keys.
+ * @param {string} text
+ */
+function indentJSON(text) {
+  try {
+    JSON.parse(text);
+  } catch {
+    return text;
+  }
+  let depth = 0;
+  const line = () => `\n${"  ".repeat(Math.min(depth, 20))}`;
+  return text.replace(/"(?:[^"\\]|\\.)*"|\{\s*\}|\[\s*\]|[{}[\],:]|\s+/g, (token) => {
+    if (token === "{" || token === "[") return depth++, token + line();
+    if (token === "}" || token === "]") return depth--, line() + token;
+    return { ",": `,${line()}`, ":": ": " }[token] ?? (token.trim() && token);
+  });
 }
 
 function fitSnapshot() {
@@ -82,5 +101,8 @@ function settle() {
   }
 }
 document.addEventListener("updated", settle);
-addEventListener("resize", fitSnapshot);
+addEventListener("resize", () => {
+  centred = null;
+  settle();
+});
 settle();

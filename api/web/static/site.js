@@ -22,7 +22,7 @@ on("click", "[data-call]", (button) => {
     const [method, path] = call.split(" ");
     const answer = await rest(method, path, body && JSON.parse(body));
     if (done) toast(done);
-    if (then) location.assign(then + (answer.id ?? answer.card.id));
+    if (then) location.assign(then + (answer?.id ?? answer?.card.id ?? ""));
     else await show();
   });
 });
