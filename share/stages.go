@@ -97,7 +97,10 @@ func (l *Links) takePlace(link model.Share) (*place, error) {
 		return nil, &appliance.Error{Class: appliance.Busy, Code: model.CodeTooManyStages, Message: fmt.Sprintf(
 			"a link may have %d live stages open, and all links together %d; close one, or try again in a few minutes", stagesPerLink, stagesOfAllLinks)}
 	}
-	p := &place{link: link.ID, endsAt: time.Now().UTC().Add(min(stageLife, time.Until(link.ExpiresAt)))}
+	p := &place{link: link.ID, endsAt: time.Now().UTC().Add(stageLife)}
+	if link.ExpiresAt.Before(p.endsAt) {
+		p.endsAt = link.ExpiresAt
+	}
 	l.stages.places = append(l.stages.places, p)
 	return p, nil
 }

@@ -1,6 +1,10 @@
 package web
 
-import "github.com/labstack/echo/v4"
+import (
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+)
 
 // routes lists every page. A route takes s.owner or s.holder, unless anyone may see it.
 func (s *Site) routes(e *echo.Echo) {
@@ -10,8 +14,11 @@ func (s *Site) routes(e *echo.Echo) {
 	e.GET("/signin/:ticket", s.signInWithTicket)
 	e.POST("/signout", s.signOut)
 
-	e.GET("/s/:token", s.linkPage, s.holder)
-	e.GET("/s/:token/card", s.linkFile, s.holder)
+	// Chat programs and link checkers ask with HEAD, and people add slashes.
+	reading := []string{http.MethodGet, http.MethodHead}
+	e.Match(reading, "/s/:token", s.linkPage, s.holder)
+	e.Match(reading, "/s/:token/", s.linkPage, s.holder)
+	e.Match(reading, "/s/:token/card", s.linkFile, s.holder)
 	e.GET("/s/:token/blob/:hash", s.serveBlob, s.holder)
 	e.GET("/s/:token/thumb/:hash", s.serveThumbnail, s.holder)
 	e.GET("/s/:token/dom/:hash", s.serveSnapshot, s.holder)
