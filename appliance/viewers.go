@@ -99,3 +99,6 @@ func (a *Appliance) Illustrated(ctx context.Context, run evidence.Run) (evidence
 	}
 	return a.Illustration(ctx, run.Card)
 }
+
+// CanBeBaseline reports whether [Appliance.Promote] would take a run.
+func CanBeBaseline(run evidence.Run) bool { return run.Status.Ended() && unfitForBaseline(run) == "" }

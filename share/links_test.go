@@ -53,7 +53,7 @@ func (b *bench) addCard(name string) (id, page string) {
 	var file bytes.Buffer
 	_, err = card.Write(&file, &card.Card{
 		Format: card.Format, Lineage: name, Name: name, Source: card.SourceCapture, URL: origin + "/", Origin: origin, StartTime: time.Now(), Seed: "00000000000000000000000000000001",
-		Environment: (&card.Scenario{Viewport: &card.Viewport{Width: 320, Height: 320}}).Environment(),
+		Environment: (&card.Scenario{Viewport: card.Viewport{Width: 320, Height: 320}}).Environment(),
 		Exchanges: []card.Exchange{{
 			Kind: card.KindDocument, Ending: card.EndComplete, Request: card.Request{Method: http.MethodGet, URL: origin + "/"},
 			Response: &card.Response{Status: http.StatusOK, Header: http.Header{"Content-Type": {"text/html"}}, Body: &body},

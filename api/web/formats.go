@@ -10,25 +10,28 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/reprobox/reprobox/appliance"
 )
 
 // formats are the functions of every template. None returns markup.
 var formats = template.FuncMap{
-	"short":    func(id string) string { return id[:min(len(id), 12)] },
-	"count":    count,
-	"size":     size,
-	"ago":      ago,
-	"left":     func(t time.Time) string { return span(time.Until(t)) },
-	"iso":      func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
-	"words":    func(code any) string { return strings.ReplaceAll(fmt.Sprint(code), "_", " ") },
-	"sentence": sentence,
-	"host":     host,
-	"title":    titleOf,
-	"tone":     func(status any) string { return tones[fmt.Sprint(status)] },
-	"json":     object,
-	"path":     pathOf,
-	"add":      func(a, b int) int { return a + b },
-	"pair":     func(label string, value any) labelled { return labelled{label, value} },
+	"short":      func(id string) string { return id[:min(len(id), 12)] },
+	"count":      count,
+	"size":       size,
+	"ago":        ago,
+	"left":       func(t time.Time) string { return span(time.Until(t)) },
+	"iso":        func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
+	"words":      func(code any) string { return strings.ReplaceAll(fmt.Sprint(code), "_", " ") },
+	"sentence":   sentence,
+	"host":       host,
+	"title":      titleOf,
+	"tone":       func(status any) string { return tones[fmt.Sprint(status)] },
+	"promotable": appliance.CanBeBaseline,
+	"json":       object,
+	"path":       pathOf,
+	"add":        func(a, b int) int { return a + b },
+	"pair":       func(label string, value any) labelled { return labelled{label, value} },
 }
 
 // labelled passes two values to a part.

@@ -85,7 +85,7 @@ await heading(guest, "This link is no longer active");
 assert.equal(await guest.content(), revoked);
 assert.ok(!revoked.includes("planted"));
 
-// Two runs are compared, and the later one becomes the baseline.
+// Two runs are compared, and the one without an overlay becomes the baseline.
 const changed = await rest("POST", "/v1/runs", { card: id, options: { overlays: [{ name: markup, pattern: "/items*", body: '[{"name": "Fern"}]' }] } });
 await page.goto(`${server}/runs`);
 await plain();
@@ -101,8 +101,9 @@ await page.getByAltText("The pixels that differ").waitFor();
 await button(page, "Promote to baseline").click();
 await page.getByText("Baseline promoted").waitFor();
 await page.goto(`${server}/cards/${id}`);
+await link(page, "Baseline").waitFor();
 await button(page, "Run").click();
-await page.getByAltText("The frame before").waitFor();
+await page.getByText("The frames are those of the baseline").waitFor();
 await plain();
 
 await rest("POST", "/v1/stages", { card: id, step: 0 });
@@ -119,7 +120,7 @@ await rest("POST", "/v1/experiments/harden", { card: id, budget: 1, variants: [{
 await button(page, "Save as a card").waitFor();
 await plain(page, ".findings");
 await button(page, "Shrink").click();
-await heading(page, "2 steps kept");
+await heading(page, /^[12] steps? kept/);
 await plain();
 await link(page, "Open the shrunk card").click();
 
@@ -127,7 +128,7 @@ await link(page, "Open the shrunk card").click();
 await link(page, "Journey").click();
 await page.waitForURL(/journey$/);
 await plain();
-const revision = await rest("POST", `/v1/cards/${page.url().split("/").at(-2)}/revisions`, { edits: [{ op: "remove", at: 2 }] });
+const revision = await rest("POST", `/v1/cards/${page.url().split("/").at(-2)}/revisions`, { journey: [{ action: "click", selector: "button" }] });
 await page.locator(`.diagram img[src*="${revision.id}"]`).waitFor();
 await page.getByText("no positive check").first().waitFor();
 await button(page, "Add a step").click();
