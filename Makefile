@@ -10,7 +10,7 @@ VERSION ?= $(shell git describe --tags --dirty 2>/dev/null)
 # Tests and the shipped binary are built alike, so they share one build cache.
 export CGO_ENABLED := 0
 
-.PHONY: build browser demo test image pin generate lint lint-go lint-js
+.PHONY: build browser demo test soak image pin generate lint lint-go lint-js
 
 build:
 	go build -ldflags "$(VERSION:%=-X main.buildVersion=%)" -o bin/reprobox ./cmd/reprobox
@@ -28,6 +28,10 @@ test: browser
 	$(GOTESTSUM) --format standard-quiet --jsonfile bin/tests.json -- -count=1 -timeout 20m $(TESTS)
 	@if [ "$(CI)" = true ] && grep -q '"Action":"skip",.*"Test":' bin/tests.json; then \
 		echo "FAIL: no test may be skipped when CI=true" >&2; exit 1; fi
+
+# Prints what a server holds as SOAK_RUNS runs (1,000) go by.
+soak: browser
+	go test -tags soak -count=1 -timeout 0 -v -run '^TestSoak$$' ./e2e
 
 image:
 	images/build.sh --build-arg VERSION=$(VERSION) -t $(IMAGE)

@@ -20,7 +20,8 @@ func (a *Appliance) GC(ctx context.Context, req model.GCRequest) (model.GCReport
 	}
 	report := model.GCReport{DryRun: req.DryRun}
 	if !req.DryRun {
-		if err := a.endAbandonedRuns(ctx); err != nil {
+		// That takes room, which a full store gets only from the rest.
+		if err := a.endAbandonedRuns(ctx); err != nil && !cardstore.Retryable(err) {
 			return report, err
 		}
 	}

@@ -102,8 +102,10 @@ func (a *Appliance) enqueue(ctx context.Context, planned plannedRun) error {
 	}
 	if err != nil {
 		_ = errors.Join(a.store.DeleteRun(ctx, run.ID), a.jobs().Delete(ctx, run.ID)) // The run was never acknowledged.
+		return err
 	}
-	return err
+	a.log.Info().Str("run", run.ID).Str("request_id", CallerOf(ctx).RequestID).Msg("run queued")
+	return nil
 }
 
 // Run returns a run once it has ended, or as it stands after wait. The id may be cut short.

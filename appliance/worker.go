@@ -92,6 +92,7 @@ func (a *Appliance) work(ctx context.Context, delivery queue.Job) error {
 	if err := a.store.PutRun(ctx, record); err != nil {
 		return unlessEnded(err)
 	}
+	a.log.Info().Str("run", record.ID).Str("card", record.Card).Msg("run started")
 	a.metrics.waitSeconds.Observe(time.Since(record.CreatedAt).Seconds())
 	return a.attempt(ctx, runCtx, record)
 }

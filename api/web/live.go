@@ -167,6 +167,9 @@ func (s *Site) afterStage(c echo.Context, at seat) error {
 			return s.reviewPage(c, at, draft)
 		}
 	}
+	if s.config.Elsewhere(c) {
+		return nil
+	}
 	return s.render(c, page{Template: "live-closed", Title: "This stage is closed", Status: http.StatusNotFound, Data: at, Section: "stages"})
 }
 

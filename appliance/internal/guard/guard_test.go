@@ -104,6 +104,20 @@ func TestDialsAreDecidedOnTheAddress(t *testing.T) {
 	}
 }
 
+func TestACallersListOpensNoLinkLocalAddress(t *testing.T) {
+	p := policy(t, func(c *Config) {
+		c.Allowed, c.Named, c.Asked = nil, nil, []string{"*.corp.test", "10.0.0.0/8", "169.254.0.0/16", "169.254.0.8", "sly.test", "172.16.0.0/16"}
+	})
+	for address, want := range map[string]string{
+		"a.corp.test:80": "direct 192.168.1.1:80", "10.0.0.5:80": "direct 10.0.0.5:80",
+		"169.254.0.8:80": "refused", "169.254.0.9:80": "refused", "sly.test:80": "refused", "172.16.0.2:9000": "refused",
+	} {
+		if got := outcome(t, p, address); got != want {
+			t.Errorf("%s: %s, want %s", address, got, want)
+		}
+	}
+}
+
 func TestWithoutATunnelThereIsNoLoopback(t *testing.T) {
 	p := policy(t, func(c *Config) { c.Loopback, c.Allowed = nil, []string{"127.0.0.0/8", "localhost", "*"} })
 	for _, address := range []string{"localhost:80", "127.0.0.1:80", "[::]:80", "dev.test:5173", "rebound.test:80"} {
