@@ -81,6 +81,9 @@ func (r *reproduction) card(ctx context.Context) (*card.Card, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := hungUnchanged(trials[:1]); err != nil {
+		return nil, err
+	}
 	kept := r.stepsToKeep(trials[0].Run, trials[1].Run)
 	sound, err := cutCard(r.opened, kept, nil)
 	if err != nil {
@@ -93,8 +96,11 @@ func (r *reproduction) card(ctx context.Context) (*card.Card, error) {
 	if err != nil || r.symptom.Kind == model.FailedCheck || r.symptom.Kind == model.PageHung {
 		return c, err
 	}
-	// A symptom that showed only once the page had come to rest needs the same time again.
-	if trials[1].Last().Step == r.symptom.Step {
+	// The time that the symptom took to show must pass again: that of a step that went, or of coming to rest.
+	if last := r.symptom.Step - 1; last >= 0 && !slices.Contains(kept, last) {
+		took := trials[0].Run.Steps[last].EndMS - trials[0].Run.Steps[last].StartMS
+		c.Journey = append(c.Journey, card.Step{Action: card.Wait, MS: int(took) + restMS(r.overlays)})
+	} else if trials[1].Last().Step == r.symptom.Step {
 		c.Journey = append(c.Journey, card.Step{Action: card.Wait, MS: restMS(r.overlays)})
 	}
 	detectors := symptom.Detectors(trials[0], trials[1], r.symptom)

@@ -99,7 +99,8 @@ func TestHardenFindsThreePlantedFaults(t *testing.T) {
 func TestHardenTakesAContractAndOwnVariants(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
-	u = u.using(u.serve())
+	s := u.serve()
+	u = u.using(s)
 	orders := u.ordersCard()
 	contract := u.write("openapi.yaml", []byte(`
 openapi: 3.0.3
@@ -116,7 +117,7 @@ paths:
 `))
 	own := u.write("own.json", []byte(`[
 		{"name": "a number", "overlays": [{"pattern": "/api/orders", "body": "[{\"note\": 7}]"}]},
-		{"name": "junk", "overlays": [{"pattern": "/api/search*", "body": "NaN results"}]},
+		{"name": "junk", "overlays": [{"pattern": "/api/search?q=fern", "body": "NaN results", "delay_ms": 100}]},
 		{"name": "a long word", "overlays": [{"pattern": "/api/search*", "body": "`+strings.Repeat("w", 200)+`"}]}]`))
 	r := u.run(1, "harden", orders, "--json", "--openapi", contract, "--variants", own, "--only", "supplied,data", "--budget", "4")
 	x := decode[client.Experiment](t, r.stdout)
@@ -129,6 +130,13 @@ paths:
 	if v := variantNamed(t, x, "one item: GET /api/orders $"); v.Inferred || v.Broke {
 		t.Errorf("within the contract: %+v", v)
 	}
+
+	// The check at which the junk showed fails on the new data and goes, and the card must still wait for the answer.
+	saved := decode[client.SavedFinding](t, s.call(http.StatusCreated, "POST", "/v1/experiments/"+x.ID+"/findings/2/card", nil))
+	if run := u.replay(1, saved.Card.ID)[0]; !saved.Fails || !strings.Contains(run.Reason, "no junk text") {
+		t.Errorf("%+v: %s", saved, run.Reason)
+	}
+	s.call(http.StatusNotFound, "POST", "/v1/experiments/"+x.ID+"/findings/9/card", nil)
 
 	contains(t, u.run(3, "harden", orders, "--openapi", own).stderr, "OpenAPI")
 	contains(t, u.run(3, "harden", orders, "--only", "everything").stderr, "no kind of variant")

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
@@ -80,17 +81,17 @@ func (l *load) name(in Input) error {
 	if u.Scheme+"://"+u.Host == in.Card.Origin {
 		l.endpoint = request.Method + " " + u.Path
 	}
-	l.label, l.asked = l.endpoint, request.Method+" "+request.URL
+	l.label, l.asked = l.endpoint, request.Method+" "+l.unminted(request.URL)
 	if u.RawQuery != "" {
-		l.label += "?" + u.RawQuery
+		l.label += "?" + l.unminted(u.RawQuery)
 	}
 	l.isWrite = !slices.Contains([]string{http.MethodGet, http.MethodHead, http.MethodOptions}, request.Method)
 	if request.Body != nil && request.Body.Size <= largestBody {
-		l.asked += " " + request.Body.SHA256
 		body, err := card.ReadBlob(in.Bodies, request.Body)
 		if err != nil {
 			return err
 		}
+		l.asked += " " + l.unminted(string(body))
 		var call struct{ OperationName, Query string }
 		_ = json.Unmarshal(body, &call) // Any other body is no GraphQL.
 		if parts := graphQLOperation.FindStringSubmatch(call.Query); parts != nil {
@@ -102,6 +103,14 @@ func (l *load) name(in Input) error {
 		l.label = string(runes[:longestLabel]) + "…"
 	}
 	return nil
+}
+
+// unminted leaves out what the page made from its clock or by chance: a cache buster asks nothing else.
+func (l load) unminted(text string) string {
+	for _, value := range l.exchange.Minted {
+		text = strings.NewReplacer(value, "*", url.QueryEscape(value), "*").Replace(text)
+	}
+	return text
 }
 
 func (l load) sameAnswer(other load) bool {

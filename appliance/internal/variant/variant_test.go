@@ -176,3 +176,11 @@ func TestWhichAnswersAreRaced(t *testing.T) {
 		}
 	}
 }
+
+func TestACacheBusterMakesNoOtherRequest(t *testing.T) {
+	in := inputOf(fetch{"GET /n?t=1700000000001", "[1]", 0, 10}, fetch{"GET /n?t=1700000000900", "[2]", 900, 910})
+	in.Card.Exchanges[0].Minted, in.Card.Exchanges[1].Minted = []string{"1700000000001"}, []string{"1700000000900"}
+	if names, _, _ := derive(t, in, model.OrderVariant); len(names) > 0 {
+		t.Error(names)
+	}
+}
