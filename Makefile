@@ -55,3 +55,15 @@ lint-js: .lint/node_modules/.package-lock.json
 
 .lint/node_modules/.package-lock.json: .lint/package-lock.json
 	npm ci --prefix .lint --ignore-scripts --no-audit --no-fund --loglevel error
+
+.PHONY: bench stability
+
+# PARTS chooses among apps, waits, cold, suite, mcp, growth and container.
+bench: browser build e2e/bench/node_modules/.package-lock.json
+	node e2e/bench/bench.js $(PARTS)
+
+stability: browser build e2e/bench/node_modules/.package-lock.json
+	node e2e/bench/stability.js $(REPLAYS)
+
+e2e/bench/node_modules/.package-lock.json: e2e/bench/package-lock.json
+	npm ci --prefix e2e/bench --ignore-scripts --no-audit --no-fund --loglevel error

@@ -33,7 +33,7 @@ func replaysIdentically(t *testing.T, app http.Handler, path, scenario string) {
 
 func TestTodoMVCReplaysIdentically(t *testing.T) {
 	t.Parallel()
-	for _, build := range []string{"react", "angularjs"} {
+	for _, build := range []string{"react", "vue", "angularjs"} {
 		t.Run(build, func(t *testing.T) {
 			t.Parallel()
 			files := http.Dir(filepath.Join(nodeModules(t, "testdata/apps"), "todomvc"))

@@ -11,8 +11,8 @@ import (
 
 func serveGIF(s *site) {
 	var animation gif.GIF
-	for shade := range uint8(7) {
-		frame := image.NewPaletted(image.Rect(0, 0, 8, 8), color.Palette{color.RGBA{R: 40 * shade, B: 255 - 40*shade, A: 255}})
+	for shade := range uint8(11) {
+		frame := image.NewPaletted(image.Rect(0, 0, 8, 8), color.Palette{color.RGBA{R: 25 * shade, B: 255 - 25*shade, A: 255}})
 		animation.Image, animation.Delay = append(animation.Image, frame), append(animation.Delay, 4)
 	}
 	var file bytes.Buffer
