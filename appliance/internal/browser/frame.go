@@ -14,7 +14,12 @@ import (
 const FrameInterval = 16666 * time.Microsecond
 
 // Encoding is the format of a picture: PNG, or JPEG when Quality is set.
-type Encoding struct{ Quality int }
+type Encoding struct {
+	Quality int
+	// Rest draws the frame again after its picture. Chromium reports the frame after
+	// a picture as changed, and this keeps that from counting in Tab.Changes.
+	Rest bool
+}
 
 // Drawn is the outcome of one frame.
 type Drawn struct {
@@ -37,6 +42,11 @@ func (t *Tab) Draw(ctx context.Context, timeMS float64, picture *Encoding) (Draw
 		}
 	}
 	result, err := send(t.session, headlessexperimental.BeginFrame, params).wait(ctx)
+	if err == nil && picture != nil && picture.Rest {
+		// At the very same time Chromium would draw nothing.
+		params.Screenshot, params.FrameTimeTicks = nil, exactMS(timeMS+0.01)
+		err = send(t.session, headlessexperimental.BeginFrame, params).finish(ctx)
+	}
 	if result.HasDamage && picture == nil {
 		t.update(func() { t.changes++ })
 	}

@@ -22,39 +22,48 @@ type camera struct {
 	tab    *browser.Tab
 	// changes and serial are the tab's and the screen's at the last picture.
 	changes, serial int
-	// moving holds until two pictures in a row are the same.
-	moving  bool
+	// same counts the pictures in a row that were like last.
+	same    int
 	last    []byte
 	sharpAt time.Time
 }
 
+// restAfter is how many pictures must be alike for the camera to rest.
+const restAfter = 2
+
+// wake has the next frame drawn with a picture.
+func (c *camera) wake() { c.same = 0 }
+
 // shoot draws a frame with a picture if one is due, and reports whether it drew.
 func (c *camera) shoot(ctx context.Context, tab *browser.Tab) (drew bool, err error) {
-	encoding := browser.Encoding{Quality: movingQuality}
-	switch {
-	case c.moving || tab != c.tab || tab.Changes() != c.changes:
-	case !c.sharpAt.IsZero() && time.Now().After(c.sharpAt):
+	if _, serial, _ := c.screen.latest(); serial != c.serial || tab != c.tab {
+		c.same, c.last = 0, nil
+	} else if c.same >= restAfter && tab.Changes() != c.changes {
+		c.wake()
+	}
+	encoding := browser.Encoding{Quality: movingQuality, Rest: c.same == restAfter-1}
+	sharp := !c.sharpAt.IsZero() && time.Now().After(c.sharpAt)
+	if sharp {
 		encoding = browser.Encoding{}
-	default:
+	} else if c.same >= restAfter {
 		return false, nil
 	}
 	c.tab, c.changes = tab, tab.Changes()
 	picture, err := c.screen.world.Tick(ctx, tab, &encoding)
-	if err != nil || len(picture) == 0 {
-		c.moving = !tab.Closed()
-		return true, err
+	switch {
+	case len(picture) == 0:
+	case sharp:
+		c.screen.show(picture)
+		// The PNG may hold a change, which last must come to hold too.
+		c.same, c.sharpAt = 0, time.Time{}
+	case bytes.Equal(picture, c.last):
+		c.same++
+	default:
+		c.screen.show(picture)
+		c.same, c.last, c.sharpAt = 0, picture, time.Now().Add(sharpAfter)
 	}
-	_, serial, _ := c.screen.latest()
-	if c.moving = serial != c.serial || !bytes.Equal(picture, c.last); !c.moving {
-		return true, nil
-	}
-	c.screen.show(picture)
 	_, c.serial, _ = c.screen.latest()
-	c.last, c.sharpAt = picture, time.Now().Add(sharpAfter)
-	if encoding.Quality == 0 {
-		c.moving, c.sharpAt = false, time.Time{}
-	}
-	return true, nil
+	return true, err
 }
 
 // film shows a capture, whose browser draws in real time whoever has the turn.
@@ -89,13 +98,28 @@ func (s *Stage) film(ctx context.Context) {
 				sharp.Reset(sharpAfter)
 			}
 		case <-sharp.C:
-			// Whoever needs the browser next reports what went wrong with it.
-			if picture, err := c.world.Tick(ctx, tab, &browser.Encoding{}); err == nil {
-				c.show(picture)
+			if !s.showSharp(ctx, tab) {
+				sharp.Reset(restingBeat)
 			}
 		case <-beat.C:
 		}
 	}
+}
+
+// showSharp shows a PNG unless the stage is busy: two pictures under way at once
+// would each restore the other's viewport.
+func (s *Stage) showSharp(ctx context.Context, tab *browser.Tab) bool {
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	default:
+		return false
+	}
+	// Whoever needs the browser next reports what went wrong with it.
+	if picture, err := s.screen.world.Tick(ctx, tab, &browser.Encoding{}); err == nil {
+		s.screen.show(picture)
+	}
+	return true
 }
 
 // takeFilmed keeps the latest frame for film, without waiting for it.

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	frameMS = float64(browser.FrameInterval / time.Millisecond)
+	frameMS = float64(browser.FrameInterval) / float64(time.Millisecond)
 	// mostBehindMS is how much page time a slow machine makes up for. The rest it drops.
 	mostBehindMS = 250
 	// restingBeat replaces the frame interval while the page shows no change.
@@ -220,7 +220,9 @@ func (d *Driver) keepTime(ctx context.Context, touched bool) error {
 	if !touched && w.Now().MS+frameMS > d.dueMS {
 		return nil
 	}
-	d.camera.moving = d.camera.moving || touched
+	if touched {
+		d.camera.wake()
+	}
 	drew, err := d.camera.shoot(ctx, d.stage.shownTab())
 	if !drew {
 		_, err = w.Tick(ctx, nil, nil)

@@ -6,9 +6,13 @@ import (
 	"errors"
 	"image"
 	_ "image/jpeg"
+	"math"
+	"strings"
 	"sync"
 	"testing"
+	"time"
 
+	"github.com/reprobox/reprobox/appliance/internal/browser"
 	"github.com/reprobox/reprobox/appliance/internal/stage"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/evidence"
@@ -94,8 +98,29 @@ func TestLive(t *testing.T) {
 		before := p.stage.PageMS()
 		p.Send(model.LiveInput{Kind: model.InputFrame})
 		p.Stop()
-		if moved := p.stage.PageMS() - before; moved != 16 {
+		if moved := p.stage.PageMS() - before; math.Round(moved*1000) != float64(browser.FrameInterval.Microseconds()) {
 			t.Errorf("one frame of a paused replay took %v ms", moved)
+		}
+	})
+
+	t.Run("a page that stands still ends with one sharp picture", func(t *testing.T) {
+		p := drive(t, open(t))
+		var formats []string
+		ctx, leave := context.WithCancel(p.patience())
+		defer leave()
+		go func() {
+			for p.stage.PageMS() < 2500 && ctx.Err() == nil {
+				<-time.After(10 * time.Millisecond)
+			}
+			leave()
+		}()
+		_ = p.stage.Watch(ctx, func(picture []byte) error {
+			_, format, err := image.DecodeConfig(bytes.NewReader(picture))
+			formats = append(formats, format)
+			return err
+		})
+		if seen := strings.Join(formats, " "); !strings.HasSuffix("png jpeg png", seen) && seen != "png png" {
+			t.Errorf("the viewer was sent %s", seen)
 		}
 	})
 

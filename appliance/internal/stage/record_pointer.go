@@ -18,6 +18,8 @@ type pressed struct {
 	surface bool
 	from    browser.Mouse
 	dragged bool
+	// n is the number of its step.
+	n int
 }
 
 func (r *recorder) move(ctx context.Context, tab *browser.Tab, mouse browser.Mouse) error {
@@ -46,6 +48,7 @@ func (r *recorder) press(ctx context.Context, p spot, mouse browser.Mouse, click
 		return err
 	}
 	r.pressed = &pressed{spot: p, surface: found.Surface, from: mouse}
+	defer func() { r.pressed.n = r.own }()
 	if last := r.lastOn(p, card.Click); last != nil && clicks > 0 && clicks%2 == 0 && mouse.Button == "left" {
 		double := *last
 		double.Action = card.DblClick
@@ -89,7 +92,7 @@ func (r *recorder) drag(mouse browser.Mouse) {
 
 // release lets the button go, and amends the click if it has turned out to be something else.
 func (r *recorder) release(ctx context.Context, mouse browser.Mouse, native bool, letGo func() error) error {
-	if r == nil || r.pressed == nil || r.own != len(r.stage.progress.steps) {
+	if r == nil || r.pressed == nil || r.pressed.n != r.own || r.own != len(r.stage.progress.steps) {
 		return letGo()
 	}
 	p := *r.pressed
