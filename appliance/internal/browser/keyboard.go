@@ -59,7 +59,7 @@ var keysByName = sync.OnceValue(func() map[string]kb.Key {
 // ParseChord turns "Control+Enter" into its keys, in the order they go down.
 func ParseChord(chord string) ([]Key, error) {
 	names := strings.Split(chord, "+")
-	if strings.HasSuffix(chord, "+") {
+	if chord == "+" || strings.HasSuffix(chord, "++") {
 		names = append(names[:len(names)-2], "+")
 	}
 	var keys []Key

@@ -132,40 +132,6 @@ func (p *Player) tickTo(ctx context.Context, pageMS float64, tab *browser.Tab, e
 	return picture, nil
 }
 
-func (p *Player) draw(ctx context.Context, pictured *browser.Tab, encoding *browser.Encoding) ([]byte, error) {
-	for _, read := range p.askDocuments(realm.PrepareFrame) {
-		if err := read.Result(ctx, nil); err != nil && !errors.Is(err, browser.ErrGone) {
-			return nil, err
-		}
-	}
-	jumped := p.now.MS-p.clock.drawnMS > 1.5*tickMS
-	p.clock.drawnMS = p.now.MS
-	var picture []byte
-	for _, tab := range p.Browser.OpenTabs() {
-		// An animated image's timer runs on the compositor's thread, which sleeps
-		// through a jump. Woken by the frame itself, it might miss that frame.
-		if jumped {
-			if err := tab.Nudge(ctx); err != nil && !errors.Is(err, browser.ErrGone) {
-				return nil, err
-			}
-		}
-		wanted := encoding
-		if tab != pictured {
-			wanted = nil
-		}
-		drawn, err := tab.Draw(ctx, p.frameTime(), wanted)
-		if err != nil && !errors.Is(err, browser.ErrGone) {
-			return nil, err
-		}
-		if wanted != nil {
-			picture = drawn.Picture
-		}
-	}
-	return picture, nil
-}
-
-func (p *Player) frameTime() float64 { return p.clock.frameBaseMS + p.now.MS - frameLagMS }
-
 // Pass moves on to the next tick in which something can happen, but not past untilMS.
 func (p *Player) Pass(ctx context.Context, untilMS float64) error {
 	next := min(untilMS, p.clock.last.nextTimerMS, p.nextDue())
@@ -212,25 +178,6 @@ func (p *Player) Restless(ctx context.Context) (bool, error) {
 	}
 	end, err := p.animationEnd(ctx)
 	return !math.IsInf(end, 1), err
-}
-
-// FullPage returns a PNG of all of a tab's page. That takes a number of frames
-// that depends on the machine, so they are not prepared: they run no callbacks,
-// and their times stay behind the animation clock.
-func (p *Player) FullPage(ctx context.Context, tab *browser.Tab) ([]byte, error) {
-	if _, err := p.Tick(ctx, nil, nil); err != nil {
-		return nil, err
-	}
-	frameMS := p.frameTime()
-	picture, err := tab.FullPage(ctx, func() error {
-		frameMS += 0.002
-		_, err := tab.Draw(ctx, frameMS, nil)
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	return picture, p.Settle(ctx)
 }
 
 // tellAll evaluates an expression in every realm, without waiting.

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"time"
 
 	"github.com/reprobox/reprobox/appliance/internal/answer"
 	"github.com/reprobox/reprobox/appliance/internal/browser"
@@ -162,10 +161,4 @@ func (l *load) adopt(plan *answer.Answer) {
 		l.digest = sha256.New()
 	}
 	l.plan = plan
-}
-
-// arrival is a request at the proxy that no load has claimed yet.
-type arrival struct {
-	held  *wire.Held
-	timer *time.Timer
 }

@@ -1,0 +1,68 @@
+package replay
+
+import (
+	"slices"
+	"time"
+
+	"github.com/reprobox/reprobox/cardstore/card"
+)
+
+// waitingFor names what on the network holds the barrier.
+func (p *Player) waitingFor(s *survey) string {
+	if p.deciding > 0 {
+		return "an answer"
+	}
+	for frame, since := range p.navigating {
+		if time.Since(since) < navigationPatience {
+			return "a navigation"
+		}
+		delete(p.navigating, frame)
+	}
+	for _, l := range p.open {
+		if p.holdsBarrier(l, s) {
+			return l.key()
+		}
+	}
+	return ""
+}
+
+func (p *Player) holdsBarrier(l *load, s *survey) bool {
+	switch {
+	case l.excused:
+		return false
+	case l.plan != nil:
+		return !l.consumed()
+	case l.held != nil:
+		return false
+	case !l.usesNetwork():
+		return l.Kind != card.KindMedia
+	case l.answered:
+		// A service worker answered, perhaps with a body that it is itself still waiting for.
+		return !slices.ContainsFunc(p.open, func(other *load) bool {
+			return other.ID != "" && other.Target.IsServiceWorker() && other.answered && other.unfinished()
+		})
+	case s.serviceWorker:
+		return l.Target.IsServiceWorker() || !(s.answering[l.URL] || p.keptBack(l))
+	default:
+		return !l.plannedAhead()
+	}
+}
+
+// keptBack reports whether Chromium may be keeping a load back behind others.
+func (p *Player) keptBack(l *load) bool {
+	const fewestThatThrottle = 2
+	held := 0
+	for _, other := range p.open {
+		if other.held != nil && other.plannedAhead() && other.unfinished() {
+			held++
+		}
+	}
+	return l.plannedAhead() && held >= fewestThatThrottle
+}
+
+func (p *Player) excuseAll(s *survey) {
+	for _, l := range p.open {
+		l.excused = l.excused || p.holdsBarrier(l, s)
+	}
+	p.lettersLost, p.installExcused = p.letters, true
+}
