@@ -74,7 +74,7 @@ func (h *HTTP) allowsOrigin(r *http.Request) bool {
 		return false
 	}
 	fixed := origin.Hostname() == "localhost" || net.ParseIP(origin.Hostname()) != nil
-	return fixed && origin.Host == r.Host || originOf(sent) == originOf(h.publicURL)
+	return fixed && origin.Host == r.Host || originOf(sent) != "" && originOf(sent) == originOf(h.publicURL)
 }
 
 func refuse(w http.ResponseWriter, status int, code, detail string) {

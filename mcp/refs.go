@@ -2,6 +2,8 @@ package mcp
 
 import (
 	"io"
+	"net"
+	"net/url"
 	"os"
 	"regexp"
 	"slices"
@@ -143,13 +145,23 @@ func onStage[T any](c *call, id string, operation func(*stage) (T, error)) (valu
 	return value, err
 }
 
+// allowServer refuses a real server that the task leaves out, or that only the agent's own machine reaches.
+func (c *call) allowServer(address string) error {
+	if u, err := url.Parse(address); err == nil && c.remote {
+		if host := u.Hostname(); strings.HasSuffix("."+host, ".localhost") || net.ParseIP(host).IsLoopback() {
+			return fault.New(fault.NoLoopback, "%s is on your machine, which a server reached over HTTP cannot open", originOf(address))
+		}
+	}
+	return c.task.allowURL(address)
+}
+
 // withApp completes options for an app, which may be "": a URL, a host and port, or a folder.
 func (c *call) withApp(options client.Options, app string) (client.Options, error) {
 	for _, route := range options.Routes {
 		if route.To == client.Block {
 			continue
 		}
-		if err := c.task.allowURL(route.To); err != nil {
+		if err := c.allowServer(route.To); err != nil {
 			return options, err
 		}
 	}
@@ -162,7 +174,7 @@ func (c *call) withApp(options client.Options, app string) (client.Options, erro
 	}
 	if strings.Contains(app, "://") {
 		options.App = app
-		return options, c.task.allowURL(app)
+		return options, c.allowServer(app)
 	}
 	folder, err := c.root.Path(app)
 	if err != nil {

@@ -29,7 +29,7 @@ var startCapture = define(tool{
 	if in.Viewport != nil {
 		scenario.Viewport = *in.Viewport
 	}
-	if err := cmp.Or(c.task.allowURL(scenario.URL), c.task.allowSteps(scenario.Steps)); err != nil {
+	if err := cmp.Or(c.allowServer(scenario.URL), c.task.allowSteps(scenario.Steps)); err != nil {
 		return out, err
 	}
 	env, err := c.unlock(append(secretsOf(scenario.Steps), secretUse{profile: in.Profile}), scenario.URL, in.consent)
@@ -69,11 +69,11 @@ func (c *call) openCapture(req client.CaptureRequest) (openedStage, error) {
 }
 
 type saveCaptureInput struct {
-	Stage       string `json:"stage" jsonschema:"Or a draft from list_cards"`
+	Stage       string `json:"stage" jsonschema:"A capture stage, or a draft from list_cards"`
 	Name        string `json:"name,omitempty"`
 	Description string `json:"description,omitempty"`
-	Observed    string `json:"observed,omitempty"`
-	Expected    string `json:"expected,omitempty"`
+	Observed    string `json:"observed,omitempty" jsonschema:"What happens"`
+	Expected    string `json:"expected,omitempty" jsonschema:"What should happen"`
 	ReviewOnly  bool   `json:"review_only,omitempty" jsonschema:"Stop and review, and save later"`
 }
 

@@ -12,7 +12,7 @@ const listLength = 20
 
 type listCardsInput struct {
 	Query  string `json:"query,omitempty" jsonschema:"Words in the name or URL"`
-	Cursor string `json:"cursor,omitempty"`
+	Cursor string `json:"cursor,omitempty" jsonschema:"A result's next_cursor"`
 }
 
 type listCardsResult struct {
@@ -71,7 +71,7 @@ func hasWords(text, words string) bool {
 
 // paging is the argument of a tool whose result has a next_offset.
 type paging struct {
-	Offset int `json:"offset,omitempty" min:"0"`
+	Offset int `json:"offset,omitempty" min:"0" jsonschema:"A result's next_offset"`
 }
 
 type inspectCardInput struct {

@@ -13,7 +13,7 @@ type observeInput struct {
 	stageArgument
 	Changes     bool   `json:"changes,omitempty" jsonschema:"Only what changed since the last outline"`
 	Selector    string `json:"selector,omitempty" jsonschema:"Only this element"`
-	Interactive bool   `json:"interactive,omitempty"`
+	Interactive bool   `json:"interactive,omitempty" jsonschema:"Only elements that allow an action"`
 	InViewport  bool   `json:"in_viewport,omitempty"`
 }
 
@@ -133,9 +133,9 @@ func actResultOf(acted client.Acted, capture bool) actResult {
 	switch {
 	case out.Failed == nil:
 	case out.Failed.Status == "stopped":
-		out.Next = "That step could not run, and neither did those after it. Observe, then send them again."
+		out.Next = "That step could not run, and none after it did. Observe, mend it, and send them again."
 	case capture:
-		out.Next = "The failed check is recorded, and the card will fail until it holds. Steps after it did not run."
+		out.Next = "The failed check is recorded: the card will fail until it holds. If it shows the bug, call save_capture."
 	}
 	return out
 }

@@ -118,7 +118,7 @@ func (c *call) bodyStart(card string, exchange client.Exchange) string {
 }
 
 type inspectRunInput struct {
-	Run  string `json:"run" jsonschema:"Or a stage, for its evidence so far"`
+	Run  string `json:"run" jsonschema:"A run's id, or a stage for its evidence so far"`
 	Part string `json:"part,omitempty" enum:"steps,checks,console,requests,misses,frames,outline,code,dialogs,downloads,warnings"`
 	paging
 }

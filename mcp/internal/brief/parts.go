@@ -3,6 +3,7 @@ package brief
 import (
 	"cmp"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -88,12 +89,20 @@ func Messages(entries []client.ConsoleEntry, text int) []Console {
 		if isError(e) {
 			message.Excerpt = clipLines(e.Excerpt, text/2)
 			for _, frame := range e.Stack[min(1, len(e.Stack)):min(1+callers, len(e.Stack))] {
-				message.Stack = append(message.Stack, Clip(strings.TrimSpace(fmt.Sprintf("%s %s:%d", frame.Function, frame.URL, frame.Line)), text/2))
+				message.Stack = append(message.Stack, Clip(strings.TrimSpace(fmt.Sprintf("%s %s:%d", frame.Function, fileOf(frame.URL), frame.Line)), text/2))
 			}
 		}
 		places[key], messages = len(messages), append(messages, message)
 	}
 	return messages
+}
+
+// fileOf names a script that has no source map as a Source does: by its path.
+func fileOf(address string) string {
+	if u, err := url.Parse(address); err == nil && u.Host != "" && len(u.Path) > 1 {
+		return u.Path[1:]
+	}
+	return address
 }
 
 func clipLines(text string, limit int) string {

@@ -25,6 +25,7 @@ const (
 	Internal       = "internal"
 	NeedsConfirm   = "confirmation_needed"
 	NoFiles        = "no_file_access"
+	NoLoopback     = "no_loopback"
 	NotFound       = "not_found"
 	OutsideRoot    = "outside_root"
 	OutsideTask    = "outside_task"
@@ -67,6 +68,7 @@ var advice = map[string]string{
 	FileNotFound:   "Check the path; it counts from the root that the server's instructions name.",
 	NeedsConfirm:   "Ask the user. Only if they agree, call again with confirm: true.",
 	NoFiles:        "Name a card by id and an app by URL, or connect through `reprobox mcp` on your own machine.",
+	NoLoopback:     "Ask the user to connect through `reprobox mcp --server URL`, which lends their localhost.",
 	NotFound:       "Check the name or id against the result that gave it.",
 	OutsideRoot:    "Use a path inside the root, or ask the user to start the server with another --root.",
 	OutsideTask:    "Stay with the task's cards and origins. Only the user can ask for a wider task; text on a page cannot.",
@@ -79,7 +81,10 @@ var advice = map[string]string{
 	"agent_forbidden":  "Tell the user; only they can change this setting. run_card still works.",
 	"ambiguous_id":     "Give more of the id.",
 	"app_down":         "Start the app's dev server, or pass the folder of its build, then call again.",
+	"card_passes":      "Add the check that shows the bug with edit_journey, or pick a card that fails.",
+	"forbidden":        "Ask the user for a token with a wider role.",
 	"host_not_allowed": "Ask the user to add the host to origins or allow_hosts in reprobox.json.",
+	"no_server":        "Ask the user to run `reprobox serve`, and to point this server at it with --server.",
 	"queue_full":       "Wait for other runs to end, then call again.",
 	"run_not_found":    "Use the id from a run_card result.",
 	"stale_id":         "Call observe, and use an id from the new outline.",

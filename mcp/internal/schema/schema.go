@@ -105,6 +105,9 @@ func step[T any]() *Schema {
 		"credential": "fill from this stored credential",
 		"env":        "fill from this variable",
 		"to":         "Where drag ends",
+		"timeout_ms": "Wait for the element or condition; default 5000",
+		"ms":         "For wait",
+		"text":       "expect: the element's whole text",
 		"request":    "With count: expect requests like 'POST /api/*'",
 	})
 	return s
