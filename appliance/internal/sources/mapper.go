@@ -2,6 +2,7 @@
 package sources
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"strings"
@@ -49,6 +50,8 @@ func (m *Mapper) resolve(ctx context.Context, entry *card.ConsoleEntry) {
 				p = mapped
 				frame.URL, frame.Line, frame.Column = p.file, p.line, p.column+1
 			}
+		} else if isOwnSource(s.text) {
+			p.content = string(s.text)
 		}
 		p.dependency = inDependency || isDependency(p.file)
 		if top == nil || top.dependency && !p.dependency {
@@ -58,6 +61,21 @@ func (m *Mapper) resolve(ctx context.Context, entry *card.ConsoleEntry) {
 	if top != nil {
 		entry.Source, entry.Excerpt = fmt.Sprintf("%s:%d", top.file, top.line), excerpt(top.content, top.line)
 	}
+}
+
+// isOwnSource tells a script that is served as it was written from a bundle,
+// whose lines say nothing, and from a document, which may hold a user's data.
+func isOwnSource(text []byte) bool {
+	const largest, longestLine = 256 << 10, 1000
+	if len(text) > largest || bytes.HasPrefix(bytes.TrimLeft(text, "\ufeff \t\r\n"), []byte("<")) {
+		return false
+	}
+	for line := range bytes.Lines(text) {
+		if len(line) > longestLine {
+			return false
+		}
+	}
+	return true
 }
 
 // excerpt numbers the lines around one, which it marks.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/reprobox/reprobox/cardstore/card"
@@ -56,6 +57,15 @@ func TestSourceIsTheAppsFirstFrameWithItsLines(t *testing.T) {
 	}
 	if got := resolved(m, at("/assets/a.js", 1, 1)).Source; got != "node_modules/lib/i.js:1" {
 		t.Fatal(got)
+	}
+}
+
+func TestAScriptWithoutAMapIsItsOwnSource(t *testing.T) {
+	m, _ := mapperOf(map[string]string{"/plain.js": "one\ntwo", "/min.js": "one\n" + strings.Repeat("x;", 600), "/": "<script>\ntwo"})
+	for path, want := range map[string]string{"/plain.js": "  1 | one\n> 2 | two", "/min.js": "", "/": ""} {
+		if got := resolved(m, at(path, 2, 1)).Excerpt; got != want {
+			t.Errorf("%s gave %q", path, got)
+		}
 	}
 }
 
