@@ -43,7 +43,10 @@ func (c *call) connect() (err error) {
 }
 
 func (s *server) callTool(ctx context.Context, t *tool, req *sdk.CallToolRequest) *sdk.CallToolResult {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	c := s.newCall(ctx, req)
+	defer context.AfterFunc(c.life, cancel)()
 	c.request, c.progress = req, startProgress(ctx, req)
 	defer c.progress.stop()
 	value, err := t.run(c, req.Params.Arguments)

@@ -30,6 +30,7 @@ const testToken = "a-token-for-tests"
 type bench struct {
 	t    *testing.T
 	api  *client.Client
+	mcp  *HTTP
 	url  string
 	root string
 }
@@ -49,6 +50,7 @@ func newBenchAt(t *testing.T, home string) *bench {
 	inProcess, stop := api.InProcess(rest)
 	t.Cleanup(stop)
 	handler := NewHTTP(Config{Version: "test"}, "https://box.example.com", inProcess)
+	b.mcp = handler
 	rest.Mount("/mcp", handler)
 	listening.Config.Handler = rest
 	listening.Start()

@@ -3,6 +3,7 @@ package mcp
 import (
 	"context"
 	"crypto/sha256"
+	"crypto/subtle"
 	"encoding/json"
 	"fmt"
 	"net"
@@ -18,8 +19,12 @@ import (
 	"github.com/reprobox/reprobox/api/client"
 )
 
-// sessionIdle ends the session of a client that left without a word.
-const sessionIdle = 2 * time.Hour
+const (
+	// sessionIdle ends the session of a client that left without a word.
+	sessionIdle = 2 * time.Hour
+	// lastResults is how long calls have, at shutdown, to deliver the runs that have ended.
+	lastResults = 3 * time.Second
+)
 
 // HTTP serves agents elsewhere, over Streamable HTTP. They reach no file,
 // variable or loopback port of this machine. Mount it behind the API's token check.
@@ -60,7 +65,25 @@ func (h *HTTP) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusBadRequest, "bad_request", err.Error())
 		return
 	}
+	if r.Method == http.MethodDelete {
+		h.hangUpOn(func(id string, header http.Header) bool {
+			return id == r.Header.Get("Mcp-Session-Id") && subtle.ConstantTimeCompare([]byte(tokenOf(header)), []byte(tokenOf(r.Header))) == 1
+		})
+	}
 	h.handler.ServeHTTP(w, r)
+}
+
+func (h *HTTP) hangUpOn(chosen func(id string, header http.Header) bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, s := range h.servers {
+		s.hangUpOn(chosen)
+	}
+}
+
+func tokenOf(header http.Header) string {
+	_, token, _ := strings.Cut(header.Get("Authorization"), " ")
+	return strings.TrimSpace(token)
 }
 
 // allowsOrigin takes the request's own host for ours only where DNS cannot have been rebound.
@@ -99,13 +122,13 @@ func (h *HTTP) serverFor(r *http.Request) *sdk.Server {
 }
 
 func (h *HTTP) connect(header http.Header) (*client.Client, error) {
-	_, token, _ := strings.Cut(header.Get("Authorization"), " ")
-	return client.New("http://in-process.invalid", client.WithToken(strings.TrimSpace(token)), client.WithHTTPClient(h.rest), client.WithoutLending())
+	return client.New("http://in-process.invalid", client.WithToken(tokenOf(header)), client.WithHTTPClient(h.rest), client.WithoutLending())
 }
 
 // Shutdown ends every session and its streams, which would hold up the HTTP
-// server's own shutdown. It waits for the calls under way until ctx ends.
+// server's own shutdown. It returns when that is done, or ctx ends.
 func (h *HTTP) Shutdown(ctx context.Context) {
+	defer time.AfterFunc(lastResults, func() { h.hangUpOn(func(string, http.Header) bool { return true }) }).Stop()
 	var closing sync.WaitGroup
 	h.mu.Lock()
 	for _, s := range h.servers {

@@ -88,5 +88,16 @@ func TestOverHTTPNothingOfTheServersMachineIsReached(t *testing.T) {
 	go func() { _, _ = patient.CallTool(ctx, slow) }()
 	<-waiting
 	patient.call("list_cards", `{}`).is("total", "1")
-	a.call("open_card", `{"card": %q, "step": 0}`, card)
+	patient.call("open_card", `{"card": %q, "step": 0}`, card)
+
+	// The end of a session cancels the call that still waits, and closes its stage.
+	hangUp := must(http.NewRequest(http.MethodDelete, b.url+"/mcp?tools=qa", nil))(t)
+	hangUp.Header.Set("Mcp-Session-Id", patient.ID())
+	res, err := bearer(testToken).RoundTrip(hangUp)
+	must(0, err)(t)
+	res.Body.Close()
+	b.mcp.Shutdown(t.Context())
+	if open := must(b.api.Stages(t.Context()))(t); res.StatusCode != http.StatusNoContent || len(open) > 0 {
+		t.Errorf("DELETE answered %d, and left %+v", res.StatusCode, open)
+	}
 }

@@ -65,6 +65,17 @@ func (s *server) start() *server {
 	return s
 }
 
+// hangUpOn cancels the calls of the chosen sessions.
+func (s *server) hangUpOn(chosen func(id string, header http.Header) bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for connection, session := range s.sessions {
+		if chosen(connection.ID(), session.header) {
+			session.hangUp()
+		}
+	}
+}
+
 // sessionOf returns a request's session. It ends when its connection does.
 func (s *server) sessionOf(req sdk.Request) *session {
 	connection := req.GetSession().(*sdk.ServerSession)
@@ -74,6 +85,7 @@ func (s *server) sessionOf(req sdk.Request) *session {
 		return known
 	}
 	made := &session{server: s, stages: map[string]*stage{}}
+	made.life, made.hangUp = context.WithCancel(context.Background())
 	if extra := req.GetExtra(); extra != nil {
 		made.header = extra.Header
 	}

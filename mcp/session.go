@@ -20,6 +20,9 @@ const leaveTime = 20 * time.Second
 type session struct {
 	*server
 	header http.Header
+	// life ends the calls under way, for which the SDK's own Close would wait.
+	life   context.Context
+	hangUp context.CancelFunc
 
 	connecting sync.Mutex
 	connected  *client.Client

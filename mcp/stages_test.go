@@ -30,7 +30,7 @@ func TestACaptureIsActedOnByIDsAndSurvivesAReconnect(t *testing.T) {
 	a.call("act", upload, stage, "notes.txt").is("done", "1")
 
 	a.call("act", `{"stage": %q, "observe": "changes", "steps": [%s, {"action": "fill", "id": %q, "value": %q}, {"action": "click", "id": %q}, %s,
-		{"action": "expect", "name": "notes", "id": %q, "text": "Water the fern", "timeout_ms": 300}, %[5]s]}`,
+		{"action": "expect", "name": "notes", "id": %q, "text": "Water the fern", "timeout_ms": 300}, %[6]s]}`,
 		stage, vanish, page.id("textbox 'Password'"), demo.Password, page.id("button 'Framed'"), clickLoad, page.id("text 'none'")).
 		is("done", "4", "failed.step", "5", "checks.0.actual", "Water the fig", "outline", "").has("- "+page.id("button 'Vanish'"), "'Framed done'")
 	a.refused("stale_id", "act", `{"stage": %q, "steps": [%s]}`, stage, vanish).has("observe")

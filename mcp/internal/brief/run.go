@@ -55,7 +55,7 @@ type Frame struct {
 // room is how much of each part a summary may hold.
 type room struct{ entries, answers, text, body int }
 
-var rooms = []room{{8, 3, 400, 500}, {5, 2, 300, 400}, {3, 2, 200, 300}, {2, 1, 160, 300}, {1, 1, 160, 200}, {1, 1, 90, 120}}
+var rooms = []room{{8, 3, 400, 500}, {5, 2, 300, 400}, {3, 2, 200, 300}, {2, 1, 160, 300}, {1, 1, 160, 200}, {1, 1, 110, 160}, {1, 1, 60, 80}}
 
 // RunOf returns the fullest summary that fits [RunBytes]. It keeps what head has set.
 func RunOf(head Run, run client.Run, answers []Answer) (summary Run) {
