@@ -36,14 +36,6 @@ func TestTheTypeScriptSDKsUseBothTransports(t *testing.T) {
 	}
 }
 
-type withToken string
-
-func (token withToken) RoundTrip(req *http.Request) (*http.Response, error) {
-	req = req.Clone(req.Context())
-	req.Header.Set("Authorization", "Bearer "+string(token))
-	return http.DefaultTransport.RoundTrip(req)
-}
-
 func TestDoctorProbesMCPAndAgentsDoNotHoldUpTheServer(t *testing.T) {
 	t.Parallel()
 	s := newUser(t).serve()
