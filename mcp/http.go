@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/auth"
@@ -33,6 +34,7 @@ type HTTP struct {
 	publicURL string
 	rest      *http.Client
 	handler   http.Handler
+	closing   atomic.Bool
 
 	mu sync.Mutex
 	// servers has one for each choice of tools.
@@ -59,6 +61,10 @@ func NewHTTP(config Config, publicURL string, rest *http.Client) *HTTP {
 func (h *HTTP) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if !h.allowsOrigin(r) {
 		refuse(w, http.StatusForbidden, "origin_not_allowed", "a page on another origin may not call /mcp; connect from a program, or from the appliance's public URL")
+		return
+	}
+	if h.closing.Load() && r.Header.Get("Mcp-Session-Id") == "" {
+		refuse(w, http.StatusServiceUnavailable, "shutting_down", "the appliance is shutting down; connect again once it is back")
 		return
 	}
 	if _, err := toolsOf(r.URL.Query()["tools"]); err != nil {
@@ -128,6 +134,7 @@ func (h *HTTP) connect(header http.Header) (*client.Client, error) {
 // Shutdown ends every session and its streams, which would hold up the HTTP
 // server's own shutdown. It returns when that is done, or ctx ends.
 func (h *HTTP) Shutdown(ctx context.Context) {
+	h.closing.Store(true)
 	defer time.AfterFunc(lastResults, func() { h.hangUpOn(func(string, http.Header) bool { return true }) }).Stop()
 	var closing sync.WaitGroup
 	h.mu.Lock()
