@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -18,6 +19,7 @@ import (
 const (
 	defaultVariants = 200
 	maxBudget       = 10_000
+	notJudged       = "not judged: "
 )
 
 var variantKinds = []model.VariantKind{model.DataVariant, model.FailureVariant, model.OrderVariant, model.OwnVariant}
@@ -111,6 +113,11 @@ func (h *hardening) run(ctx context.Context, e *experiment) error {
 	}
 	e.update(func(x *model.Experiment) {
 		broke := slices.DeleteFunc(slices.Clone(x.Variants), func(v model.Variant) bool { return !v.Broke })
+		for _, v := range x.Variants {
+			if strings.HasPrefix(v.Note, notJudged) {
+				x.Notes = append(x.Notes, v.Name+" was "+v.Note)
+			}
+		}
 		x.Reason = fmt.Sprintf("variants that broke the page: %d of %d; causes: %d", len(broke), x.Total, len(x.Findings))
 	})
 	return nil
@@ -156,7 +163,7 @@ func (h *hardening) judge(ctx context.Context, v variant.Variant) (verdict, erro
 		if code := Explain(err).Code; ctx.Err() != nil || !slices.Contains([]string{model.CodeRunDeadline, stage.CodeBrowserDied, stage.CodeBadOptions}, code) {
 			return judged, err
 		}
-		judged.Note = "not judged: " + Explain(err).Message
+		judged.Note = notJudged + Explain(err).Message
 		return judged, h.store.FinishRun(ctx, broken(t.Run, err))
 	}
 	own := t.Run.Overlays[min(len(h.options.Overlays), len(t.Run.Overlays)):]
@@ -165,17 +172,14 @@ func (h *hardening) judge(ctx context.Context, v variant.Variant) (verdict, erro
 		judged.Delivered = v.Race.Happened(t.Run)
 	}
 	judged.Consumed = symptom.Differs(h.plain, t) != ""
-	breaks := symptom.Breaks(h.plain, t)
-	if v.Race != nil && judged.Delivered && len(symptom.Raced(h.plain, h.plain, t)) > 0 {
-		control, err := h.try(ctx, h.with(ctx, v.Race.Control))
-		if err != nil {
-			return judged, err
-		}
-		breaks = append(breaks, symptom.Raced(h.plain, control, t)...)
+	breaks, doubt, err := h.confirmedBreaks(ctx, v, t)
+	if err != nil {
+		return judged, err
 	}
 	if misses := symptom.NewMisses(h.plain.Run, t.Run); len(misses) > 0 {
 		judged.Note = fmt.Sprintf("the page then asked for what the card lacks: %s %s", misses[0].Method, misses[0].URL)
 	}
+	judged.Note = cmp.Or(doubt, judged.Note)
 	if judged.Broke = len(breaks) > 0; judged.Broke {
 		judged.Symptoms = mapped(breaks, func(b symptom.Break) model.Symptom { return b.Symptom })
 		judged.cause = string(breaks[0].Kind) + " " + cmp.Or(breaks[0].Cause, v.Endpoint)
@@ -184,6 +188,41 @@ func (h *hardening) judge(ctx context.Context, v variant.Variant) (verdict, erro
 		}
 	}
 	return judged, h.store.FinishRun(ctx, t.Run)
+}
+
+// confirmedBreaks counts a break only when a second replay of the variant shows it too.
+func (h *hardening) confirmedBreaks(ctx context.Context, v variant.Variant, t symptom.Trial) (breaks []symptom.Break, doubt string, err error) {
+	control := h.plain
+	breaksOf := func(t symptom.Trial) []symptom.Break {
+		if v.Race == nil || !v.Race.Happened(t.Run) {
+			return symptom.Breaks(h.plain, t)
+		}
+		return append(symptom.Breaks(h.plain, t), symptom.Raced(h.plain, control, t)...)
+	}
+	if len(breaksOf(t)) == 0 {
+		return nil, "", nil
+	}
+	setups := []setup{h.with(ctx, v.Overlays)}
+	if v.Race != nil {
+		setups = append(setups, h.with(ctx, v.Race.Control))
+	}
+	trials, err := h.tryAll(ctx, setups...)
+	if err != nil {
+		return nil, "", err
+	}
+	if v.Race != nil {
+		control = trials[1]
+	}
+	seen, again := breaksOf(t), breaksOf(trials[0])
+	for _, b := range seen {
+		if slices.ContainsFunc(again, func(other symptom.Break) bool { return other.Kind == b.Kind && other.Cause == b.Cause }) {
+			breaks = append(breaks, b)
+		}
+	}
+	if len(seen) > 0 && len(breaks) == 0 {
+		doubt = notJudged + "only one of two replays showed this: " + seen[0].Detail
+	}
+	return breaks, doubt, nil
 }
 
 // tally lists the variants that have been judged, and groups those that broke the page by cause.
