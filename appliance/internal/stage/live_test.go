@@ -75,7 +75,9 @@ func TestLive(t *testing.T) {
 		}
 		watched := play(t, st)
 		leave()
-		<-left
+		if err := <-left; !errors.Is(err, context.Canceled) {
+			t.Errorf("the viewer left with %v", err)
+		}
 		if watched.PageMS != alone.PageMS || hashes(watched) != hashes(alone) {
 			t.Errorf("watched: %v ms %s\nalone: %v ms %s", watched.PageMS, hashes(watched), alone.PageMS, hashes(alone))
 		}
