@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"io"
 	"io/fs"
 	"net/http"
 	"os"
@@ -134,6 +135,10 @@ func TestHousekeeping(t *testing.T) {
 func (b *bench) metrics() string {
 	req := must(http.NewRequestWithContext(b.ctx, http.MethodGet, testURL+"/metrics", nil))(b.t)
 	req.Header.Set("Authorization", "Bearer "+testToken)
-	res, err := b.http.Do(req) //nolint:bodyclose // read closes it.
-	return string(b.read(must(res, err)(b.t).Body, nil))
+	res, err := b.http.Do(req)
+	if err != nil {
+		b.t.Fatal(err)
+	}
+	defer res.Body.Close()
+	return string(must(io.ReadAll(res.Body))(b.t))
 }

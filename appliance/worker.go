@@ -124,6 +124,7 @@ func (a *Appliance) attempt(ctx, runCtx context.Context, record evidence.Run) er
 		err = a.checkBaseline(context.WithoutCancel(ctx), record.Baseline, &run)
 	}
 	if cardstore.Retryable(err) && a.config.Serving && !record.Options.Live {
+		a.log.Warn().Str("run", record.ID).Str("error", ForLog(err)).Msg("the run starts again once the store works")
 		a.giveBack(ctx, record)
 		return err
 	}

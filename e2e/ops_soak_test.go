@@ -32,7 +32,7 @@ func TestSoak(t *testing.T) {
 		t.Fatal("SOAK_RUNS must be a number from 10 up")
 	}
 	temp, u := t.TempDir(), newUser(t)
-	path, address := u.shopCard(), "127.0.0.1:"+freePort(t)
+	path, address := newUser(t).shopCard(), "127.0.0.1:"+freePort(t)
 	s := &server{t: t, url: "http://" + address, token: rand.Text()}
 	program, _ := binary()
 	cmd := exec.Command(program, "serve", "--listen", address)
