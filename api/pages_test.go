@@ -130,7 +130,10 @@ func TestWrongSignInsAreSlowedDown(t *testing.T) {
 	b := newBrowsing(newBench(t, appliance.Config{}))
 	for i := range 100 {
 		res, err := b.http.PostForm("http://bugs.test/signin", url.Values{"token": {strconv.Itoa(i)}})
-		if must(res, err)(t).Body.Close(); res.StatusCode == http.StatusTooManyRequests {
+		if err != nil {
+			t.Fatal(err)
+		}
+		if res.Body.Close(); res.StatusCode == http.StatusTooManyRequests {
 			return
 		}
 	}

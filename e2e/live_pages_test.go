@@ -2,14 +2,11 @@ package e2e
 
 import (
 	"archive/zip"
-	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -20,22 +17,6 @@ import (
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
-
-// visitLive runs a script of testdata/live, in which a person uses the pages in a real browser.
-func visitLive(t *testing.T, script string, given map[string]string) {
-	t.Helper()
-	given["modules"] = nodeModules(t, "testdata/pages")
-	var err error
-	given["chromium"], err = exec.LookPath(cmp.Or(os.Getenv("REPROBOX_CHROMIUM"), "chromium-headless-shell"))
-	must(t, err)
-	encoded, err := json.Marshal(given)
-	must(t, err)
-	node := exec.CommandContext(t.Context(), "node", filepath.Join("testdata/live", script))
-	node.Env = append(os.Environ(), "GIVEN="+string(encoded))
-	if r := finish(t, node); r.code != 0 {
-		t.Fatalf("%s: %v", script, r)
-	}
-}
 
 var livePageAddress = regexp.MustCompile(`http://\S+/live/\w+\n`)
 
@@ -80,7 +61,7 @@ func TestLiveRecordShareAndOpen(t *testing.T) {
 	u := newUser(t).using(s)
 
 	recording, page := u.livePage("record", shop.URL, "-o", "bug.card")
-	visitLive(t, "record-shop.mjs", map[string]string{"page": page, "app": shop.URL, "email": demo.Email, "password": demo.Password})
+	visit(t, "live/record-shop.mjs", map[string]string{"page": page, "app": shop.URL, "email": demo.Email, "password": demo.Password})
 	recording.exits(t, 0)
 
 	runs := u.replay(1, "bug.card", "--repeat", "2")
@@ -102,7 +83,7 @@ func TestLiveRecordShareAndOpen(t *testing.T) {
 	}
 
 	link := decode[model.Share](t, u.run(0, "share", "bug.card", "--json").stdout)
-	visitLive(t, "link.mjs", map[string]string{"link": link.URL, "app": shop.URL, "revoke": s.url + "/v1/shares/" + link.ID, "token": s.token})
+	visit(t, "live/link.mjs", map[string]string{"link": link.URL, "app": shop.URL, "revoke": s.url + "/v1/shares/" + link.ID, "token": s.token})
 	if open := decode[model.StageList](t, s.call(200, "GET", "/v1/stages", nil)).Stages; len(open) > 0 {
 		t.Errorf("stages are left open: %+v", open)
 	}
@@ -114,7 +95,7 @@ func TestLiveRecordTodoMVCWithNoServer(t *testing.T) {
 	defer site.Close()
 	u, app := newUser(t), site.URL+"/examples/react/"
 	recording, page := u.livePage("record", app, "-o", "todos.card")
-	visitLive(t, "record-todos.mjs", map[string]string{"page": page, "app": app})
+	visit(t, "live/record-todos.mjs", map[string]string{"page": page, "app": app})
 	recording.exits(t, 0)
 	site.Close()
 
@@ -145,7 +126,7 @@ func TestLiveOwnerWatchesDrivesAndRecords(t *testing.T) {
 	}
 	before := evidenceNow()
 	signIn := decode[model.SignIn](t, s.call(201, "POST", "/v1/sign-ins", fmt.Appendf(nil, `{"next": "/stages/%s"}`, agents.ID)))
-	visitLive(t, "owner.mjs", map[string]string{"signIn": signIn.URL, "server": s.url, "card": id, "markup": markup})
+	visit(t, "live/owner.mjs", map[string]string{"signIn": signIn.URL, "server": s.url, "card": id, "markup": markup})
 
 	if after := evidenceNow(); after.PageMS != before.PageMS || len(after.Console) != len(before.Console) {
 		t.Errorf("watching moved the stage from %v ms to %v ms, with console %+v", before.PageMS, after.PageMS, after.Console)

@@ -1,33 +1,8 @@
 // A person in a real browser, at a live stage. The stage is only pixels, so the
 // person has a twin of the app in another tab to tell where its elements are.
-import assert from "node:assert/strict";
-import { createRequire } from "node:module";
+import { browser, button } from "../pages/browser.mjs";
 
-export const given = JSON.parse(process.env.GIVEN);
-const { chromium } = createRequire(`${given.modules}/`)("playwright-core");
-const browser = await chromium.launch({ executablePath: given.chromium, args: ["--font-render-hinting=none", "--disable-lcd-text"] });
-const troubles = [];
-
-export async function newPage(options = {}) {
-  const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, ...options });
-  context.setDefaultTimeout(60_000);
-  const page = await context.newPage();
-  page.on("pageerror", (error) => troubles.push(error.message));
-  page.on("console", (message) => /Content Security Policy/.test(message.text()) && troubles.push(message.text()));
-  return page;
-}
-
-process.on("uncaughtException", async (error) => {
-  console.error(error, troubles);
-  for (const page of browser.contexts().flatMap((context) => context.pages())) console.error(page.url(), await page.locator("body").innerText());
-  await browser.close();
-  process.exit(1);
-});
-
-export async function finish() {
-  await browser.close();
-  assert.deepEqual(troubles, []);
-}
+export { button, finish, given, newPage } from "../pages/browser.mjs";
 
 /** Keeps a wide and a narrow picture when REPROBOX_SHOTS names a folder. */
 export async function shot(page, name) {
@@ -42,7 +17,6 @@ export async function shot(page, name) {
   await page.setViewportSize(size);
 }
 
-export const button = (page, name) => page.getByRole("button", { name, exact: true });
 export const mode = (page, text) => page.locator("#mode").getByText(text, { exact: true }).waitFor();
 
 /** Where a point of the stage's viewport is in the visitor's window. */

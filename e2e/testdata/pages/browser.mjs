@@ -16,6 +16,13 @@ export async function newPage(options = {}) {
   return page;
 }
 
+process.on("uncaughtException", async (error) => {
+  console.error(error, troubles);
+  for (const page of browser.contexts().flatMap((context) => context.pages())) console.error(page.url(), await page.locator("body").innerText());
+  await browser.close();
+  process.exit(1);
+});
+
 export async function finish() {
   await browser.close();
   assert.deepEqual(troubles, []);
