@@ -65,6 +65,17 @@ func TestAStandInIsNeverTypedIntoARealBackend(t *testing.T) {
 	holdsNoSecret(t, b.home)
 }
 
+func TestALiveRunThatBreaksKeepsNoSecret(t *testing.T) {
+	t.Parallel()
+	b, s := newBench(t, appliance.Config{}), newSite(t, fixedTotal)
+	s.Close()
+	run := b.run(client.Errored, client.RunRequest{Scenario: b.scenario(s.URL+"/orders?page=2&token="+siteSession, loadCart)})
+	if !strings.Contains(run.Reason, "/orders?page=2&token=***") {
+		t.Errorf("got %s", run.Reason)
+	}
+	holdsNoSecret(t, b.home)
+}
+
 func TestUpdateAddsOnlyWhatTheCardLacks(t *testing.T) {
 	t.Parallel()
 	b, s := newBench(t, appliance.Config{}), newSite(t, buggyTotal)

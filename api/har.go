@@ -25,7 +25,10 @@ func (h handlers) ImportHar(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	defer os.Remove(har.Name())
+	// Without a name, its secrets do not outlive a kill.
+	if os.Remove(har.Name()) != nil {
+		defer os.Remove(har.Name())
+	}
 	defer har.Close()
 	in, err := readImport(c, har)
 	if err != nil {

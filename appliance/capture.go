@@ -67,7 +67,7 @@ func (a *Appliance) openCapture(ctx context.Context, req model.CaptureRequest) (
 	} else {
 		s.view.Name = cmp.Or(req.Scenario.Name, hostOf(req.Scenario.URL))
 	}
-	unredacted, err := card.NewDirBlobs("")
+	unredacted, err := card.NewTempBlobs()
 	if err != nil {
 		return nil, err
 	}

@@ -25,7 +25,7 @@ func (a *Appliance) Import(_ context.Context, in Import) (model.Draft, error) {
 	if err := rules.Validate(); err != nil {
 		return model.Draft{}, invalid(model.CodeBadOptions, "%v", err)
 	}
-	blobs, err := card.NewDirBlobs("")
+	blobs, err := card.NewTempBlobs()
 	if err != nil {
 		return model.Draft{}, err
 	}

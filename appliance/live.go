@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/reprobox/reprobox/appliance/internal/guard"
 	"github.com/reprobox/reprobox/appliance/internal/redact"
 	"github.com/reprobox/reprobox/appliance/internal/stage"
 	"github.com/reprobox/reprobox/appliance/model"
@@ -130,16 +131,15 @@ func originOf(address string) string {
 }
 
 // runLive plays a journey against the real backend, and keeps its evidence without the secrets.
-func (a *Appliance) runLive(ctx context.Context, req model.RunRequest) (evidence.Run, error) {
+func (a *Appliance) runLive(ctx context.Context, req model.RunRequest) (_ evidence.Run, err error) {
 	var base *cardstore.OpenedCard
 	if req.Card != "" {
-		var err error
 		if base, err = a.openCard(ctx, req.Card); err != nil {
 			return evidence.Run{}, err
 		}
 		defer base.Close()
 	}
-	blobs, err := card.NewDirBlobs("")
+	blobs, err := card.NewTempBlobs()
 	if err != nil {
 		return evidence.Run{}, err
 	}
@@ -149,6 +149,7 @@ func (a *Appliance) runLive(ctx context.Context, req model.RunRequest) (evidence
 		return evidence.Run{}, err
 	}
 	defer plan.reach.close()
+	defer func() { err = withoutSecrets(err, plan.rules, plan.known) }()
 	ctx, stop := a.bounded(ctx, plan.reach, plan.waits())
 	defer stop()
 	st, err := a.engine.Capture(ctx, plan.options)
@@ -177,6 +178,20 @@ func (a *Appliance) runLive(ctx context.Context, req model.RunRequest) (evidence
 		return evidence.Run{}, err
 	}
 	return run, nil
+}
+
+// withoutSecrets cleans the error of work on a real backend, which may quote an address or what was typed.
+func withoutSecrets(err error, rules redact.Rules, known []redact.Secret) error {
+	if err == nil {
+		return nil
+	}
+	clean := *Explain(err)
+	replacer, err := redact.ForText(rules, known, clean.Message)
+	if err != nil {
+		return err
+	}
+	clean.Message = guard.MaskText(replacer.Text(clean.Message))
+	return &clean
 }
 
 // keepEvidence takes the secrets out of a live run, and moves its blobs to the store.

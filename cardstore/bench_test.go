@@ -62,7 +62,7 @@ func BenchmarkSearch10000Cards(b *testing.B) {
 }
 
 func BenchmarkPut500MBCard(b *testing.B) {
-	blobs := must(card.NewDirBlobs(b.TempDir()))
+	blobs := must(card.NewTempBlobs())
 	c := &card.Card{Source: card.SourceCapture, StartTime: noon, URL: "http://localhost/", Environment: card.DefaultEnvironment()}
 	c.Files = map[string]card.Blob{"video": must(blobs.Put(io.LimitReader(rand.NewChaCha8([32]byte{}), 500<<20)))}
 	s := open(b, Config{Dir: b.TempDir()})

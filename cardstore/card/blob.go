@@ -77,3 +77,21 @@ func (m *MemoryBlobs) Open(b Blob) (io.ReadCloser, error) {
 	}
 	return io.NopCloser(bytes.NewReader(data.([]byte))), nil
 }
+
+// Layered is a [BlobStore] that writes to Top and reads from Top, then from
+// Base. It lets a revision add bodies to those of the card that it revises.
+type Layered struct {
+	Top  BlobStore
+	Base Blobs
+}
+
+// Put implements [BlobStore].
+func (l Layered) Put(r io.Reader) (Blob, error) { return l.Top.Put(r) }
+
+// Open implements [Blobs].
+func (l Layered) Open(b Blob) (io.ReadCloser, error) {
+	if content, err := l.Top.Open(b); err == nil {
+		return content, nil
+	}
+	return l.Base.Open(b)
+}

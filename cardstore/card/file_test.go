@@ -244,21 +244,28 @@ func TestAReadFailureIsNotBlamedOnTheCard(t *testing.T) {
 	}
 }
 
-func TestDirBlobsKeepsWholeContentOnly(t *testing.T) {
-	parent := t.TempDir()
-	blobs := must(card.NewDirBlobs(parent))
-	if _, err := blobs.Put(io.MultiReader(strings.NewReader("half"), iotest.ErrReader(io.ErrClosedPipe))); !errors.Is(err, io.ErrClosedPipe) {
-		t.Errorf("a failed read gave %v", err)
+func TestTempBlobsKeepWholeContentAndLeaveNoFileToFind(t *testing.T) {
+	temp := t.TempDir()
+	t.Setenv("TMPDIR", temp)
+	blobs := must(card.NewTempBlobs())
+	defer blobs.Close()
+	large := strings.Repeat("0123456789", 300_000)
+	for _, half := range []string{"half", large} {
+		if _, err := blobs.Put(io.MultiReader(strings.NewReader(half), iotest.ErrReader(io.ErrClosedPipe))); !errors.Is(err, io.ErrClosedPipe) {
+			t.Errorf("a failed read gave %v", err)
+		}
 	}
-	b := must(card.PutBytes(blobs, []byte(page)))
-	if got := must(card.ReadBlob(card.Layered{Top: &card.MemoryBlobs{}, Base: blobs}, b)); string(got) != page {
-		t.Errorf("read %q", got)
+	kept := map[*card.Blob]string{}
+	for _, text := range []string{page, large, large[:1<<20], page, "last"} {
+		kept[must(card.PutBytes(blobs, []byte(text)))] = text
 	}
-	if files := must(fs.Glob(os.DirFS(parent), "*/*")); len(files) != 1 {
-		t.Errorf("the folder holds %v", files)
+	for b, text := range kept {
+		if got := must(card.ReadBlob(card.Layered{Top: &card.MemoryBlobs{}, Base: blobs}, b)); string(got) != text || b.Size != int64(len(text)) {
+			t.Errorf("read %.40q, want %.40q", got, text)
+		}
 	}
-	if err := blobs.Close(); err != nil || len(must(os.ReadDir(parent))) != 0 {
-		t.Errorf("Close left the folder: %v", err)
+	if files := must(os.ReadDir(temp)); len(files) > 0 {
+		t.Errorf("a kill would leave %v", files)
 	}
 }
 

@@ -91,7 +91,10 @@ func (a *archive) readZip(r io.Reader) error {
 	if err != nil {
 		return fmt.Errorf("making room for the zip: %w", err)
 	}
-	defer os.Remove(spool.Name())
+	// Without a name, its secrets do not outlive a kill.
+	if os.Remove(spool.Name()) != nil {
+		defer os.Remove(spool.Name())
+	}
 	defer spool.Close()
 	size, err := io.Copy(spool, r)
 	if err != nil {
