@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -57,6 +59,41 @@ func TestVerifyJudgesFoldersAndDevServers(t *testing.T) {
 	// An overlay that hides the bug hides it before, too.
 	hide := client.Options{App: build(t, sitePage(buggyTotal)), Overlays: []client.Overlay{{Pattern: "/api/cart", Merge: json.RawMessage(`{"prices": [2, 3]}`)}}}
 	if v := must(b.Verify(b.ctx, client.VerifyRequest{Card: id, Options: hide}))(t); v.Verdict != client.NotReproduced || !v.After.Overlays[0].Delivered {
+		t.Errorf("got %s (%s)", v.Verdict, v.Reason)
+	}
+}
+
+// The bug needs a script that comes after the data, as it did in the capture.
+func TestAFasterScriptIsNotAFix(t *testing.T) {
+	t.Parallel()
+	const page = `<!doctype html><link rel=icon href="data:,"><p id=total></p><script async src=/sum-%s.js></script>
+<script>fetch('/api/cart').then((r) => r.json()).then((cart) => { total.textContent = window.sum ? sum(cart) : 'no sum'; fetch('/api/shown'); });</script>`
+	const sum = "sum = (cart) => cart[0] + cart[1];"
+	shown := make(chan struct{})
+	s := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case "/":
+			fmt.Fprintf(w, page, "Aa11Bb22")
+		case "/api/cart":
+			fmt.Fprint(w, "[2, 3]")
+		case "/api/shown":
+			close(shown)
+		default:
+			select {
+			case <-shown:
+				fmt.Fprint(w, sum)
+			case <-r.Context().Done():
+			}
+		}
+	}))
+	defer s.Close()
+	b := newBench(t, appliance.Config{})
+	id := b.save(client.CaptureRequest{Scenario: b.scenario(s.URL, checkTotal)})
+	app := build(t, fmt.Sprintf(page, "Cc33Dd44"))
+	if err := os.WriteFile(filepath.Join(app, "sum-Cc33Dd44.js"), []byte(sum+" // reworded"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	if v := must(b.Verify(b.ctx, client.VerifyRequest{Card: id, Options: client.Options{App: app}}))(t); v.Verdict != client.StillFailing {
 		t.Errorf("got %s (%s)", v.Verdict, v.Reason)
 	}
 }

@@ -106,6 +106,9 @@ func (a *Appliance) replay(ctx context.Context, j job) (evidence.Run, error) {
 	}
 	defer st.Close()
 	run, err := playThrough(work, st)
+	if options.App != "" {
+		run.Warnings = append(run.Warnings, capturedCodeWarnings(run)...)
+	}
 	if err == nil && !j.SharedRoutes {
 		err = unusedPattern(run, options)
 	}

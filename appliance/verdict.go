@@ -56,7 +56,10 @@ func verdictOf(c criterion, before, after evidence.Run) (model.Verdict, string) 
 	case after.Status != evidence.Passed || !ranEveryStep(after, len(c.Captured)):
 		return model.StillFailing, "the app did not run every step: " + after.Reason
 	}
-	return model.Fixed, describeFailure(before) + "; the app ran every step and passed every check"
+	if cause := otherCause(before, after); cause != "" {
+		return model.Diverged, cause
+	}
+	return model.Fixed, describeFailure(before) + "; the app ran every step and passed every check" + reservations(before, after)
 }
 
 func wentOn(status card.StepStatus) bool { return status == card.StepOK || status == card.StepFailed }

@@ -51,7 +51,7 @@ type Timing struct {
 	DelayMS float64
 	// Recorded is its place in the capture, which orders it among other
 	// answers and steps. It is nil for what has no place there: an exchange
-	// used once more, the app's code, a delayed overlay, a miss.
+	// used once more, a file that is new in the app, a delayed overlay, a miss.
 	Recorded *card.Moment
 }
 

@@ -11,6 +11,7 @@ import (
 	"path"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/reprobox/reprobox/appliance/internal/match"
@@ -31,6 +32,7 @@ type app struct {
 	server               *url.URL
 	codePaths, dataPaths []match.Pattern
 	layout               func() layout
+	counterparts         func() counterparts
 
 	// isFolder is known from the first answer. Until then no data is asked of the app.
 	isFolder         atomic.Bool
@@ -40,6 +42,7 @@ type app struct {
 func newApp(c Config, layouts func() map[string]layout) (*app, error) {
 	a := &app{name: cmp.Or(c.Run.App, "under test"), transport: c.App, origin: originOf(c.Card)}
 	a.layout = func() layout { return layouts()[a.origin] }
+	a.counterparts = sync.OnceValue(func() counterparts { return counterpartsOf(c.Card, a.origin) })
 	var err error
 	if a.codePaths, err = parsePatterns("code path", c.Run.CodePaths); err != nil {
 		return nil, err
@@ -237,5 +240,8 @@ func (a *app) get(ctx context.Context, r Request, u *url.URL) (*draft, error) {
 		hosts = append(hosts, response.Request.URL.Host, response.Request.Host)
 	}
 	relocate(header, a.origin, hosts...)
-	return &draft{Answer: Answer{From: evidence.FromApp, Status: response.StatusCode, Header: header}, body: inMemory(data), ending: card.EndComplete}, nil
+	due := a.counterparts().timing(r)
+	return &draft{
+		Answer: Answer{From: evidence.FromApp, Status: response.StatusCode, Header: header}, body: inMemory(data), head: due, end: due, ending: card.EndComplete,
+	}, nil
 }

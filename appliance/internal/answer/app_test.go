@@ -100,6 +100,28 @@ func TestTheOldBundleNeverStandsInForAMissingOne(t *testing.T) {
 	}
 }
 
+func TestWebAssemblyIsCode(t *testing.T) {
+	f := newFixture(t)
+	f.withFolder(map[string]string{"/pkg/app.wasm": "new module"})
+	f.add(card.KindFetch, "GET /pkg/app.wasm", "old module")
+	equal(t, f.told(f.fetch("GET /pkg/app.wasm")), "app:new module")
+}
+
+func TestTheAppsFilesTakeAsLongAsTheirCounterparts(t *testing.T) {
+	f := newFixture(t)
+	f.withFolder(map[string]string{"/same.js": "a", "/chart-Zz-9_x1Q.js": "b", "/main.99aa77cc.chunk.js": "c", "/late.js": "d", "/new.js": "e"})
+	f.add(card.KindScript, "GET /same.js?v=1", "old").End.MS += 100
+	f.add(card.KindScript, "GET /chart-Bx3_a9Qz.js", "old").End.MS += 200
+	f.add(card.KindScript, "GET /main.3f2a1b9c.chunk.js", "old").End.MS += 300
+	f.add(card.KindScript, "GET /late.js", "old").Start.Step = 2
+	for path, want := range map[string]string{
+		"/same.js?v=2": "110 true", "/chart-Zz-9_x1Q.js": "210 true", "/main.99aa77cc.chunk.js": "310 true", "/late.js": "10 false", "/new.js": "0 false",
+	} {
+		due := f.ask(card.KindScript, "GET "+path).Parts[0].Timing
+		equal(t, fmt.Sprint(path, " ", due.DelayMS, due.Recorded != nil), path+" "+want)
+	}
+}
+
 func TestAServiceWorkerPassesOnTheNewCode(t *testing.T) {
 	f := newFixture(t)
 	f.withFolder(map[string]string{"/": "new page", "/assets/new.js": "new code"})

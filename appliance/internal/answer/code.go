@@ -160,11 +160,14 @@ func (l layout) isData(p string) bool {
 	return false
 }
 
-// fetchesCode knows the fetches that would bring the old code back: of a file
+// fetchesCode knows the fetches that would bring the old code back: of WebAssembly, of a file
 // that the page also ran, and those by which a service worker passes on or stores the app.
 func (l layout) fetchesCode(r Request, p string) bool {
 	if r.Kind != card.KindFetch && r.Kind != card.KindXHR {
 		return false
+	}
+	if path.Ext(p) == ".wasm" {
+		return true
 	}
 	if !l.hasServiceWorker {
 		return l.bundles[p] && codeFile.MatchString(p)

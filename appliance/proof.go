@@ -1,0 +1,121 @@
+package appliance
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"path"
+	"slices"
+
+	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/cardstore/evidence"
+)
+
+// otherCause tells what besides a change of code would explain that before failed
+// and after passed. It is empty when there is nothing.
+func otherCause(before, after evidence.Run) string {
+	return cmp.Or(suppliedByApp(before, after), lostOverlay(before, after), unchangedCode(before, after))
+}
+
+// suppliedByApp finds a file that the card lacks, so that the captured code never ran whole.
+func suppliedByApp(before, after evidence.Run) string {
+	appServed := func(fits func(address string) bool) bool {
+		return slices.ContainsFunc(after.Requests, func(r evidence.Request) bool { return r.From == evidence.FromApp && fits(r.URL) })
+	}
+	for _, miss := range before.Misses {
+		var supplied bool
+		switch miss.Kind {
+		case card.KindScript, card.KindStylesheet:
+			// The app may have it under another name.
+			supplied = !miss.Data && appServed(func(address string) bool { return originOf(address) == originOf(miss.URL) }) &&
+				!slices.ContainsFunc(after.Misses, func(m evidence.Miss) bool { return pathOf(m.URL) == pathOf(miss.URL) })
+		case card.KindDocument, card.KindFetch, card.KindXHR:
+			supplied = appServed(func(address string) bool { return address == miss.URL })
+		default:
+		}
+		if supplied {
+			return fmt.Sprintf("the captured code ran without %s, which the card lacks, so it may have failed for that alone; "+
+				"add it with `capture --update` while the faulty build is served, or capture again", miss.URL)
+		}
+	}
+	return ""
+}
+
+func lostOverlay(before, after evidence.Run) string {
+	for i, overlay := range before.Overlays {
+		if overlay.Delivered && (i >= len(after.Overlays) || !after.Overlays[i].Delivered) {
+			return fmt.Sprintf("the overlay %q reached the captured code and never the app, so the two were not told the same; make it fit a request of both",
+				cmp.Or(overlay.Name, overlay.Pattern, fmt.Sprint("number ", i+1)))
+		}
+	}
+	return ""
+}
+
+// unchangedCode leaves out a run in which the app sent data, or a file that had
+// failed: there the same code may well be mended.
+func unchangedCode(before, after evidence.Run) string {
+	hashes := func(run evidence.Run) map[string]bool {
+		all := map[string]bool{}
+		for _, code := range run.Code {
+			all[code.SHA256] = true
+		}
+		return all
+	}
+	if len(before.Code) == 0 || !maps.Equal(hashes(before), hashes(after)) {
+		return ""
+	}
+	for _, r := range after.Requests {
+		failedBefore := func(b evidence.Request) bool { return b.URL == r.URL && hasFailed(b) }
+		if r.From == evidence.FromApp && (r.Kind == card.KindFetch || r.Kind == card.KindXHR || !hasFailed(r) && slices.ContainsFunc(before.Requests, failedBefore)) {
+			return ""
+		}
+	}
+	return "the app passed with the very documents, scripts and styles that failed before, so no change of code is the cause; " +
+		"check that --app names the new build, and look at what else differs: response headers, or a route's server"
+}
+
+func hasFailed(r evidence.Request) bool { return r.Failed || r.Status >= http.StatusBadRequest }
+
+// reservations are facts that a reader of "fixed" should know, each led by a semicolon.
+func reservations(before, after evidence.Run) (text string) {
+	isCodeThatFailed := func(r evidence.Request) bool {
+		return (r.Kind == card.KindScript || r.Kind == card.KindStylesheet) && r.From == evidence.FromCard && hasFailed(r) &&
+			!slices.ContainsFunc(after.Requests, func(a evidence.Request) bool { return a.URL == r.URL && hasFailed(a) })
+	}
+	if i := slices.IndexFunc(before.Requests, isCodeThatFailed); i >= 0 {
+		text += fmt.Sprintf("; note that %s failed to load in the capture, and the app met no such failure", before.Requests[i].URL)
+	}
+	isNewPageError := func(e card.ConsoleEntry) bool {
+		return e.Uncaught && !slices.ContainsFunc(before.Console, func(b card.ConsoleEntry) bool { return b.Text == e.Text })
+	}
+	if i := slices.IndexFunc(after.Console, isNewPageError); i >= 0 {
+		text += fmt.Sprintf("; note that the app threw an error that the captured code did not: %.200q", after.Console[i].Text)
+	}
+	return text
+}
+
+// capturedCodeWarnings name code that the card supplied to a run which was to test an app.
+func capturedCodeWarnings(run evidence.Run) (warnings []string) {
+	from := func(answerer evidence.Answerer) int {
+		return slices.IndexFunc(run.Code, func(c evidence.Code) bool { return c.Kind == card.KindScript && c.From == answerer })
+	}
+	if i := from(evidence.FromCard); i >= 0 && from(evidence.FromApp) < 0 {
+		warnings = append(warnings, fmt.Sprintf("no script file came from the app, and %s came from the card; if it is the app's own, name it with --code-path", run.Code[i].URL))
+	}
+	if i := slices.IndexFunc(run.Requests, func(r evidence.Request) bool {
+		return r.From == evidence.FromCard && (r.Kind == card.KindFetch || r.Kind == card.KindXHR) && slices.Contains([]string{".js", ".mjs"}, path.Ext(pathOf(r.URL)))
+	}); i >= 0 {
+		warnings = append(warnings, fmt.Sprintf("the page fetched %s, so it came from the card as data; if it is the app's code, name it with --code-path", run.Requests[i].URL))
+	}
+	return warnings
+}
+
+func pathOf(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return address
+	}
+	return u.Path
+}

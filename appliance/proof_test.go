@@ -1,0 +1,84 @@
+package appliance
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/reprobox/reprobox/appliance/model"
+	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/cardstore/evidence"
+)
+
+func deliver(run *evidence.Run, from evidence.Answerer, kind card.Kind, url, content string) {
+	run.Requests = append(run.Requests, evidence.Request{URL: url, Kind: kind, From: from, Status: 200})
+	if kind.IsCode() {
+		run.Code = append(run.Code, evidence.Code{URL: url, Kind: kind, From: from, SHA256: content})
+	}
+}
+
+func TestAPassWithAnotherCauseIsNoFix(t *testing.T) {
+	const site = "https://app.test"
+	miss := func(run *evidence.Run, kind card.Kind, url string) {
+		run.Misses = append(run.Misses, evidence.Miss{URL: url, Kind: kind, Data: kind == card.KindFetch})
+	}
+	for _, c := range []struct {
+		name, newCode string
+		change        func(before, after *evidence.Run)
+		want          model.Verdict
+		says          string
+	}{
+		{"the code is the same", "old", func(_, _ *evidence.Run) {}, model.Diverged, "the very documents"},
+		{"the same code gets new data from the app", "old", func(_, after *evidence.Run) {
+			deliver(after, evidence.FromApp, card.KindFetch, site+"/de.json", "")
+		}, model.Fixed, ""},
+		{"the same code gets a picture that had failed", "old", func(before, after *evidence.Run) {
+			before.Requests = append(before.Requests, evidence.Request{URL: site + "/a.png", Kind: card.KindImage, Status: 404})
+			deliver(after, evidence.FromApp, card.KindImage, site+"/a.png", "")
+		}, model.Fixed, ""},
+		{"the card lacks a script", "new", func(before, _ *evidence.Run) { miss(before, card.KindScript, site+"/chunk.js") }, model.Diverged, "chunk.js"},
+		{"both lack a script", "new", func(before, after *evidence.Run) {
+			miss(before, card.KindScript, site+"/chunk.js?1")
+			miss(after, card.KindScript, site+"/chunk.js?2")
+		}, model.Fixed, ""},
+		{"the card lacks a stranger's script", "new", func(before, _ *evidence.Run) { miss(before, card.KindScript, "https://ads.test/a.js") }, model.Fixed, ""},
+		{"the folder has data that the card lacks", "new", func(before, after *evidence.Run) {
+			miss(before, card.KindFetch, site+"/de.json")
+			deliver(after, evidence.FromApp, card.KindFetch, site+"/de.json", "")
+		}, model.Diverged, "de.json"},
+		{"only the bug asks for what the card lacks", "new", func(before, _ *evidence.Run) { miss(before, card.KindFetch, site+"/api/undefined") }, model.Fixed, ""},
+		{"an overlay never reaches the app", "new", func(before, after *evidence.Run) {
+			before.Overlays, after.Overlays = []evidence.Delivery{{Pattern: "/a.js", Delivered: true}}, []evidence.Delivery{{Pattern: "/a.js"}}
+		}, model.Diverged, `overlay "/a.js"`},
+		{"a script failed in the capture", "new", func(before, _ *evidence.Run) {
+			before.Requests = append(before.Requests, evidence.Request{URL: site + "/chunk.js", Kind: card.KindScript, From: evidence.FromCard, Failed: true})
+		}, model.Fixed, "chunk.js failed to load in the capture"},
+		{"the app throws", "new", func(_, after *evidence.Run) {
+			after.Console = []card.ConsoleEntry{{Text: "x is null", Uncaught: true}}
+		}, model.Fixed, "x is null"},
+	} {
+		before, after := runOf("of"), runOf("oo")
+		deliver(&before, evidence.FromCard, card.KindDocument, site+"/", "old")
+		deliver(&after, evidence.FromApp, card.KindDocument, site+"/", c.newCode)
+		c.change(&before, &after)
+		if got, reason := verdictOf(criterion{true, statuses("of")}, before, after); got != c.want || !strings.Contains(reason, c.says) {
+			t.Errorf("%s: got %q (%s), want %q with %q", c.name, got, reason, c.want, c.says)
+		}
+	}
+}
+
+func TestCapturedCodeInARunOnAnAppIsNamed(t *testing.T) {
+	var run evidence.Run
+	deliver(&run, evidence.FromApp, card.KindDocument, "https://app.test/", "page")
+	deliver(&run, evidence.FromCard, card.KindScript, "https://cdn.test/main.js", "old")
+	if got := capturedCodeWarnings(run); len(got) != 1 || !strings.Contains(got[0], "cdn.test/main.js") {
+		t.Errorf("got %q", got)
+	}
+	deliver(&run, evidence.FromApp, card.KindScript, "https://app.test/own.js", "new")
+	if got := capturedCodeWarnings(run); got != nil {
+		t.Errorf("a library beside the app's script gave %q", got)
+	}
+	deliver(&run, evidence.FromCard, card.KindFetch, "https://app.test/part.js?v=1", "")
+	if got := capturedCodeWarnings(run); len(got) != 1 || !strings.Contains(got[0], "part.js") {
+		t.Errorf("got %q", got)
+	}
+}
