@@ -3,6 +3,7 @@ package appliance
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"strings"
 	"sync"
 	"time"
@@ -81,8 +82,11 @@ var fontPackages = map[string]string{"latin": "fonts-liberation", "emoji": "font
 
 func (a *Appliance) browserProbes() []model.Probe {
 	health, err := a.probeBrowser()
-	browser := probeOf("browser", fmt.Sprintf("Chromium %s at %s, renderer %s", health.Renderer.Chromium, health.Path, health.Renderer.Fingerprint), err,
-		"install Chromium's headless shell (on Debian: apt-get install chromium-headless-shell), name it with REPROBOX_CHROMIUM, or use the container with --server")
+	fix := "install Chromium's headless shell (on Debian: apt-get install chromium-headless-shell), name it with REPROBOX_CHROMIUM, or use the container with --server"
+	if runtime.GOOS != "linux" {
+		fix = "use the container; docs/container.md has the steps"
+	}
+	browser := probeOf("browser", fmt.Sprintf("Chromium %s at %s, renderer %s", health.Renderer.Chromium, health.Path, health.Renderer.Fingerprint), err, fix)
 	if err != nil {
 		return []model.Probe{browser}
 	}

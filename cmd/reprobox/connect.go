@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"fmt"
+	"runtime"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -25,7 +27,9 @@ func (c *cli) connect(ctx context.Context) (*client.Client, error) {
 	}
 	log := c.logger(zerolog.Disabled)
 	a, err := appliance.Open(ctx, c.applianceConfig(log))
-	if err != nil {
+	if err != nil && runtime.GOOS != "linux" {
+		return nil, fmt.Errorf("%w\nOn this system captures and replays need the container anyway: set REPROBOX_URL and REPROBOX_TOKEN as docs/container.md says", err)
+	} else if err != nil {
 		return nil, err
 	}
 	c.atExit(a.Close)

@@ -14,10 +14,12 @@ var shellNames = []string{
 
 // Find returns the path of Chromium's headless shell: the configured one, or
 // the first that is installed.
-func Find(configured string) (string, error) {
-	if runtime.GOOS != "linux" {
-		return "", errors.New("exact pixels need Chromium on Linux, so on " + runtime.GOOS + " the appliance runs in its container: " +
-			"start it with `docker compose up`, then set REPROBOX_URL=http://127.0.0.1:8420 and REPROBOX_TOKEN to the token it prints")
+func Find(configured string) (string, error) { return findOn(runtime.GOOS, configured) }
+
+func findOn(system, configured string) (string, error) {
+	if system != "linux" {
+		return "", errors.New("exact pixels need Linux, so on this system captures and replays need the container: run `docker compose up` " +
+			"in reprobox's source folder, then set REPROBOX_URL=http://127.0.0.1:8420 and REPROBOX_TOKEN to the token that it prints")
 	}
 	if configured != "" {
 		path, err := exec.LookPath(configured)
