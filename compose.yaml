@@ -70,6 +70,7 @@ services:
     restart: unless-stopped
     command: >-
       server -dir=/data -ip=127.0.0.1 -ip.bind=127.0.0.1 -master.telemetry=false -master.volumeSizeLimitMB=1024 -volume.max=0
+      -master.volumePreallocate=false
       -s3 -s3.ip.bind=0.0.0.0 -s3.port.iceberg=0
     environment:
       AWS_ACCESS_KEY_ID: reprobox

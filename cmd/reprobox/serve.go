@@ -123,7 +123,8 @@ func (c *cli) frontOf(a *appliance.Appliance, url string, log zerolog.Logger) (f
 		return f, err
 	}
 	server := api.New(a, settings)
-	if link, err := server.SignInLink(settings.Token); err == nil {
+	// A fleet's logs are collected, and have more readers than its admin token.
+	if link, err := server.SignInLink(settings.Token); err == nil && c.config.Role == "" {
 		c.log.Line("To sign a browser in, open this within an hour. It works once; `reprobox signin` makes another.\n  %s", link)
 	}
 	f = front{Handler: server, token: settings.Token, endSessions: c.mountMCP(server, log)}
