@@ -6,14 +6,19 @@ IMAGE ?= reprobox
 TESTS ?= ./...
 # A release's tag. Without one the binary reports what Go knows of the build.
 VERSION ?= $(shell git describe --tags --dirty 2>/dev/null)
+PLATFORMS ?= $(foreach os,linux darwin windows,$(os)/amd64 $(os)/arm64)
+DIST_GOFLAGS ?= -trimpath
 
 # Tests and the shipped binary are built alike, so they share one build cache.
 export CGO_ENABLED := 0
 
-.PHONY: build browser demo test soak image pin generate lint lint-go lint-js
+.PHONY: build dist browser demo test soak image pin generate lint lint-go lint-js
 
 build:
 	go build -ldflags "$(VERSION:%=-X main.buildVersion=%)" -o bin/reprobox ./cmd/reprobox
+
+dist:
+	GOFLAGS="$(DIST_GOFLAGS)" VERSION="$(VERSION)" .ci/dist.sh $(PLATFORMS)
 
 browser:
 	@images/host-browser.sh
