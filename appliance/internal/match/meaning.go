@@ -19,10 +19,19 @@ type meaning struct {
 	message bool
 }
 
+// withoutEngineIOBuster drops t from a poll of Socket.IO. Its protocol gives the
+// value no meaning, and each version of the client spells it in another way.
+func withoutEngineIOBuster(query []pair) []pair {
+	if !slices.ContainsFunc(query, func(p pair) bool { return p.name == "EIO" }) {
+		return query
+	}
+	return slices.DeleteFunc(query, func(p pair) bool { return p.name == "t" })
+}
+
 // meaningsOf reads a request. See flattener for mintedKey.
 func meaningsOf(r Request, mintedKey func(string) bool) []meaning {
 	u := ParseURL(r.URL)
-	query := parsePairs(u.RawQuery)
+	query := withoutEngineIOBuster(parsePairs(u.RawQuery))
 	begin := func(method string, query []pair) *flattener {
 		f := &flattener{mintedKey: mintedKey}
 		f.add("method", method)

@@ -23,6 +23,15 @@ func TestRepeatedKeysKeepTheirOrder(t *testing.T) {
 	r.misses("query sort: age, recorded name (and 1 more)", "GET /find?sort=age&sort=name&page=1")
 }
 
+func TestSocketIOPollsMatchWhateverTheirCacheBuster(t *testing.T) {
+	const poll = "GET /socket.io/?EIO=4&transport=polling"
+	r := newCapture(t).addAll(poll+"&t=QAk8eyA", poll+"&t=QAk8f3T&sid=one", "GET /video?t=90").replay()
+	r.gets(0, poll+"&t=QAk8epW.0")
+	r.gets(1, poll+"&t=x1k9z3qa&sid=one")
+	r.misses("", poll+"&t=QAk8f3T&sid=two")
+	r.misses("query t: 91, recorded 90", "GET /video?t=91")
+}
+
 func TestJSONMatchesAsValues(t *testing.T) {
 	r := newCapture(t).addAll(`POST /x {"a":1.50,"b":["é",null],"c":{}}`).replay()
 	r.gets(0, `POST /x { "c": {}, "b": ["\u00e9", null], "a": 15e-1 }`)
