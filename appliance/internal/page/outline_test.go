@@ -136,3 +136,12 @@ func TestSnapshot(t *testing.T) {
 		note.value, gift.checked, long.value, size.value, document.querySelector('x-note').shadowRoot.innerHTML]`),
 		"0,<b>,rgb(1, 2, 3),a\"b,true,\n</textarea>,XL,<i>deep</i>")
 }
+
+func TestAnIconIsOutlinedWithItsTitle(t *testing.T) {
+	frame := open(t, `<a href=/ title="Delete all">&#xf2ed;</a><button title="Saves the draft">Save</button><button title=Close></button>`)
+	equal(t, "outline", "\n"+page.Render(outline(t, frame, page.OutlineOptions{}).Nodes), `
+e1 link "\uf2ed" [title="Delete all"] (click)
+e2 button "Save" (click)
+e3 button "Close" (click)
+`)
+}

@@ -69,7 +69,11 @@ function statesOf(element) {
   const details = element.localName === 'summary' ? closestTag(element, 'details') : null;
   const expanded = details ? String(details.open) : aria('expanded');
   const level = roleOf(element) === 'heading' && (Number(aria('level')) || element.localName.match(/^h(\d)$/)?.[1]);
+  // An icon font's glyph names an element, and tells a reader nothing.
+  const title = collapse(element.getAttribute('title') ?? '');
+  const explainsIcon = title && !/[\p{L}\p{N}]/u.test(accessibleName(element));
   return Object.entries({
+    [`title=${JSON.stringify(shorten(title, longestName))}`]: explainsIcon,
     [checkState(element) ?? '']: checkState(element),
     [`level=${level}`]: level,
     disabled: isDisabled(element),
