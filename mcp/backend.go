@@ -71,6 +71,15 @@ func (c *call) backend(env map[string]string, profile string) client.Backend {
 	return backend
 }
 
+// allowRealBackend is for runs. The appliance itself refuses the stages that the settings forbid.
+func (c *call) allowRealBackend() error {
+	settings, err := c.api.AgentSettings(c.ctx)
+	if err == nil && !settings.Capture {
+		return fault.New(client.CodeAgentForbidden, "agent capture is turned off, and with it every use of a real backend")
+	}
+	return err
+}
+
 // lendLive lends this machine's loopback to a real browser session; in a task, only the task's origins.
 func (c *call) lendLive(app string) (*client.Tunnel, error) {
 	options := client.Options{App: app, Live: c.task == nil}

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"io"
 	"net"
 	"net/url"
@@ -161,7 +162,7 @@ func (c *call) withApp(options client.Options, app string) (client.Options, erro
 		if route.To == client.Block {
 			continue
 		}
-		if err := c.allowServer(route.To); err != nil {
+		if err := cmp.Or(c.allowServer(route.To), c.allowRealBackend()); err != nil {
 			return options, err
 		}
 	}

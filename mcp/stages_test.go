@@ -73,12 +73,14 @@ func TestASettingChangedByAnotherProcessClosesTheStage(t *testing.T) {
 	t.Parallel()
 	home := t.TempDir()
 	b, elsewhere := newBenchAt(t, home), newBenchAt(t, home)
-	a, site := b.agent(), newSite(t, "/")
+	a, site := b.agent("verify"), newSite(t, "/")
 	reply{t: t, text: a.InitializeResult().Instructions}.has("capture is allowed", "only when the user has asked", "http://localhost:5173")
-	stage := a.startCapture(site).at("stage")
+	card, stage := a.notesCard(site), a.startCapture(site).at("stage")
 
 	must(elsewhere.api.ChangeAgentSettings(t.Context(), client.AgentSettingsChange{Capture: new(false), SaveUnasked: new(true)}))(t)
 	a.refused("agent_forbidden", "start_capture", `{"url": %q}`, site)
+	a.refused("agent_forbidden", "run_live", `{"card": %q}`, card)
+	a.refused("agent_forbidden", "run_with", `{"card": %q, "routes": [{"pattern": "/api/*", "to": %q}]}`, card, site)
 	reply{t: t, text: b.agent().InitializeResult().Instructions}.has("capture is forbidden", "without asking")
 	// The appliance looks once a second, and each step takes some of that time.
 	for range 200 {

@@ -3,7 +3,6 @@ package mcp
 import (
 	"github.com/reprobox/reprobox/api/client"
 	"github.com/reprobox/reprobox/mcp/internal/brief"
-	"github.com/reprobox/reprobox/mcp/internal/fault"
 )
 
 type runWithInput struct {
@@ -73,12 +72,8 @@ var runLive = define(tool{
 	name: "run_live", effect: actsOutside, pageText: true, operations: []string{"startRun", "getAgentSettings"},
 	description: "Play a card's journey against the real backend, writes included. It is not repeatable, and proves no fix.",
 }, func(c *call, in liveInput) (out brief.Run, err error) {
-	settings, err := c.api.AgentSettings(c.ctx)
-	if err != nil {
+	if err := c.allowRealBackend(); err != nil {
 		return out, err
-	}
-	if !settings.Capture {
-		return out, fault.New(client.CodeAgentForbidden, "agent capture is turned off, and with it every use of a real backend")
 	}
 	plan, err := c.planLive(in)
 	if err != nil {
