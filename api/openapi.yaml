@@ -1049,6 +1049,11 @@ components:
         "state": {type: string, description: "State is visible, absent, enabled, disabled, checked or unchecked."}
         "request": {type: string, description: "Request makes Count the number of requests so far that fit this pattern."}
         "no_page_errors": {type: boolean}
+        "tool": {type: string, description: "Tool is called with Arguments, a JSON object."}
+        "arguments": {nullable: true}
+        "secret_argument": {type: string, description: "SecretArgument names a further argument, which takes the text of Credential or Env."}
+        "uri": {type: string, description: "URI is the resource that read_resource reads."}
+        "compare": {allOf: [{$ref: "#/components/schemas/card.Compare"}], description: "Compare applies to the calls that a step of an MCP app sets off."}
         "id": {type: string}
         "to_id": {type: string, description: "ToID is where a drag ends."}
     Acted:
@@ -1233,6 +1238,7 @@ components:
         "env": {type: object, additionalProperties: {type: string}, description: "Env holds the variables that fill steps name. The appliance never reads its own."}
         "fills": {type: array, items: {$ref: "#/components/schemas/Fill"}, description: "Fills name the real text of a card's steps that hold a stand-in."}
         "profile": {type: string, description: "Profile names a browser state that is restored before, and saved after."}
+        "mcp": {allOf: [{$ref: "#/components/schemas/MCPServer"}], description: "MCP names the server of an MCP app."}
         "redact": {allOf: [{$ref: "#/components/schemas/RedactRules"}], description: "Redact adds to the appliance's rules."}
     CardList:
       x-go-type: model.CardList
@@ -1571,6 +1577,8 @@ components:
         "outcomes": {type: array, items: {$ref: "#/components/schemas/card.Outcome"}}
         "has_positive_check": {type: boolean, description: "HasPositiveCheck tells whether the card can prove a fix."}
         "has_state": {type: boolean, description: "HasState tells whether the card holds a final state to restore."}
+        "mcp": {allOf: [{$ref: "#/components/schemas/card.MCPApp"}], description: "MCP is set for the card of an MCP app, and Calls holds what its server was asked and answered."}
+        "calls": {type: array, items: {$ref: "#/components/schemas/evidence.Call"}}
         "remaps": {type: array, items: {$ref: "#/components/schemas/card.Remap"}}
         "console": {type: array, items: {$ref: "#/components/schemas/card.ConsoleEntry"}}
         "redactions": {type: array, items: {$ref: "#/components/schemas/card.Redaction"}}
@@ -1586,6 +1594,15 @@ components:
         "step": {type: integer, description: "Step counts from 1; it is 0 for a problem of the whole journey."}
         "message": {type: string}
         "fix": {type: string}
+    MCPServer:
+      x-go-type: model.MCPServer
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "MCPServer is the real server of an MCP app, in place of the one that its scenario or card names."
+      type: object
+      properties:
+        "url": {type: string, description: "URL is a Streamable HTTP endpoint."}
+        "token": {type: string, description: "Token is sent to the server as a bearer token, and is kept nowhere."}
+        "stdio": {type: boolean, description: "Stdio takes the server that the caller lends through its tunnel."}
     MeasurementList:
       x-go-type: model.MeasurementList
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -1813,6 +1830,7 @@ components:
         "env": {type: object, additionalProperties: {type: string}, description: "Env holds the variables that fill steps name. The appliance never reads its own."}
         "fills": {type: array, items: {$ref: "#/components/schemas/Fill"}, description: "Fills name the real text of a card's steps that hold a stand-in."}
         "profile": {type: string, description: "Profile names a browser state that is restored before, and saved after."}
+        "mcp": {allOf: [{$ref: "#/components/schemas/MCPServer"}], description: "MCP names the server of an MCP app."}
         "redact": {allOf: [{$ref: "#/components/schemas/RedactRules"}], description: "Redact adds to the appliance's rules."}
     RunSummary:
       x-go-type: model.RunSummary
@@ -2151,12 +2169,13 @@ components:
         "env": {type: object, additionalProperties: {type: string}, description: "Env holds the variables that fill steps name. The appliance never reads its own."}
         "fills": {type: array, items: {$ref: "#/components/schemas/Fill"}, description: "Fills name the real text of a card's steps that hold a stand-in."}
         "profile": {type: string, description: "Profile names a browser state that is restored before, and saved after."}
+        "mcp": {allOf: [{$ref: "#/components/schemas/MCPServer"}], description: "MCP names the server of an MCP app."}
         "redact": {allOf: [{$ref: "#/components/schemas/RedactRules"}], description: "Redact adds to the appliance's rules."}
     card.Action:
       x-go-type: card.Action
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
       description: "Action is what a step does."
-      allOf: [{type: string, enum: ["goto", "click", "dblclick", "hover", "fill", "press", "select", "check", "uncheck", "scroll", "upload", "drag", "manual", "wait", "wait_for", "expect", "capture"]}]
+      allOf: [{type: string, enum: ["goto", "click", "dblclick", "hover", "fill", "press", "select", "check", "uncheck", "scroll", "upload", "drag", "manual", "call_tool", "read_resource", "wait", "wait_for", "expect", "capture"]}]
     card.Blob:
       x-go-type: card.Blob
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
@@ -2184,6 +2203,15 @@ components:
       properties:
         "at": {$ref: "#/components/schemas/card.Moment"}
         "size": {type: integer, format: int64}
+    card.Compare:
+      x-go-type: card.Compare
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "Compare says how a run holds a step's calls to an MCP server against the card's."
+      type: object
+      properties:
+        "results": {type: string, description: "Results is exact (the default), shape or none."}
+        "ignore": {type: array, items: {type: string}, description: "Ignore lists paths in a result, such as structuredContent.items[*].id."}
+        "uncounted": {type: array, items: {type: string}, description: "Uncounted lists the tools and resource URIs that may be called any number of times."}
     card.ConsoleEntry:
       x-go-type: card.ConsoleEntry
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
@@ -2269,6 +2297,23 @@ components:
         "code": {type: string, description: "Code is stable, such as missing_body, webrtc or closed_shadow_root."}
         "detail": {type: string}
         "blocks": {type: boolean, description: "Blocks is set when the card cannot replay at all."}
+    card.MCPApp:
+      x-go-type: card.MCPApp
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "MCPApp marks a card whose page is the host of an MCP server's widgets."
+      type: object
+      properties:
+        "url": {type: string, description: "URL is the server's Streamable HTTP endpoint. It is empty for a stdio server, whose command no card holds."}
+        "compare": {allOf: [{$ref: "#/components/schemas/card.Compare"}], description: "Compare applies to every step."}
+    card.MCPServer:
+      x-go-type: card.MCPServer
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "MCPServer is a scenario's MCP server. With neither URL nor Command, whoever runs the scenario names one."
+      type: object
+      properties:
+        "url": {type: string, description: "URL is the server's Streamable HTTP endpoint. It is empty for a stdio server, whose command no card holds."}
+        "compare": {allOf: [{$ref: "#/components/schemas/card.Compare"}], description: "Compare applies to every step."}
+        "command": {type: array, items: {type: string}, description: "Command is a stdio server's program and arguments. Only the command line reads it, from a local file: the appliance refuses a scenario that has one."}
     card.Message:
       x-go-type: card.Message
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
@@ -2362,6 +2407,7 @@ components:
         "description": {type: string}
         "observed": {type: string}
         "expected": {type: string}
+        "mcp": {allOf: [{$ref: "#/components/schemas/card.MCPServer"}], description: "MCP takes the place of URL in the scenario of an MCP app."}
         "steps": {type: array, items: {$ref: "#/components/schemas/card.Step"}}
     card.Source:
       x-go-type: card.Source
@@ -2409,6 +2455,11 @@ components:
         "state": {type: string, description: "State is visible, absent, enabled, disabled, checked or unchecked."}
         "request": {type: string, description: "Request makes Count the number of requests so far that fit this pattern."}
         "no_page_errors": {type: boolean}
+        "tool": {type: string, description: "Tool is called with Arguments, a JSON object."}
+        "arguments": {nullable: true}
+        "secret_argument": {type: string, description: "SecretArgument names a further argument, which takes the text of Credential or Env."}
+        "uri": {type: string, description: "URI is the resource that read_resource reads."}
+        "compare": {allOf: [{$ref: "#/components/schemas/card.Compare"}], description: "Compare applies to the calls that a step of an MCP app sets off."}
     card.StepStatus:
       x-go-type: card.StepStatus
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
@@ -2482,6 +2533,16 @@ components:
         "result": {allOf: [{$ref: "#/components/schemas/evidence.Likeness"}], description: "Result is absent until the run has ended, and when it broke."}
         "reason": {type: string, description: "Reason names the first difference, or says why there is no comparison."}
         "frames": {type: array, items: {$ref: "#/components/schemas/evidence.FrameDiff"}}
+    evidence.Blocked:
+      x-go-type: evidence.Blocked
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "Blocked is something that a widget's Content Security Policy kept from it."
+      type: object
+      required: ["url", "directive", "step"]
+      properties:
+        "url": {type: string, description: "URL is an address, or a word such as eval."}
+        "directive": {type: string}
+        "step": {type: integer}
     evidence.Box:
       x-go-type: evidence.Box
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
@@ -2493,10 +2554,30 @@ components:
         "y": {type: integer}
         "width": {type: integer}
         "height": {type: integer}
+    evidence.Call:
+      x-go-type: evidence.Call
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "Call is one request to an MCP server, by a step or by a widget."
+      type: object
+      required: ["step", "kind", "name", "ok"]
+      properties:
+        "step": {type: integer, description: "Step is the step that set it off: the last one that acted before it."}
+        "kind": {$ref: "#/components/schemas/evidence.CallKind"}
+        "name": {type: string, description: "Name is the tool's name, or the URI."}
+        "arguments": {nullable: true}
+        "ok": {type: boolean, description: "OK is set when the server gave a result that is not marked isError."}
+        "result": {nullable: true, description: "Result is the whole result. For a widget it is how the host drew it."}
+        "error": {type: string, description: "Error says why there is no result: a JSON-RPC error, or a server that failed."}
+        "widget": {type: string, description: "Widget is the URI of the tool's widget, or the resource's own if it is one."}
+    evidence.CallKind:
+      x-go-type: evidence.CallKind
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "CallKind is what a call to an MCP server asked for."
+      allOf: [{type: string, enum: ["tool", "resource", "widget"]}]
     evidence.Check:
       x-go-type: evidence.Check
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
-      description: "Check is the result of an expect step."
+      description: "Check is the result of an expect step, or of comparing a step's calls to an MCP server with the card's."
       type: object
       required: ["name", "status", "expected", "actual", "step"]
       properties:
@@ -2826,6 +2907,8 @@ components:
         "misses": {type: array, items: {$ref: "#/components/schemas/evidence.Miss"}}
         "console": {type: array, items: {$ref: "#/components/schemas/card.ConsoleEntry"}}
         "requests": {type: array, items: {$ref: "#/components/schemas/evidence.Request"}}
+        "calls": {type: array, items: {$ref: "#/components/schemas/evidence.Call"}, description: "Calls and Blocked are those of an MCP app."}
+        "blocked": {type: array, items: {$ref: "#/components/schemas/evidence.Blocked"}}
         "code": {type: array, items: {$ref: "#/components/schemas/evidence.Code"}, description: "Code lists the documents, scripts and styles that were delivered."}
         "overlays": {type: array, items: {$ref: "#/components/schemas/evidence.Delivery"}}
         "dialogs": {type: array, items: {$ref: "#/components/schemas/evidence.Dialog"}}
@@ -2855,10 +2938,11 @@ components:
         "name": {type: string}
         "status": {$ref: "#/components/schemas/card.StepStatus"}
         "error": {type: string, description: "Error is set only when the step stopped the run."}
+        "error_code": {type: string, description: "ErrorCode names the way in which an MCP server failed the step."}
         "start_ms": {type: number}
         "end_ms": {type: number}
         "url": {type: string, description: "URL is the page's address after the step."}
-        "picture": {type: string, description: "Picture and Snapshot are a PNG and the DOM after the step, with Options.Trace."}
+        "picture": {type: string, description: "Picture and Snapshot are a PNG and the DOM after the step, with Options.Trace or in an MCP app."}
         "snapshot": {type: string}
     redact.Kept:
       x-go-type: any

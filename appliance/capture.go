@@ -65,7 +65,7 @@ func (a *Appliance) openCapture(ctx context.Context, req model.CaptureRequest) (
 		s.onClose(func() { _ = r.parent.Close() })
 		s.view.Card, s.view.Name = r.parent.Summary.ID, r.parent.Summary.Name
 	} else {
-		s.view.Name = cmp.Or(req.Scenario.Name, hostOf(req.Scenario.URL))
+		s.view.Name = cmp.Or(req.Scenario.Name, hostOf(req.Scenario.URL), "MCP app")
 	}
 	unredacted, err := card.NewTempBlobs()
 	if err != nil {

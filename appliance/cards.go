@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/reprobox/reprobox/appliance/internal/mcpapp"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore"
 	"github.com/reprobox/reprobox/cardstore/card"
@@ -70,10 +71,14 @@ func (a *Appliance) InspectCard(ctx context.Context, id string) (model.Inspectio
 	c := opened.Card
 	summary := summaryOf(opened.Summary)
 	summary.Name, summary.URL, summary.Bug, summary.Change = c.Name, c.URL, c.Bug, c.Change // A summary clips long text.
+	calls, err := mcpapp.RecordedCalls(c, opened)
+	if err != nil {
+		return model.Inspection{}, err
+	}
 	return model.Inspection{
 		CardSummary: summary, Origin: c.Origin, Environment: c.Environment, StartTime: c.StartTime,
 		Support: c.Support(), Journey: orEmpty(c.Journey), Outcomes: c.Outcomes,
-		HasPositiveCheck: c.HasPositiveCheck(), HasState: c.Final != nil,
+		HasPositiveCheck: c.HasPositiveCheck(), HasState: c.Final != nil, MCP: c.MCP, Calls: calls,
 		Remaps: c.Remaps, Console: c.Console, Redactions: c.Redactions, Picture: c.Picture,
 	}, nil
 }

@@ -1,6 +1,7 @@
 package appliance
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -20,7 +21,7 @@ import (
 func (a *Appliance) withRealText(ctx context.Context, steps []card.Step, backend model.Backend) ([]card.Step, []redact.Secret, error) {
 	steps = slices.Clone(steps)
 	for _, fill := range backend.Fills {
-		if fill.Step < 1 || fill.Step > len(steps) || steps[fill.Step-1].Action != card.Fill || (fill.Credential == "") == (fill.Env == "") {
+		if fill.Step < 1 || fill.Step > len(steps) || steps[fill.Step-1].Action != card.Fill && steps[fill.Step-1].SecretArgument == "" || (fill.Credential == "") == (fill.Env == "") {
 			return nil, nil, invalid(model.CodeBadOptions, "step %d cannot be filled; name a fill step, and either a credential or a variable", fill.Step)
 		}
 		steps[fill.Step-1].Credential, steps[fill.Step-1].Env = fill.Credential, fill.Env
@@ -63,6 +64,8 @@ func refuseStandIns(c *card.Card, o *stage.CaptureOptions) error {
 	}
 	for i, step := range o.Journey {
 		switch {
+		case holdsStandIn(c, step.URI) || argumentsHoldStandIn(c, step.Arguments):
+			return invalid(model.CodeSecretNeeded, `step %d (%s) would send a stand-in for a secret; capture it with "secret_argument" and "env" or "credential"`, i+1, step.Action)
 		case step.Action.Watches() || step.Value == nil || step.Credential != "" || step.Env != "" || !holdsStandIn(c, *step.Value):
 		case step.Action == card.Fill:
 			return invalid(model.CodeSecretNeeded, "step %d (%s) would type a stand-in; name its real text with --fill %d=credential:NAME or --fill %d=env:VARIABLE",
@@ -79,6 +82,18 @@ func refuseStandIns(c *card.Card, o *stage.CaptureOptions) error {
 		err = invalid(model.CodeSecretNeeded, "the card starts signed in, with stand-ins for its cookies or tokens; name a signed-in browser state with --profile NAME")
 	}
 	return err
+}
+
+func argumentsHoldStandIn(c *card.Card, arguments json.RawMessage) bool {
+	for values := json.NewDecoder(bytes.NewReader(arguments)); ; {
+		token, err := values.Token()
+		if err != nil {
+			return false
+		}
+		if text, isText := token.(string); isText && holdsStandIn(c, text) {
+			return true
+		}
+	}
 }
 
 // holdsStandIn finds a short stand-in only when it is the whole text.

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/reprobox/reprobox/appliance/internal/mcpapp"
 	"github.com/reprobox/reprobox/appliance/internal/stage"
 	"github.com/reprobox/reprobox/appliance/internal/symptom"
 	"github.com/reprobox/reprobox/appliance/internal/variant"
@@ -129,6 +130,11 @@ func (h *hardening) variants(e *experiment) ([]variant.Variant, error) {
 	if err != nil {
 		return nil, err
 	}
+	derived.Variants = slices.DeleteFunc(derived.Variants, func(v variant.Variant) bool {
+		return slices.ContainsFunc(v.Overlays, func(o evidence.Overlay) bool {
+			return o.Exchange != nil && !mcpapp.ReachesWidget(h.opened.Card, *o.Exchange, v.Kind == model.FailureVariant)
+		})
+	})
 	for _, note := range derived.Notes {
 		e.note("%s", note)
 	}

@@ -55,7 +55,9 @@ func movedOutcomes(c *card.Card, journey []card.Step, partner []int) []card.Outc
 		for len(outcomes) < now {
 			outcomes = append(outcomes, card.Outcome{Status: card.StepSkipped, StartMS: end, EndMS: end})
 		}
-		if !reflect.DeepEqual(c.Journey[old], journey[now]) {
+		// How calls are compared has no part in what the capture did.
+		captured := c.Journey[old]
+		if captured.Compare = journey[now].Compare; !reflect.DeepEqual(captured, journey[now]) {
 			outcome.Status, outcome.Error = card.StepSkipped, ""
 		}
 		outcomes, end = append(outcomes, outcome), outcome.EndMS

@@ -104,6 +104,9 @@ func (a *Appliance) ExportPlaywright(ctx context.Context, cardID string, w io.Wr
 		return err
 	}
 	defer opened.Close()
+	if err := refuseMCP(opened.Card, "and Playwright has no steps that call a server's tools; run the card itself in CI, or export it as a scenario"); err != nil {
+		return err
+	}
 	archive := zip.NewWriter(w)
 	warnings, err := journey.Playwright(opened.Card, opened, archive.Create)
 	if err != nil {

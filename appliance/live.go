@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/reprobox/reprobox/appliance/internal/guard"
+	"github.com/reprobox/reprobox/appliance/internal/mcpapp"
 	"github.com/reprobox/reprobox/appliance/internal/redact"
 	"github.com/reprobox/reprobox/appliance/internal/stage"
 	"github.com/reprobox/reprobox/appliance/model"
@@ -60,7 +61,10 @@ func (a *Appliance) planLive(ctx context.Context, req liveRequest, base *cardsto
 		if err := s.Validate(); err != nil {
 			return nil, invalid(model.CodeBadScenario, "scenario: %v", err)
 		}
-		if base != nil && originOf(s.URL) != originOf(held.URL) {
+		if base != nil && (s.MCP == nil) != (held.MCP == nil) {
+			return nil, invalid(model.CodeBadScenario, "only one of the scenario and the card is an MCP app's; capture the scenario as a new card")
+		}
+		if base != nil && s.MCP == nil && originOf(s.URL) != originOf(held.URL) {
 			return nil, invalid(model.CodeBadScenario, "the scenario opens %s, and the card can use only answers from %s; open that, and bring other code with --app",
 				originOf(s.URL), originOf(held.URL))
 		}
@@ -69,7 +73,10 @@ func (a *Appliance) planLive(ctx context.Context, req liveRequest, base *cardsto
 			o.Environment = s.Environment()
 		}
 	}
-	var err error
+	err := aimAtMCP(o, req, held)
+	if err != nil {
+		return nil, err
+	}
 	if o.Files, err = withFiles(held.Files, blobs, req.files); err != nil {
 		return nil, err
 	}
@@ -97,7 +104,12 @@ func (a *Appliance) connectLive(ctx context.Context, p *livePlan, req liveReques
 	p.reach.pageOrigins = req.PageOrigins
 	o := &p.options
 	o.Dial, o.Proxy, o.AllowPage, o.App = p.reach.dial, p.reach.policy.Proxy, p.reach.mayOpen, p.reach.app
-	if err = p.reach.mayOpen(o.URL); err == nil {
+	if o.MCP != nil {
+		err = p.bridge(req.MCP)
+	} else {
+		err = p.reach.mayOpen(o.URL)
+	}
+	if err == nil {
 		err = p.reach.probe(ctx, req.options)
 	}
 	if err != nil {
@@ -150,6 +162,11 @@ func (a *Appliance) runLive(ctx context.Context, req model.RunRequest) (_ eviden
 	}
 	defer plan.reach.close()
 	defer func() { err = withoutSecrets(err, plan.rules, plan.known) }()
+	if base != nil && base.Card.MCP != nil {
+		if plan.options.Recording, err = mcpapp.NewRecording(base.Card, base); err != nil {
+			return evidence.Run{}, err
+		}
+	}
 	ctx, stop := a.bounded(ctx, plan.reach, plan.waits())
 	defer stop()
 	st, err := a.engine.Capture(ctx, plan.options)

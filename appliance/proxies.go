@@ -58,6 +58,9 @@ func (a *Appliance) startProxy(ctx context.Context, opened *cardstore.OpenedCard
 	if err := a.checkReplay(ctx, opened, model.RunRequest{Options: req.Options, Tunnel: req.Tunnel}); err != nil {
 		return model.Proxy{}, err
 	}
+	if err := refuseMCP(opened.Card, "whose steps a browser of your own cannot play; use `reprobox open` without --headed, or `reprobox run`"); err != nil {
+		return model.Proxy{}, err
+	}
 	view, err := describeProxy(opened.Card, req.Options.State)
 	if err != nil {
 		return view, err

@@ -39,6 +39,10 @@ func checkAnswers(c *card.Card, bodies card.Blobs, options evidence.Options) err
 func (a *Appliance) checkReplay(ctx context.Context, opened *cardstore.OpenedCard, req model.RunRequest) error {
 	c, options := opened.Card, req.Options
 	switch {
+	case options.State && c.MCP != nil:
+		return refuseMCP(c, "whose widget only its steps can draw; run it without --state")
+	case req.MCP != nil:
+		return invalid(model.CodeBadOptions, "an MCP server was named, and a frozen run has none; set live, or leave it out")
 	case options.State && c.Final == nil:
 		return invalid(model.CodeBadOptions, "the card holds no final state: it was imported, or its steps were edited; run it without --state")
 	case req.Profile != "" || len(req.Fills) > 0 || len(req.Files) > 0:

@@ -111,7 +111,7 @@ func editedJourney(journey []card.Step, req model.RevisionRequest) ([]card.Step,
 // names its source gets the stand-in that the card has for that source.
 func (a *Appliance) refuseNewSecrets(c *card.Card, journey []card.Step) error {
 	for i, step := range journey {
-		if step.Action != card.Fill || slices.ContainsFunc(c.Journey, func(old card.Step) bool { return reflect.DeepEqual(old, step) }) {
+		if step.Action != card.Fill && step.Action != card.CallTool && step.Action != card.ReadResource || slices.ContainsFunc(c.Journey, func(old card.Step) bool { return reflect.DeepEqual(old, step) }) {
 			continue
 		}
 		if step.Credential != "" || step.Env != "" {
@@ -128,6 +128,12 @@ func (a *Appliance) refuseNewSecrets(c *card.Card, journey []card.Step) error {
 		found, err := redact.Find(&card.Card{Journey: []card.Step{step}}, &card.MemoryBlobs{}, a.config.Redact, nil)
 		if err != nil {
 			return err
+		}
+		if step.Action != card.Fill {
+			if slices.ContainsFunc(found.Secrets(), func(s redact.Secret) bool { return !holdsStandIn(c, s.Value) }) {
+				return invalid(model.CodeBadStep, "step %d would put a secret in the card; run the new journey with `capture --update`", i+1)
+			}
+			continue
 		}
 		typedSecretThere := slices.ContainsFunc(c.Journey, func(old card.Step) bool {
 			return old.Action == card.Fill && old.Value != nil && reflect.DeepEqual(old.Element, step.Element) && holdsStandIn(c, *old.Value)

@@ -119,7 +119,7 @@ func (c *call) bodyStart(card string, exchange client.Exchange) string {
 
 type inspectRunInput struct {
 	Run  string `json:"run" jsonschema:"A run's id, or a stage for its evidence so far"`
-	Part string `json:"part,omitempty" enum:"steps,checks,console,requests,misses,frames,outline,code,dialogs,downloads,warnings"`
+	Part string `json:"part,omitempty" enum:"steps,checks,console,requests,calls,misses,frames,outline,code,dialogs,downloads,warnings"`
 	paging
 }
 
@@ -143,6 +143,8 @@ var inspectRun = define(tool{
 		return brief.PageOf(brief.Messages(run.Console, text), in.Offset), nil
 	case "requests":
 		return brief.PageOf(brief.Each(run.Requests, brief.AnswerOf), in.Offset), nil
+	case "calls":
+		return brief.PageOf(brief.Calls(run.Calls, text), in.Offset), nil
 	case "misses":
 		return brief.PageOf(brief.Misses(run.Misses, text), in.Offset), nil
 	case "frames":

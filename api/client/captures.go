@@ -11,6 +11,7 @@ type (
 	CaptureRequest = model.CaptureRequest
 	Backend        = model.Backend
 	Fill           = model.Fill
+	MCPServer      = model.MCPServer
 	RedactRules    = model.RedactRules
 	Review         = model.Review
 	Draft          = model.Draft
@@ -21,7 +22,7 @@ type (
 // draft, to be saved or discarded. Unless req names a tunnel, it lends this
 // machine's loopback for as long as it takes.
 func (c *Client) Capture(ctx context.Context, req CaptureRequest) (Draft, error) {
-	release, err := c.lendFor(ctx, &req.Tunnel, Options{App: req.App, Live: true})
+	release, err := c.lendWith(ctx, &req.Tunnel, Options{App: req.App, Live: true}, &req.Backend)
 	if err != nil {
 		return Draft{}, err
 	}

@@ -20,7 +20,7 @@ type (
 // URLOptional lets a scenario leave out its url, as the journey of an import may.
 const URLOptional = card.URLOptional
 
-// Actions lists what a step can do.
+// Actions lists what a step can do on a page.
 func Actions() []Action {
 	return []Action{
 		card.Goto, card.Click, card.DblClick, card.Hover, card.Fill, card.Press, card.Select, card.Check, card.Uncheck,

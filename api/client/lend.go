@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/reprobox/reprobox/api/client/internal/stdio"
 	"github.com/reprobox/reprobox/api/tunnel"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/card"
@@ -17,6 +18,7 @@ import (
 type Tunnel struct {
 	lender *tunnel.Lender
 	folder *folder
+	server *stdio.Server
 }
 
 // ID is what a request gives as its Tunnel.
@@ -35,6 +37,9 @@ func (t *Tunnel) Close() {
 	if t.lender != nil {
 		_ = t.lender.Close()
 	}
+	if t.server != nil {
+		t.server.Close()
+	}
 	if t.folder != nil {
 		_ = t.folder.root.Close()
 	}
@@ -44,10 +49,15 @@ func (t *Tunnel) Close() {
 // the routes' servers. With Live, as for a capture, it lends every port of the
 // loopback. It returns nil when there is nothing to lend.
 func (c *Client) Lend(ctx context.Context, options Options) (*Tunnel, error) {
+	return c.lend(ctx, options, nil)
+}
+
+// lend also lends the command of a stdio server.
+func (c *Client) lend(ctx context.Context, options Options, server *MCPServer) (*Tunnel, error) {
 	if c.lendsNothing {
 		return nil, nil
 	}
-	t, offer := &Tunnel{}, tunnel.Offer{AllLoopback: options.Live}
+	t, offer := &Tunnel{}, tunnel.Offer{AllLoopback: options.Live, Handlers: map[string]http.Handler{}}
 	for _, route := range options.Routes {
 		if route.To != Block {
 			offer.Hosts = append(offer.Hosts, route.To)
@@ -66,7 +76,14 @@ func (c *Client) Lend(ctx context.Context, options Options) (*Tunnel, error) {
 		if t.folder, err = openFolder(options.App); err != nil {
 			return nil, err
 		}
-		offer.Handlers = map[string]http.Handler{model.FolderName: t.folder}
+		offer.Handlers[model.FolderName] = t.folder
+	}
+	if server != nil && len(server.Command) > 0 {
+		if t.server, err = stdio.New(server.Command, server.Dir); err != nil {
+			t.Close()
+			return nil, inputErrorf("the MCP server cannot be started: %w; check its command", err)
+		}
+		offer.Handlers[model.StdioName] = t.server
 	}
 	if !offer.AllLoopback && len(offer.Hosts)+len(offer.Handlers) == 0 {
 		return nil, nil
@@ -85,10 +102,19 @@ func (c *Client) Lend(ctx context.Context, options Options) (*Tunnel, error) {
 
 // lendFor fills in a request's tunnel unless the caller has.
 func (c *Client) lendFor(ctx context.Context, id *string, options Options) (release func(), err error) {
+	return c.lendWith(ctx, id, options, &Backend{})
+}
+
+// lendWith is lendFor for a request that may meet a real backend, which learns that a command is lent and never which.
+func (c *Client) lendWith(ctx context.Context, id *string, options Options, backend *Backend) (release func(), err error) {
 	var t *Tunnel
 	if *id == "" {
-		t, err = c.Lend(ctx, options)
+		t, err = c.lend(ctx, options, backend.MCP)
 		*id = t.ID()
+	}
+	if t != nil && t.server != nil {
+		lent := *backend.MCP
+		lent.Stdio, backend.MCP = true, &lent
 	}
 	return t.Close, err
 }

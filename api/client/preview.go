@@ -53,7 +53,7 @@ func PreviewCard(content io.Reader) (_ *Preview, err error) {
 			Bug: c.Bug, Source: c.Source, Steps: len(c.Journey), Exchanges: len(c.Exchanges), Level: c.Support().Level, Size: size,
 		},
 		Origin: c.Origin, Environment: c.Environment, StartTime: c.StartTime, Support: c.Support(), Journey: c.Journey,
-		Outcomes: c.Outcomes, HasPositiveCheck: c.HasPositiveCheck(), HasState: c.Final != nil,
+		Outcomes: c.Outcomes, HasPositiveCheck: c.HasPositiveCheck(), HasState: c.Final != nil, MCP: c.MCP,
 		Remaps: c.Remaps, Console: c.Console, Redactions: c.Redactions, Picture: c.Picture,
 	}
 	for _, step := range c.Journey {

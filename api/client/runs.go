@@ -27,7 +27,7 @@ const (
 func (c *Client) Run(ctx context.Context, req RunRequest) (Run, error) {
 	lent := req.Options
 	lent.Live = lent.Live || req.Scenario != nil
-	release, err := c.lendFor(ctx, &req.Tunnel, lent)
+	release, err := c.lendWith(ctx, &req.Tunnel, lent, &req.Backend)
 	if err != nil {
 		return Run{}, err
 	}

@@ -98,8 +98,12 @@ func (c *Client) ExportScenario(ctx context.Context, id string) (io.ReadCloser, 
 	encoder := json.NewEncoder(&file)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
+	var server *card.MCPServer
+	if in.MCP != nil {
+		in.URL, server = "", &card.MCPServer{MCPApp: *in.MCP}
+	}
 	err = encoder.Encode(card.Scenario{
-		Name: in.Name, URL: in.URL, Steps: in.Journey,
+		Name: in.Name, URL: in.URL, MCP: server, Steps: in.Journey,
 		Viewport: env.Viewport, TimeZone: env.TimeZone, Locale: env.Locale, ColorScheme: env.ColorScheme,
 		Description: in.Bug.Description, Observed: in.Bug.Observed, Expected: in.Bug.Expected,
 	})

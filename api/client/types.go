@@ -21,6 +21,8 @@ type (
 	Miss        = evidence.Miss
 	Request     = evidence.Request
 	Measurement = evidence.Measurement
+	Call        = evidence.Call
+	Blocked     = evidence.Blocked
 )
 
 // The states of a run.

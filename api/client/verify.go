@@ -27,7 +27,7 @@ const (
 // Verify runs a card on its captured code and on req.Options.App, and waits for
 // the verdict. It lends and cancels as [Client.Run] does.
 func (c *Client) Verify(ctx context.Context, req VerifyRequest) (Verification, error) {
-	release, err := c.lendFor(ctx, &req.Tunnel, req.Options)
+	release, err := c.lendWith(ctx, &req.Tunnel, req.Options, &req.Backend)
 	if err != nil {
 		return Verification{}, err
 	}

@@ -38,6 +38,8 @@ type filmView struct {
 	DOM     bool
 	CanOpen bool
 
+	// Calls are those that the shown step of an MCP app set off.
+	Calls    []evidence.Call
 	Requests rows[filmRequest]
 	Console  rows[card.ConsoleEntry]
 
@@ -76,6 +78,7 @@ func (f filmSource) view(c echo.Context) filmView {
 	}
 	v.DOM = c.QueryParam("view") == "dom" && v.Shown.Snapshot != ""
 	v.Requests, v.Console = f.requestRows(v.Shown.N), f.consoleRows(v.Shown.N)
+	v.Calls = f.callRows(v.Shown.N)
 	if f.notes != nil {
 		v.NoteRun = v.Shown.run
 		v.Notes = slices.DeleteFunc(slices.Clone(f.notes.Annotations), func(n model.Annotation) bool {
@@ -88,6 +91,9 @@ func (f filmSource) view(c echo.Context) filmView {
 // steps begins with step 0, the opening of the page.
 func (f filmSource) steps() []filmStep {
 	steps := []filmStep{{Text: "open " + cmp.Or(f.card.URL, "the page"), URL: f.card.URL, Status: card.StepOK}}
+	if f.card.MCP != nil {
+		steps[0].Text = "open the MCP host"
+	}
 	for i := range max(len(f.card.Journey), len(f.told.Steps)) {
 		step := filmStep{N: i + 1, Status: card.StepSkipped}
 		if f.hasRun() && i < len(f.told.Steps) {

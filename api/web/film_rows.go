@@ -55,6 +55,14 @@ func (f filmSource) consoleRows(step int) rows[card.ConsoleEntry] {
 	return rowsOf(f.console(), step, func(e card.ConsoleEntry) (card.ConsoleEntry, int) { return e, e.Step })
 }
 
+func (f filmSource) callRows(step int) []evidence.Call {
+	calls := f.told.Calls
+	if !f.hasRun() {
+		calls = f.card.Calls
+	}
+	return rowsOf(calls, step, func(c evidence.Call) (evidence.Call, int) { return c, c.Step }).Own
+}
+
 func (f filmSource) requestRows(step int) rows[filmRequest] {
 	requests := f.told.Requests
 	if !f.hasRun() {

@@ -26,6 +26,8 @@ type Backend struct {
 	Fills []Fill `json:"fills,omitempty"`
 	// Profile names a browser state that is restored before, and saved after.
 	Profile string `json:"profile,omitempty"`
+	// MCP names the server of an MCP app.
+	MCP *MCPServer `json:"mcp,omitempty"`
 	// Redact adds to the appliance's rules.
 	Redact RedactRules `json:"redact,omitzero"`
 }

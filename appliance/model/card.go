@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/cardstore/evidence"
 )
 
 // CardSummary is a card as a list shows it.
@@ -49,6 +50,10 @@ type Inspection struct {
 	HasPositiveCheck bool `json:"has_positive_check"`
 	// HasState tells whether the card holds a final state to restore.
 	HasState bool `json:"has_state"`
+
+	// MCP is set for the card of an MCP app, and Calls holds what its server was asked and answered.
+	MCP   *card.MCPApp    `json:"mcp,omitempty"`
+	Calls []evidence.Call `json:"calls,omitempty"`
 
 	Remaps     []card.Remap        `json:"remaps,omitempty"`
 	Console    []card.ConsoleEntry `json:"console,omitempty"`

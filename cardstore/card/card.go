@@ -26,6 +26,8 @@ type Card struct {
 
 	// URL is opened before the first step.
 	URL string `json:"url"`
+	// MCP is set when that page is the host of an MCP app.
+	MCP *MCPApp `json:"mcp,omitempty"`
 	// Origin is where the journey's pages ran, after redirects.
 	Origin      string      `json:"origin"`
 	Environment Environment `json:"environment"`

@@ -21,7 +21,9 @@ type Scenario struct {
 	Description string   `json:"description,omitempty"`
 	Observed    string   `json:"observed,omitempty"`
 	Expected    string   `json:"expected,omitempty"`
-	Steps       []Step   `json:"steps"`
+	// MCP takes the place of URL in the scenario of an MCP app.
+	MCP   *MCPServer `json:"mcp,omitempty"`
+	Steps []Step     `json:"steps"`
 }
 
 // ScenarioOption relaxes a rule for scenarios.
@@ -111,7 +113,13 @@ func (s *Scenario) Validate(options ...ScenarioOption) error {
 }
 
 func (s *Scenario) check(urlOptional bool) *Error {
-	if s.URL != "" || !urlOptional {
+	if s.MCP != nil {
+		if err := s.checkServer(); err != nil {
+			return err
+		}
+	} else if i := slices.IndexFunc(s.Steps, func(step Step) bool { return step.Action.callsServer() }); i >= 0 && !urlOptional {
+		return s.Steps[i].checkFit(false).under(fmt.Sprintf("steps[%d]", i))
+	} else if s.URL != "" || !urlOptional {
 		if err := checkURL("url", s.URL); err != nil {
 			return err
 		}
@@ -120,7 +128,12 @@ func (s *Scenario) check(urlOptional bool) *Error {
 		return err
 	}
 	for i, step := range s.Steps {
-		if err := step.check(); err != nil {
+		err := step.check()
+		// Steps alone may be meant for either kind of card.
+		if err == nil && (s.MCP != nil || s.URL != "") {
+			err = step.checkFit(s.MCP != nil)
+		}
+		if err != nil {
 			err.Cause = fmt.Sprintf("%s (step %d)", err.Cause, i+1)
 			return err.under(fmt.Sprintf("steps[%d]", i))
 		}

@@ -1,5 +1,7 @@
 package card
 
+import "encoding/json"
+
 // Action is what a step does.
 type Action string
 
@@ -18,6 +20,12 @@ const (
 	Upload   Action = "upload"
 	Drag     Action = "drag"
 	Manual   Action = "manual"
+)
+
+// Actions that ask an MCP app's server, and draw the widget that comes with its answer.
+const (
+	CallTool     Action = "call_tool"
+	ReadResource Action = "read_resource"
 )
 
 // Actions that only watch.
@@ -72,6 +80,16 @@ type Step struct {
 	// Request makes Count the number of requests so far that fit this pattern.
 	Request      string `json:"request,omitempty"`
 	NoPageErrors bool   `json:"no_page_errors,omitempty"`
+
+	// Tool is called with Arguments, a JSON object.
+	Tool      string          `json:"tool,omitempty"`
+	Arguments json.RawMessage `json:"arguments,omitempty"`
+	// SecretArgument names a further argument, which takes the text of Credential or Env.
+	SecretArgument string `json:"secret_argument,omitempty"`
+	// URI is the resource that read_resource reads.
+	URI string `json:"uri,omitempty"`
+	// Compare applies to the calls that a step of an MCP app sets off.
+	Compare *Compare `json:"compare,omitempty"`
 }
 
 // DefaultTimeoutMS is how long a step waits unless it says otherwise.

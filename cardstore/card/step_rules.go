@@ -11,7 +11,7 @@ const MaxWaitMS = 24 * 60 * 60 * 1000
 
 // Actions lists every action.
 func Actions() []Action {
-	return []Action{Goto, Click, DblClick, Hover, Fill, Press, Select, Check, Uncheck, Scroll, Upload, Drag, Manual, Wait, WaitFor, Expect, Capture}
+	return []Action{Goto, Click, DblClick, Hover, Fill, Press, Select, Check, Uncheck, Scroll, Upload, Drag, Manual, Wait, WaitFor, Expect, Capture, CallTool, ReadResource}
 }
 
 // States lists what a step's state may be.
@@ -41,6 +41,9 @@ var actionFields = map[Action]string{
 	WaitFor:  elementFields + "state",
 	Expect:   elementFields + "text contains value count state request no_page_errors",
 	Capture:  "full_page",
+
+	CallTool:     "tool arguments secret_argument credential env value",
+	ReadResource: "uri",
 }
 
 // Validate returns an [*Error] when the step lacks a field that its action
@@ -61,6 +64,12 @@ func (s Step) check() *Error {
 		}
 	}
 	if err := s.checkNumbers(); err != nil {
+		return err
+	}
+	if s.Compare != nil && s.Action.Watches() {
+		return invalid("compare", "move it to the step that acts", "%s sets off no calls", s.Action)
+	}
+	if err := s.Compare.check(); err != nil {
 		return err
 	}
 	if s.State != "" {
@@ -95,6 +104,7 @@ func (s Step) fields() []string {
 		{"x", s.X != nil}, {"y", s.Y != nil}, {"ms", s.MS != 0}, {"full_page", s.FullPage},
 		{"text", s.Text != nil}, {"contains", s.Contains != nil}, {"value", s.Value != nil}, {"count", s.Count != nil},
 		{"state", s.State != ""}, {"request", s.Request != ""}, {"no_page_errors", s.NoPageErrors},
+		{"tool", s.Tool != ""}, {"arguments", len(s.Arguments) > 0}, {"secret_argument", s.SecretArgument != ""}, {"uri", s.URI != ""},
 	} {
 		if f.set {
 			set = append(set, f.name)
@@ -123,6 +133,8 @@ func (s Step) checkNeeds() *Error {
 		return invalid(field, "add "+example, "%s needs %q", s.Action, field)
 	}
 	switch {
+	case s.Action.callsServer():
+		return s.checkCall()
 	case s.Action == Goto:
 		return checkURL("value", s.value())
 	case s.Action == Fill && s.Credential != "" && s.Env != "":

@@ -17,6 +17,9 @@ func (s Step) String() string {
 	if s.Named() {
 		add("%s", s.Describe())
 	}
+	if name := s.Tool + s.URI; name != "" {
+		add("%s", plain(name))
+	}
 	switch {
 	case s.Credential != "":
 		add("with credential %s", quote(s.Credential))

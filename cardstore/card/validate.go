@@ -1,6 +1,7 @@
 package card
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
@@ -69,6 +70,11 @@ func (c *Card) checkPages() *Error {
 	if c.URL == "" && !blocked {
 		return checkURL("url", "")
 	}
+	if c.MCP != nil {
+		if err := c.MCP.check(); err != nil {
+			return err
+		}
+	}
 	pages := [][2]string{{"url", c.URL}, {"origin", c.Origin}}
 	for i, state := range []*State{c.Initial, c.Final} {
 		if state == nil {
@@ -96,7 +102,7 @@ func (c *Card) checkJourney() *Error {
 	}
 	for i, step := range c.Journey {
 		place := fmt.Sprintf("journey[%d]", i)
-		if err := step.check(); err != nil {
+		if err := cmp.Or(step.check(), step.checkFit(c.MCP != nil)); err != nil {
 			return err.under(place)
 		}
 		if step.Action != Upload {

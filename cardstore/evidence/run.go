@@ -54,6 +54,9 @@ type Run struct {
 	Console  []card.ConsoleEntry `json:"console"`
 	Requests []Request           `json:"requests"`
 
+	// Calls and Blocked are those of an MCP app.
+	Calls   []Call    `json:"calls,omitempty"`
+	Blocked []Blocked `json:"blocked,omitempty"`
 	// Code lists the documents, scripts and styles that were delivered.
 	Code      []Code     `json:"code,omitempty"`
 	Overlays  []Delivery `json:"overlays,omitempty"`
@@ -92,12 +95,14 @@ type Step struct {
 	Name   string          `json:"name,omitempty"`
 	Status card.StepStatus `json:"status"`
 	// Error is set only when the step stopped the run.
-	Error   string  `json:"error,omitempty"`
-	StartMS float64 `json:"start_ms,omitempty"`
-	EndMS   float64 `json:"end_ms,omitempty"`
+	Error string `json:"error,omitempty"`
+	// ErrorCode names the way in which an MCP server failed the step.
+	ErrorCode string  `json:"error_code,omitempty"`
+	StartMS   float64 `json:"start_ms,omitempty"`
+	EndMS     float64 `json:"end_ms,omitempty"`
 	// URL is the page's address after the step.
 	URL string `json:"url,omitempty"`
-	// Picture and Snapshot are a PNG and the DOM after the step, with Options.Trace.
+	// Picture and Snapshot are a PNG and the DOM after the step, with Options.Trace or in an MCP app.
 	Picture  string `json:"picture,omitempty"`
 	Snapshot string `json:"snapshot,omitempty"`
 }
@@ -111,7 +116,7 @@ const (
 	Fail CheckStatus = "fail"
 )
 
-// Check is the result of an expect step.
+// Check is the result of an expect step, or of comparing a step's calls to an MCP server with the card's.
 type Check struct {
 	Name     string      `json:"name"`
 	Status   CheckStatus `json:"status"`

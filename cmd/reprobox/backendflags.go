@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"net/url"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +20,7 @@ type backendFlags struct {
 	allowHosts []string
 	fills      []string
 	profile    string
+	server     serverFlags
 }
 
 func (b *backendFlags) addFlags(cmd *cobra.Command) {
@@ -25,15 +28,29 @@ func (b *backendFlags) addFlags(cmd *cobra.Command) {
 	flags.StringSliceVar(&b.allowHosts, "allow-host", nil, "let pages open this `host` too; *.example.com names its subdomains")
 	flags.StringArrayVar(&b.fills, "fill", nil, "name a fill step's real text, as `STEP=SOURCE`: 2=credential:NAME or 2=env:VARIABLE")
 	flags.StringVar(&b.profile, "profile", "", "start from the browser state of this `name`, and save it afterwards")
+	b.server.addFlags(cmd)
 }
 
 // forScenario also allows the host of the scenario's URL, which the user wrote.
-func (b *backendFlags) forScenario(c *cli, scenario *card.Scenario) (client.Backend, error) {
+// It takes an MCP server's command out of the scenario at path, to be run here.
+func (b *backendFlags) forScenario(c *cli, scenario *card.Scenario, path string) (client.Backend, error) {
 	backend, err := b.forJourney(c, scenario.Steps)
-	if u, parseErr := url.Parse(scenario.URL); parseErr == nil && u.Hostname() != "" {
-		backend.AllowHosts = append(backend.AllowHosts, u.Hostname())
+	allowHostOf(&backend, scenario.URL)
+	if server := scenario.MCP; server != nil {
+		allowHostOf(&backend, server.URL)
+		if server.Command != nil && b.server.url == "" && b.server.command == "" {
+			backend.MCP = cmp.Or(backend.MCP, &client.MCPServer{})
+			backend.MCP.Command, backend.MCP.Dir = server.Command, filepath.Dir(path)
+		}
+		server.Command = nil
 	}
 	return backend, err
+}
+
+func allowHostOf(backend *client.Backend, address string) {
+	if u, err := url.Parse(address); err == nil && u.Hostname() != "" {
+		backend.AllowHosts = append(backend.AllowHosts, u.Hostname())
+	}
 }
 
 // forJourney allows no host of a card's own: a card may come from anyone.
@@ -43,6 +60,11 @@ func (b *backendFlags) forJourney(c *cli, journey []card.Step) (client.Backend, 
 		Profile:    b.profile,
 		Redact:     c.config.Redact,
 		Env:        map[string]string{},
+	}
+	allowHostOf(&backend, b.server.url)
+	var err error
+	if backend.MCP, err = b.server.resolve(c); err != nil {
+		return backend, err
 	}
 	variables := make([]string, len(journey))
 	for i, step := range journey {

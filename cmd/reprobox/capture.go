@@ -54,7 +54,7 @@ func (c *cli) capture(ctx context.Context, args []string, f *captureFlags) error
 		if req.Scenario, req.Files, err = client.ReadScenario(c.path(args[0])); err != nil {
 			return err
 		}
-		if req.Backend, err = f.backend.forScenario(c, req.Scenario); err != nil {
+		if req.Backend, err = f.backend.forScenario(c, req.Scenario, c.path(args[0])); err != nil {
 			return err
 		}
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/reprobox/reprobox/api/client"
 	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/cardstore/evidence"
 	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
 )
 
@@ -50,7 +52,11 @@ func (c *cli) printInspection(in client.Inspection) {
 	add("bug", in.Bug.Description)
 	add("observed", in.Bug.Observed)
 	add("expected", in.Bug.Expected)
-	add("url", in.URL)
+	if in.MCP != nil {
+		add("mcp server", cmp.Or(in.MCP.URL, "stdio; a live run needs --mcp-command"))
+	} else {
+		add("url", in.URL)
+	}
 	add("made", fmt.Sprintf("%s by %s", localTime(in.StartTime), in.Source))
 	add("browser", fmt.Sprintf("%d x %d, %s, %s, %s", env.Viewport.Width, env.Viewport.Height, env.Locale, env.TimeZone, env.ColorScheme))
 	holds := []string{term.Count(in.Exchanges, "exchange"), term.Count(len(in.Redactions), "replaced secret")}
@@ -74,8 +80,27 @@ func (c *cli) printInspection(in client.Inspection) {
 	c.out.Table("  ", rows)
 	for i, step := range in.Journey {
 		c.out.Line("  %4s  %s%s", i+1, term.Cut(step.String(), maxText), outcomeNote(in.Outcomes, i))
+		for _, call := range in.Calls {
+			if call.Step == i+1 {
+				c.out.Line("          %s", term.Dim(describeCall(call)))
+			}
+		}
 	}
 	printErrors(c.out, in.Console)
+}
+
+func describeCall(call client.Call) string {
+	const most = 100
+	asked := strings.TrimSpace(fmt.Sprintf("%s %s %s", call.Kind, term.Cut(call.Name, most), term.Cut(string(call.Arguments), most)))
+	switch {
+	case call.Error != "":
+		return asked + " -> error " + term.Cut(call.Error, most)
+	case call.Kind == evidence.WidgetCall:
+		return asked + " -> drawn"
+	case call.OK:
+		return asked + " -> ok " + term.Cut(string(call.Result), most)
+	}
+	return asked + " -> isError " + term.Cut(string(call.Result), most)
 }
 
 func outcomeNote(outcomes []card.Outcome, i int) term.Styled {

@@ -42,6 +42,9 @@ func (c *cli) printRun(run client.Run) {
 	printFindings(c.out, run)
 	printBaseline(c.out, run)
 	printBlame(c.out, run)
+	if len(run.Calls) > 0 {
+		c.out.Line("  calls    %s", term.Dim(term.Count(len(run.Calls), "call")+" to the MCP server; see --json"))
+	}
 	for _, frame := range run.Frames {
 		c.out.Line("  frame    %s  %s  %s", frame.Name, term.Dim(short(frame.SHA256)), c.shortPath(frame.Path))
 	}
@@ -62,6 +65,9 @@ func printFindings(p *term.Printer, run client.Run) {
 		if miss.NearestExchange != nil {
 			p.Line("           %s", term.Dim(fmt.Sprintf("nearest is exchange %d, %s", *miss.NearestExchange, term.Cut(miss.Nearest, maxText))))
 		}
+	})
+	listSome(p, run.Blocked, func(blocked client.Blocked) {
+		p.Line("  %s  %s  %s", term.Warn("blocked"), term.Cut(blocked.URL, maxText), term.Dim(fmt.Sprintf("by the widget's %s, in step %d", blocked.Directive, blocked.Step)))
 	})
 	for _, overlay := range run.Overlays {
 		delivery := term.Warn("never delivered")

@@ -62,7 +62,7 @@ func (c *cli) record(ctx context.Context, f *recordFlags) (err error) {
 		return badInput("%w", err)
 	}
 	req := client.CaptureRequest{Scenario: &f.scenario}
-	if req.Backend, err = f.backend.forScenario(c, req.Scenario); err != nil {
+	if req.Backend, err = f.backend.forScenario(c, req.Scenario, ""); err != nil {
 		return err
 	}
 	if err := f.out.prepare(c); err != nil {

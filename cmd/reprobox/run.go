@@ -130,7 +130,7 @@ func (c *cli) runRequest(ctx context.Context, api *client.Client, ref string, op
 			return req, err
 		}
 		req.Options.Live = true
-		req.Backend, err = flags.forScenario(c, req.Scenario)
+		req.Backend, err = flags.forScenario(c, req.Scenario, c.path(ref))
 		return req, err
 	}
 	if req.Card, err = c.resolveCard(ctx, api, ref); err != nil {
@@ -143,6 +143,9 @@ func (c *cli) runRequest(ctx context.Context, api *client.Client, ref string, op
 // liveBackend returns what a card needs to meet its real backend, if it is to.
 func (c *cli) liveBackend(ctx context.Context, api *client.Client, id string, live bool, flags *backendFlags) (client.Backend, error) {
 	if !live {
+		if flags.server.given() {
+			return client.Backend{}, badInput("the --mcp flags name a real server, and a frozen run has none; add --live, or leave them out")
+		}
 		if flags.profile != "" || len(flags.fills) > 0 {
 			return client.Backend{}, badInput("--profile and --fill apply to a real backend, and a replay has none; add --live, or leave them out")
 		}

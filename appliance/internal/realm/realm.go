@@ -15,6 +15,7 @@ import (
 	"github.com/reprobox/reprobox/appliance/internal/browser"
 	"github.com/reprobox/reprobox/appliance/internal/match"
 	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/cardstore/evidence"
 )
 
 //go:embed js/*.js
@@ -134,6 +135,8 @@ func (c config) script() string {
 type Notice struct {
 	Minted     *match.Minted    `json:"minted"`
 	Limitation *card.Limitation `json:"limitation"`
+	// Blocked is what the document's Content Security Policy refused.
+	Blocked *evidence.Blocked `json:"blocked"`
 	// Blocking is the URL of a synchronous request that is about to be sent.
 	Blocking string `json:"blocking"`
 	// Bodiless is the URL of a fetch whose answer has no body for the page to read.

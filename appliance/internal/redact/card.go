@@ -36,7 +36,7 @@ func Card(c *card.Card, blobs card.BlobStore, rules Rules, known []Secret) (Revi
 	if err := w.files(c); err != nil {
 		return Review{}, err
 	}
-	for _, part := range []any{&c.Name, &c.Change, &c.Bug, &c.URL, &c.Outcomes, &c.Remaps, &c.Initial, &c.Final, &c.Console, &c.Limitations} {
+	for _, part := range []any{&c.Name, &c.Change, &c.Bug, &c.URL, &c.MCP, &c.Outcomes, &c.Remaps, &c.Initial, &c.Final, &c.Console, &c.Limitations} {
 		w.strings(part)
 	}
 	c.Redactions = w.redactions(c.Redactions, typed)

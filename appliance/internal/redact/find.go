@@ -22,6 +22,9 @@ func Find(c *card.Card, blobs card.Blobs, rules Rules, known []Secret) (*Replace
 	f.steps(c)
 	f.known(known)
 	f.text("", c.URL, origin{sent: true})
+	if c.MCP != nil {
+		f.text("", c.MCP.URL, origin{sent: true})
+	}
 	for i := range c.Exchanges {
 		if err := f.exchange(&c.Exchanges[i], blobs); err != nil {
 			return nil, fmt.Errorf("searching request %d for secrets: %w", i+1, err)
@@ -60,7 +63,7 @@ func typesSecret(c *card.Card, index int) bool {
 		return false
 	}
 	isMarked := slices.ContainsFunc(c.Redactions, func(r card.Redaction) bool { return r.StandIn == "" && r.Name == stepName(index) })
-	if isMarked || step.Action != card.Fill {
+	if isMarked || step.Action != card.Fill && step.Action != card.CallTool {
 		isNamedKey := step.Action == card.Press && utf8.RuneCountInString(*step.Value) > 1
 		return isMarked && !isNamedKey
 	}
@@ -92,6 +95,9 @@ func (f *finder) steps(c *card.Card) {
 		if step.Value != nil {
 			f.text("", *step.Value, origin{sent: step.Action == card.Goto})
 		}
+		// A call that never went out is in no exchange.
+		f.text("", string(step.Arguments), origin{sent: true})
+		f.text("", step.URI, origin{sent: true})
 	}
 }
 

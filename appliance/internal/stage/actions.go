@@ -39,6 +39,8 @@ func (s *Stage) perform(ctx context.Context, a *attempt) error {
 		return nil
 	case card.Select:
 		return s.selectOption(ctx, a)
+	case card.CallTool, card.ReadResource:
+		return s.callServer(ctx, a)
 	}
 
 	t, err := s.awaitTarget(ctx, a, a.Step)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/reprobox/reprobox/appliance/internal/match"
+	"github.com/reprobox/reprobox/appliance/internal/mcpapp"
 	"github.com/reprobox/reprobox/cardstore/card"
 )
 
@@ -34,6 +35,10 @@ func (s *Stage) Card(ctx context.Context) (*card.Card, error) {
 		}
 		if err := s.capture.Finish(&c); err != nil {
 			return err
+		}
+		if c.MCP != nil {
+			// Only its steps draw a widget, so there is no state to restore.
+			c.Origin, c.Final = mcpapp.WidgetOrigin, nil
 		}
 		if c.Final == nil {
 			return nil

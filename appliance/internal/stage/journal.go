@@ -24,6 +24,7 @@ type journal struct {
 	answer    *card.Dialog
 	dialogs   []evidence.Dialog
 	downloads []download
+	blocked   []evidence.Blocked
 	// visits holds the documents shown, in order.
 	visits []visit
 }
@@ -88,6 +89,28 @@ func (j *journal) note(event browser.Event, now func() card.Moment) {
 			j.visits = append(j.visits, visit{origin, e.TopLevel && e.Tab.Index == 0})
 		}
 	}
+}
+
+// noteBlocked also logs it, so that the card and every view of a console have it.
+func (j *journal) noteBlocked(blocked *evidence.Blocked, now func() card.Moment) {
+	if blocked == nil {
+		return
+	}
+	at := now()
+	blocked.Step = at.Step
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if len(j.blocked) < maxConsole && !slices.Contains(j.blocked, *blocked) {
+		text := fmt.Sprintf("The Content Security Policy blocked %s (%s)", blocked.URL, blocked.Directive)
+		j.blocked = append(j.blocked, *blocked)
+		j.console = append(j.console, logged{ConsoleEntry: card.ConsoleEntry{Level: "warning", Text: text, Step: at.Step, AtMS: at.MS}})
+	}
+}
+
+func (j *journal) blockedResources() []evidence.Blocked {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return slices.Clone(j.blocked)
 }
 
 // shortURL leaves out what a data URL holds and the random name of a blob.

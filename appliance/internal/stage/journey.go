@@ -241,6 +241,9 @@ func (s *Stage) playStep(ctx context.Context, a *attempt, ofJourney bool) error 
 	if err := s.perform(ctx, a); err != nil && !errors.Is(err, browser.ErrGone) {
 		return err
 	}
+	if s.card.MCP != nil {
+		return s.settleWidgetStep(ctx, a)
+	}
 	if !ofJourney && !a.Action.Watches() {
 		if err := s.world.Settle(ctx); err != nil {
 			return err
@@ -261,7 +264,7 @@ func (s *Stage) settleStep(ctx context.Context, result *evidence.Step) error {
 	if err := s.awaitLoads(ctx); err != nil {
 		return err
 	}
-	if !s.options.Trace || result == nil {
+	if !s.options.Trace && s.card.MCP == nil || result == nil {
 		_, err := s.world.Tick(ctx, nil, nil)
 		return err
 	}
@@ -272,7 +275,7 @@ func (s *Stage) settleStep(ctx context.Context, result *evidence.Step) error {
 	if result.Picture, err = s.keep(picture); err != nil {
 		return err
 	}
-	doc, err := s.shownTab().Document(ctx, page.Script)
+	doc, err := s.shownDocument(ctx)
 	var snapshot string
 	if err == nil {
 		snapshot, err = page.Snapshot(ctx, doc)

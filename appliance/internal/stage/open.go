@@ -33,7 +33,7 @@ func (e *Engine) Capture(ctx context.Context, o CaptureOptions) (*Stage, error) 
 		return nil, &Error{CodeBadOptions, err.Error()}
 	}
 	draft := &card.Card{
-		Format: card.Format, Source: card.SourceCapture, URL: o.URL, Origin: o.AppOrigin, Environment: o.Environment,
+		Format: card.Format, Source: card.SourceCapture, URL: o.URL, MCP: o.MCP, Origin: o.AppOrigin, Environment: o.Environment,
 		Seed: cmp.Or(o.Seed, rand.Text()), Journey: slices.Clone(o.Journey), Files: maps.Clone(o.Files), Initial: o.Initial,
 	}
 	var app *answer.Source
@@ -52,6 +52,7 @@ func (e *Engine) Capture(ctx context.Context, o CaptureOptions) (*Stage, error) 
 	}
 	s := e.newStage(slot, draft, o.Blobs, o.Run)
 	s.capture = capture.New(capture.Options{Browser: s.browser, Blobs: o.Blobs, Dial: o.Dial, Proxy: o.Proxy, AllowPage: o.AllowPage, App: app})
+	s.mcp.recording = o.Recording
 	s.world, s.scripts, s.files = s.capture, realm.ForCapture(draft.Seed), o.Blobs
 	draft.StartTime = s.capture.StartTime.UTC().Truncate(time.Millisecond)
 	draft.Environment.UserAgent = cmp.Or(draft.Environment.UserAgent, s.slot.process.UserAgent)
@@ -72,6 +73,10 @@ func (e *Engine) Replay(ctx context.Context, o ReplayOptions) (*Stage, error) {
 			run.Remaps = slices.Concat(run.Remaps, routeRemap(o.Card))
 		}
 	}
+	recording, err := frozenCalls(&o)
+	if err != nil {
+		return nil, err
+	}
 	ledger := new(match.Ledger)
 	source, err := answer.New(answer.Config{Card: o.Card, Bodies: o.Bodies, Ledger: ledger, Run: run, App: o.App, Dial: o.Dial, Now: time.Now})
 	if err != nil {
@@ -84,7 +89,7 @@ func (e *Engine) Replay(ctx context.Context, o ReplayOptions) (*Stage, error) {
 		return nil, err
 	}
 	s := e.newStage(slot, &own, o.Blobs, o.Run)
-	s.screen.keep = o.Watchable
+	s.screen.keep, s.mcp.recording = o.Watchable, recording
 	s.world = replay.New(replay.Options{Card: o.Card, Source: source, Ledger: ledger, Browser: s.browser, WithoutJourney: run.State})
 	s.scripts, s.files = realm.ForReplay(o.Card), card.Layered{Top: o.Blobs, Base: o.Bodies}
 	if run.State {

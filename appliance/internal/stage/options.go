@@ -10,6 +10,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/reprobox/reprobox/appliance/internal/mcpapp"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
@@ -39,6 +40,9 @@ type Dialer func(ctx context.Context, network, address string) (net.Conn, error)
 // CaptureOptions describe a stage that talks to a real backend in real time.
 type CaptureOptions struct {
 	URL string
+	// MCP is set when URL is the host of an MCP app. A Recording then has its calls checked.
+	MCP       *card.MCPApp
+	Recording *mcpapp.Recording
 	// Environment must be complete but for UserAgent.
 	Environment card.Environment
 	// Initial is restored before URL opens.

@@ -72,6 +72,7 @@ type Stage struct {
 	// The rest belongs to whoever has the turn.
 	progress progress
 	outline  outlineMemory
+	mcp      mcpHost
 	// active is the tab that the last step used.
 	active *browser.Tab
 	// awaited holds, for each tab, the visit whose load has been waited for.
@@ -146,6 +147,9 @@ func (s *Stage) handle(event browser.Event) {
 	s.world.Handle(event)
 	if e, is := event.(browser.Navigated); is && s.scripts.Visited(e.URL) {
 		s.browser.SetScript(s.scripts.Document())
+	}
+	if e, is := event.(browser.Told); is && s.card.MCP != nil {
+		s.journal.noteBlocked(realm.ParseNotice(e.Payload).Blocked, s.world.Now)
 	}
 	s.journal.note(event, s.world.Now)
 }

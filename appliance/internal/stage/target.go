@@ -43,6 +43,7 @@ func (s *Stage) tab(index int) (*browser.Tab, error) {
 
 // scene finds a step's tab and frame, or gives a *page.ProblemError.
 func (s *Stage) scene(ctx context.Context, step card.Step) (scene, error) {
+	step = s.inWidget(step)
 	tab, err := s.tab(step.Tab)
 	if err != nil {
 		return scene{}, err

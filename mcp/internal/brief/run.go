@@ -35,6 +35,7 @@ type Run struct {
 	Frames  []Frame   `json:"frames"`
 
 	Undelivered []string `json:"overlays_not_delivered,omitempty"`
+	Blocked     []string `json:"blocked_by_csp,omitempty"`
 	Warnings    []string `json:"warnings,omitempty"`
 	// More counts, for each part of inspect_run, the entries that had no room.
 	More map[string]int `json:"more,omitempty"`
@@ -86,6 +87,10 @@ func (r room) summarize(s Run, run client.Run, answers []Answer) Run {
 	}
 	s.Misses = first(Misses(run.Misses, r.text), r.entries, "misses", s.More)
 	s.Frames = first(Each(run.Frames, func(f client.Frame) Frame { return Frame{Clip(f.Name, 60), f.SHA256} }), r.entries, "frames", s.More)
+	s.Blocked = first(Each(run.Blocked, func(b client.Blocked) string { return Clip(b.Directive+" "+b.URL, r.text) }), r.entries, "console", s.More)
+	if len(run.Calls) > 0 {
+		s.More["calls"] = len(run.Calls)
+	}
 	s.Warnings = first(Each(run.Warnings, func(text string) string { return Clip(text, r.text) }), r.entries, "warnings", s.More)
 	s.Answers = Each(answers[max(0, len(answers)-r.answers):], func(a Answer) Answer {
 		a.URL, a.Body = Clip(a.URL, r.text), Clip(a.Body, r.body)

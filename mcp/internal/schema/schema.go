@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -95,6 +96,11 @@ func enum[T ~string](choices []T) (values []any) {
 // step follows the card format, so a new field of a step needs no change here.
 func step[T any]() *Schema {
 	s := derive[T](nil)
+	// The steps of an MCP app are written in scenarios, and would cost every agent tokens here.
+	for _, name := range []string{"tool", "arguments", "secret_argument", "uri", "compare"} {
+		delete(s.Properties, name)
+		s.PropertyOrder = slices.DeleteFunc(s.PropertyOrder, func(other string) bool { return other == name })
+	}
 	s.Properties["action"].Enum = enum(client.Actions())
 	s.Properties["state"].Enum = enum(client.ElementStates())
 	describe(s, map[string]string{

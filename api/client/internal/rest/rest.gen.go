@@ -168,6 +168,9 @@ type Inspection = model.Inspection
 // JourneyProblem JourneyProblem is something that keeps a journey from proving a bug or its fix.
 type JourneyProblem = model.JourneyProblem
 
+// MCPServer MCPServer is the real server of an MCP app, in place of the one that its scenario or card names.
+type MCPServer = model.MCPServer
+
 // MeasurementList MeasurementList holds facts about a stage's page.
 type MeasurementList = model.MeasurementList
 
@@ -348,6 +351,9 @@ type CardBug = card.Bug
 // CardChunk Chunk is one part of a streamed body.
 type CardChunk = card.Chunk
 
+// CardCompare Compare says how a run holds a step's calls to an MCP server against the card's.
+type CardCompare = card.Compare
+
 // CardConsoleEntry ConsoleEntry is a console message or an uncaught error.
 type CardConsoleEntry = card.ConsoleEntry
 
@@ -374,6 +380,12 @@ type CardKind = card.Kind
 
 // CardLimitation Limitation is something in the captured page that a replay cannot reproduce.
 type CardLimitation = card.Limitation
+
+// CardMCPApp MCPApp marks a card whose page is the host of an MCP server's widgets.
+type CardMCPApp = card.MCPApp
+
+// CardMCPServer MCPServer is a scenario's MCP server. With neither URL nor Command, whoever runs the scenario names one.
+type CardMCPServer = card.MCPServer
 
 // CardMessage Message is one WebSocket message. It has Text, Binary or Close.
 type CardMessage = card.Message
@@ -432,10 +444,19 @@ type EvidenceBaseline = evidence.Baseline
 // EvidenceBaselineCheck BaselineCheck is how a run's frames compare with a baseline.
 type EvidenceBaselineCheck = evidence.BaselineCheck
 
+// EvidenceBlocked Blocked is something that a widget's Content Security Policy kept from it.
+type EvidenceBlocked = evidence.Blocked
+
 // EvidenceBox Box is a rectangle in CSS pixels from the viewport's top left corner.
 type EvidenceBox = evidence.Box
 
-// EvidenceCheck Check is the result of an expect step.
+// EvidenceCall Call is one request to an MCP server, by a step or by a widget.
+type EvidenceCall = evidence.Call
+
+// EvidenceCallKind CallKind is what a call to an MCP server asked for.
+type EvidenceCallKind = evidence.CallKind
+
+// EvidenceCheck Check is the result of an expect step, or of comparing a step's calls to an MCP server with the card's.
 type EvidenceCheck = evidence.Check
 
 // EvidenceCheckChange CheckChange is a check whose result differs. A run that did not reach it has nil.

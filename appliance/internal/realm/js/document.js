@@ -13,6 +13,10 @@ function installDocument(kit) {
   let dragStart;
   scope.addEventListener('dragstart', (/** @type {DragEvent} */ event) => { dragStart = event; }, true);
 
+  scope.addEventListener('securitypolicyviolation', (/** @type {SecurityPolicyViolationEvent} */ event) => {
+    if (event.isTrusted && event.disposition === 'enforce') kit.tell({ blocked: { url: event.blockedURI, directive: event.effectiveDirective } });
+  }, true);
+
   const told = new Set();
   /**
    * @param {string} code
