@@ -124,7 +124,7 @@ func (a *Appliance) Run(ctx context.Context, id string, wait time.Duration) (evi
 	for deadline := time.Now().Add(wait); ; {
 		run, err := a.store.Run(ctx, id)
 		if err != nil || run.Status.Ended() || !time.Now().Before(deadline) {
-			return run, orNotFound(err, model.CodeRunNotFound, "no run has the id %.80q; list the runs", id)
+			return run, orNotFound(err, model.CodeRunNotFound, "no run has the id %.80q; see `reprobox runs`", id)
 		}
 		select {
 		case <-ctx.Done():

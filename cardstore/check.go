@@ -42,7 +42,7 @@ func (s *Store) Check(ctx context.Context) (CheckReport, error) {
 		check  func(ctx context.Context, key string) error
 		fix    string
 	}{
-		{summaryFolder, &c.report.Cards, c.card, "upload the card again, or restore it from a backup"},
+		{summaryFolder, &c.report.Cards, c.card, "upload the card again with `reprobox import`, or restore it from a backup"},
 		{blobFolder, &c.report.Blobs, c.blob, "delete the object and run its card again, or restore it from a backup"},
 		{runFolder, &c.report.Runs, c.run, "restore it from a backup, or delete the run"},
 		{pendingFolder, new(int), c.run, "restore it from a backup, or delete the run"},
@@ -114,7 +114,7 @@ func (c *checker) missing(ctx context.Context, key, namedBy, fix string) error {
 }
 
 func (c *checker) card(ctx context.Context, key string) error {
-	const fix = "upload the card again, or restore it from a backup"
+	const fix = "upload the card again with `reprobox import`, or restore it from a backup"
 	id := path.Base(key)
 	summary, err := c.store.Card(ctx, id)
 	if err != nil {

@@ -131,6 +131,8 @@ func TestBadInputExitsThreeAndLeavesNothing(t *testing.T) {
 		"run x.card --repeat 0":              "--repeat",
 		"run x.card --route /api":            "PATTERN=URL",
 		`run x.card --overlay {"staus":500}`: `"status"`,
+		"run x.card --code-path /a":          "--app",
+		"list --server http://a:b@localhost": "remove user:password@",
 		"verify x.card":                      "--app",
 		"rnu x.card":                         "run",
 		"credential sett x":                  "sett",

@@ -69,6 +69,10 @@ func TestABackupOfABusyServerRestores(t *testing.T) {
 
 	must(t, os.WriteFile(filepath.Join(restored.home, "store/cards", id), []byte("rot"), 0o600))
 	contains(t, restored.run(1, "check").stdout, "cards/"+id, "upload the card again")
+	restored.run(0, "import", path)
+	restored.run(0, "check")
+	viewer := strings.TrimSpace(restored.run(0, "token", "create", "viewer", "--role", "read").stdout)
+	contains(t, restored.using(again).with("REPROBOX_TOKEN="+viewer).run(0, "inspect", path).stdout, "counter")
 	contains(t, restored.run(0, "delete", id).stdout, "1 revision")
 	restored.run(0, "check")
 	restored.run(0, "token", "revoke", "ci")

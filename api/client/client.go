@@ -48,6 +48,9 @@ func WithoutLending() Option { return func(c *Client) { c.lendsNothing = true } 
 // New returns a client of the appliance at baseURL. It sends nothing yet.
 func New(baseURL string, options ...Option) (*Client, error) {
 	u, err := url.Parse(baseURL)
+	if strings.Contains(baseURL, "@") && (err != nil || u.User != nil || u.Host == "") {
+		return nil, inputErrorf("the server's URL holds a user name or password; remove user:password@, and give a token as REPROBOX_TOKEN")
+	}
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 		return nil, inputErrorf("the server %q is not an http or https URL; write it like http://127.0.0.1:8420", baseURL)
 	}

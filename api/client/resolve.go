@@ -2,6 +2,8 @@ package client
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -23,7 +25,7 @@ func IsLink(ref string) bool {
 }
 
 // ResolveCard returns the id of the card that ref names: a file or a share
-// link, which it uploads, or an id or the start of one.
+// link, which it uploads if need be, or an id or the start of one.
 func (c *Client) ResolveCard(ctx context.Context, ref string) (string, error) {
 	if IsLink(ref) {
 		return c.uploadLink(ctx, ref)
@@ -43,7 +45,24 @@ func (c *Client) ResolveCard(ctx context.Context, ref string) (string, error) {
 		return "", &InputError{err}
 	}
 	defer file.Close()
+	if info.Mode().IsRegular() {
+		if id, known := c.knows(ctx, io.NewSectionReader(file, 0, info.Size())); known {
+			return id, nil
+		}
+	}
 	return c.uploadFrom(ctx, ref, file)
+}
+
+// knows reports whether the appliance has a card file already. After any
+// failure the file is uploaded, which tells the cause or mends a damaged copy.
+func (c *Client) knows(ctx context.Context, file io.Reader) (id string, known bool) {
+	hash := sha256.New()
+	if _, err := io.Copy(hash, file); err != nil {
+		return "", false
+	}
+	id = hex.EncodeToString(hash.Sum(nil))
+	_, err := c.InspectCard(ctx, id)
+	return id, err == nil
 }
 
 func (c *Client) uploadFrom(ctx context.Context, name string, file io.Reader) (string, error) {

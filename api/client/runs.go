@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"time"
 
@@ -64,14 +65,17 @@ func (c *Client) GetRun(ctx context.Context, id string, wait time.Duration) (Run
 	return decode[Run](c.rest.GetRun(ctx, id, &rest.GetRunParams{Wait: wait.String()}))
 }
 
-// WaitRun returns a run once it has ended.
-func (c *Client) WaitRun(ctx context.Context, id string) (Run, error) {
-	for {
-		run, err := c.GetRun(ctx, id, longPoll)
-		if err != nil || run.Status.Ended() {
-			return run, err
-		}
+// WaitRun returns a run once it has ended. A run outlives its server, so WaitRun
+// waits up to a minute for one that is away.
+func (c *Client) WaitRun(ctx context.Context, id string) (run Run, err error) {
+	err = poll(ctx, func() (bool, error) {
+		run, err = c.GetRun(ctx, id, longPoll)
+		return run.Status.Ended(), err
+	})
+	if isOutage(err) {
+		err = fmt.Errorf("%w\nThe run is kept; `reprobox show %s` gives its result once the appliance is back", err, id)
 	}
+	return run, err
 }
 
 // CancelRun ends a run with the error code cancelled, unless it has ended already.

@@ -45,9 +45,10 @@ func (c *Client) Verify(ctx context.Context, req VerifyRequest) (Verification, e
 		runs = append(runs, v.Live.ID)
 	}
 	defer c.cancelAbandoned(ctx, runs...)
-	for err == nil && !v.Ended() {
+	err = poll(ctx, func() (bool, error) {
 		v, err = c.GetVerification(ctx, id, longPoll)
-	}
+		return v.Ended(), err
+	})
 	return v, err
 }
 

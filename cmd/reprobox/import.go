@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -55,7 +57,7 @@ func (c *cli) importCommand() *cobra.Command {
 }
 
 func (c *cli) importCard(ctx context.Context, api *client.Client, ref string, out *outFile) error {
-	id, err := c.resolveCard(ctx, api, ref)
+	id, err := c.uploadCard(ctx, api, ref)
 	if err != nil {
 		return err
 	}
@@ -64,4 +66,22 @@ func (c *cli) importCard(ctx context.Context, api *client.Client, ref string, ou
 		return err
 	}
 	return c.deliverCard(ctx, api, savedCard{CardSummary: inspection.CardSummary}, out)
+}
+
+// uploadCard sends a file even when the appliance has it, which mends a damaged copy.
+func (c *cli) uploadCard(ctx context.Context, api *client.Client, ref string) (string, error) {
+	if client.IsLink(ref) {
+		return c.resolveCard(ctx, api, ref)
+	}
+	file, err := os.Open(c.path(ref))
+	if err != nil {
+		return "", badInput("%w", err)
+	}
+	defer file.Close()
+	defer c.progress("Reading the card").Stop()
+	id, err := api.UploadCard(ctx, file)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", file.Name(), err)
+	}
+	return id, nil
 }

@@ -17,7 +17,7 @@ import (
 
 // A pattern may hold "=" in its query, so a flag is cut where its value begins.
 var (
-	routeFlag = regexp.MustCompile(`^(.+?)=(block|https?://.+)$`)
+	routeFlag = regexp.MustCompile(`^(.+?)=(block|https?://.+|[\w.-]+:\d+(?:/.*)?)$`)
 	remapFlag = regexp.MustCompile(`^(.+)=(\d{1,9})$`)
 	hostPort  = regexp.MustCompile(`^[\w.-]+:\d+(/|$)`)
 )
@@ -44,11 +44,16 @@ func (o *optionFlags) resolve(c *cli) (client.Options, error) {
 	if options.App = c.appAddress(o.App); options.App != "" {
 		options.CodePaths = slices.Concat(c.config.CodePaths, o.CodePaths)
 		options.DataPaths = slices.Concat(c.config.DataPaths, o.DataPaths)
+	} else if len(o.CodePaths)+len(o.DataPaths) > 0 {
+		return options, badInput("--code-path and --data-path divide requests between an app and the card; add --app, or leave them out")
 	}
 	for _, text := range o.routes {
 		parts := routeFlag.FindStringSubmatch(text)
 		if parts == nil {
 			return options, badInput("--route %q: write PATTERN=URL or PATTERN=block, such as '/api/prices/*=http://localhost:4000'", text)
+		}
+		if hostPort.MatchString(parts[2]) {
+			parts[2] = "http://" + parts[2]
 		}
 		options.Routes = append(options.Routes, client.Route{Pattern: parts[1], To: parts[2]})
 	}

@@ -84,12 +84,13 @@ func TestBadOptionsAreNamed(t *testing.T) {
 		`overlay "/none" fits no exchange`: overlay(evidence.Overlay{Pattern: "/none", Status: 500}),
 		"does not apply to the answer":     overlay(evidence.Overlay{Pattern: "/json", Patch: []byte(`[{"op":"remove","path":"/b"}]`)}),
 		"its body is not JSON":             overlay(evidence.Overlay{Pattern: "/text", Merge: []byte(`{}`)}),
+		"no parts to patch":                overlay(evidence.Overlay{Pattern: "/number", Patch: []byte(`[{"op":"remove","path":"/b"}]`)}),
 		"RFC 6902":                         overlay(evidence.Overlay{Pattern: "/json", Patch: []byte(`{}`)}),
 		"names no answer":                  overlay(evidence.Overlay{Status: 500}),
 		"changes nothing":                  overlay(evidence.Overlay{Pattern: "/json"}),
 		"status 42":                        overlay(evidence.Overlay{Pattern: "/json", Status: 42}),
 		"HTTP does not allow":              overlay(evidence.Overlay{Pattern: "/json", Headers: map[string]string{"a": "b\r\nc"}}),
-		"no exchange 2":                    {Remaps: []card.Remap{{Pattern: "/a", Exchange: 2}}},
+		"no exchange 3":                    {Remaps: []card.Remap{{Pattern: "/a", Exchange: 3}}},
 		"give an http or https URL":        {Routes: []evidence.Route{{Pattern: "/a", To: "localhost:9"}}},
 		`route: pattern "api"`:             {Routes: []evidence.Route{{Pattern: "api", To: evidence.Block}}},
 		"data path: pattern":               {DataPaths: []string{""}},
@@ -97,6 +98,7 @@ func TestBadOptionsAreNamed(t *testing.T) {
 		f := newFixture(t)
 		f.add(card.KindFetch, "GET /json", `{"a":1}`)
 		f.add(card.KindFetch, "GET /text", "a")
+		f.add(card.KindFetch, "GET /number", "1")
 		f.Run = options
 		_, err := New(f.Config)
 		fails(t, err, want)

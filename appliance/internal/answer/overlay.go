@@ -1,6 +1,7 @@
 package answer
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -205,6 +206,9 @@ func (o *overlay) patchBody(d *draft) error {
 	}
 	if !json.Valid(data) {
 		return errors.New("its body is not JSON")
+	}
+	if first := bytes.TrimSpace(data)[0]; len(o.Patch) > 0 && first != '{' && first != '[' {
+		return errors.New("its body is one value, with no parts to patch; replace it with body")
 	}
 	if len(o.Patch) > 0 {
 		options := jsonpatch.NewApplyOptions()
