@@ -24,8 +24,8 @@ const (
 	RoleWorker Role = "worker"
 )
 
-// ErrPeerGone is a node that has left the fleet.
-var ErrPeerGone = mesh.ErrNotOffered
+// errPeerGone is a node that has left the fleet.
+var errPeerGone = mesh.ErrNotOffered
 
 // What an API node offers, each followed by its id.
 const (
@@ -105,7 +105,7 @@ func (a *Appliance) AcceptPeers(open func(ctx context.Context, client string) (n
 // DialPeer connects to another API node on behalf of the client at an address.
 func (a *Appliance) DialPeer(ctx context.Context, peer, client string) (net.Conn, error) {
 	conn, err := a.fleet.Dial(ctx, offerRequests+peer, client)
-	if err != nil && !errors.Is(err, ErrPeerGone) {
+	if err != nil && !errors.Is(err, errPeerGone) {
 		return nil, errFleetDown(err)
 	}
 	return conn, err
@@ -146,7 +146,7 @@ func gather[T any](ctx context.Context, a *Appliance, offer string) (all []T) {
 				context.AfterFunc(ctx, func() { _ = conn.Close() })
 				err = json.NewDecoder(conn).Decode(&items)
 			}
-			if err != nil && !errors.Is(err, ErrPeerGone) {
+			if err != nil && !errors.Is(err, errPeerGone) {
 				a.log.Warn().Err(err).Msg("a list lacks the " + offer + "another node")
 			}
 			mu.Lock()

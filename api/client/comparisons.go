@@ -13,6 +13,11 @@ type (
 	Comparison     = evidence.Comparison
 	Likeness       = evidence.Likeness
 	FrameDiff      = evidence.FrameDiff
+	Divergence     = evidence.Divergence
+	CheckChange    = evidence.CheckChange
+	ConsoleChange  = evidence.ConsoleChange
+	OutlineChange  = evidence.OutlineChange
+	RequestChange  = evidence.RequestChange
 	PixelOptions   = evidence.PixelOptions
 	Mask           = evidence.Mask
 	Box            = evidence.Box

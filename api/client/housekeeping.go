@@ -12,6 +12,7 @@ type (
 	GCRequest  = model.GCRequest
 	GCReport   = model.GCReport
 	StoreCheck = model.StoreCheck
+	Damage     = model.Damage
 	Deleted    = model.Deleted
 )
 

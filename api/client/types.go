@@ -10,19 +10,37 @@ type Problem = model.Problem
 
 // A run and its parts.
 type (
-	Run         = evidence.Run
-	Status      = evidence.Status
-	Options     = evidence.Options
-	Route       = evidence.Route
-	Overlay     = evidence.Overlay
-	StepResult  = evidence.Step
-	Check       = evidence.Check
-	Frame       = evidence.Frame
-	Miss        = evidence.Miss
-	Request     = evidence.Request
-	Measurement = evidence.Measurement
-	Call        = evidence.Call
-	Blocked     = evidence.Blocked
+	Run           = evidence.Run
+	Status        = evidence.Status
+	Options       = evidence.Options
+	Route         = evidence.Route
+	Overlay       = evidence.Overlay
+	StepResult    = evidence.Step
+	Check         = evidence.Check
+	Frame         = evidence.Frame
+	Miss          = evidence.Miss
+	Request       = evidence.Request
+	Measurement   = evidence.Measurement
+	Measured      = evidence.Measured
+	CheckStatus   = evidence.CheckStatus
+	Renderer      = evidence.Renderer
+	Answerer      = evidence.Answerer
+	DeliveredCode = evidence.Code
+	Delivery      = evidence.Delivery
+	Dialog        = evidence.Dialog
+	Download      = evidence.Download
+	Call          = evidence.Call
+	Blocked       = evidence.Blocked
+)
+
+// The places that answer a request.
+const (
+	FromCard    = evidence.FromCard
+	FromApp     = evidence.FromApp
+	FromRoute   = evidence.FromRoute
+	FromLive    = evidence.FromLive
+	FromBlocked = evidence.FromBlocked
+	FromMiss    = evidence.FromMiss
 )
 
 // The states of a run.
