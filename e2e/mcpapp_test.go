@@ -150,7 +150,7 @@ func TestAFailingMCPServerGivesANamedErrorOnItsStep(t *testing.T) {
 		{"--mcp-command", o.stdio("-variant hangs -pid " + pidFile), 2, "mcp_timeout", "tool add_item"},
 	} {
 		step := o.replay(2, scenario, c.flag, c.server)[0].Steps[c.step-1]
-		if step.Status != card.StepStopped || step.ErrorCode != c.code || !strings.Contains(step.Error, c.detail) {
+		if step.Status != card.StepStopped || step.ErrorCode != c.code || step.Picture == "" || !strings.Contains(step.Error, c.detail) {
 			t.Errorf("%s: step %d is %+v; want %s with %q", c.server, c.step, step, c.code, c.detail)
 		}
 	}
@@ -160,6 +160,10 @@ func TestAFailingMCPServerGivesANamedErrorOnItsStep(t *testing.T) {
 		t.Errorf("the server %d outlived its run", pid)
 	}
 
+	missing := o.write("missing.json", cartScenario("", showCart, `{"action": "click", "selector": "#none", "timeout_ms": 1}`))
+	if step := o.replay(2, missing, "--mcp", o.url("plain"))[0].Steps[1]; step.Snapshot == "" || !strings.Contains(step.Error, "missing") {
+		t.Errorf("a step without its element: %+v", step)
+	}
 	hidden := o.write("hidden.json", cartScenario("", `{"action": "call_tool", "tool": "add_item"}`))
 	contains(t, o.run(2, "capture", hidden, "--mcp", o.url("plain"), "-o", "hidden.card").stderr+o.run(2, "run", "hidden.card").stdout, "mcp_tool_hidden")
 }

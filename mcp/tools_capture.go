@@ -55,7 +55,7 @@ func (c *call) scenarioOf(in startCaptureInput) (*client.Scenario, map[string][]
 		return nil, nil, err
 	}
 	if scenario.MCP != nil {
-		return nil, nil, fault.New(fault.BadInput, "this is the scenario of an MCP app, whose server no tool may start or reach; capture it with `reprobox capture`, then use run_card")
+		return nil, nil, fault.New(fault.BadInput, "this is the scenario of an MCP app, which only the command line captures; run `reprobox capture`, then use run_card")
 	}
 	scenario.Name = cmp.Or(scenario.Name, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
 	files, err := c.uploads(filepath.Dir(path), scenario.Steps)

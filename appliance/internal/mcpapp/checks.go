@@ -53,12 +53,13 @@ func (r *Recording) Live(n int, calls []evidence.Call) []evidence.Check {
 }
 
 // Frozen fails the calls that step n made more often than in the card, which
-// has no fresh answer for them. Fewer are no fault: that may be the fix.
+// has no fresh answer for them. Fewer are no fault: that may be the fix. Nor
+// is a call that only moved between steps, as a timer's can in page time.
 func (r *Recording) Frozen(n int, calls []evidence.Call) []evidence.Check {
 	uncounted := Rules(r.card.MCP, r.card.Journey[n-1]).Uncounted
 	var checks []evidence.Check
 	for _, t := range r.tallies(n, calls) {
-		if len(t.made) > len(t.recorded) && !slices.Contains(uncounted, t.name) {
+		if len(t.made) > len(t.recorded) && t.among(calls) > t.among(r.calls) && !slices.Contains(uncounted, t.name) {
 			checks = append(checks, t.count(false))
 		}
 	}
@@ -97,6 +98,16 @@ func (r *Recording) tallies(n int, made []evidence.Call) []*tally {
 		}
 	}
 	return all
+}
+
+// among counts the calls of the tally's subject in any step.
+func (t *tally) among(calls []evidence.Call) (count int) {
+	for _, call := range calls {
+		if call.Kind == t.kind && call.Name == t.name {
+			count++
+		}
+	}
+	return count
 }
 
 func (t *tally) check(what string, holds bool, expected, actual string) evidence.Check {

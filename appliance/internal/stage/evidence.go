@@ -28,7 +28,7 @@ func (s *Stage) Evidence(ctx context.Context) (evidence.Run, error) {
 		}
 		s.world.Traffic(&run)
 		s.journal.fill(&run)
-		s.addCalls(&run)
+		s.addCalls(ctx, &run)
 		if s.broken == nil {
 			if err := s.inspect(ctx, &run); err != nil && !errors.Is(err, browser.ErrGone) {
 				s.broken = explain(err)

@@ -221,6 +221,9 @@ func (s *Stage) runStep(ctx context.Context, n int, step card.Step, ofJourney bo
 	if errors.As(err, &stopped) || errors.As(err, &problem) || errors.Is(err, replay.ErrNoTab) {
 		s.begin(a)
 		a.result.Status, a.result.Error, err = card.StepStopped, step.String()+": "+err.Error(), nil
+		if s.card.MCP != nil && a.result.Picture == "" {
+			err = s.keepWidget(ctx, a)
+		}
 	}
 	a.result.EndMS, a.result.URL = s.world.Now().MS, s.shownTab().Place().URL
 	return a.result, err

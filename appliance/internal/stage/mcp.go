@@ -104,6 +104,8 @@ func (s *Stage) awaitWidget(ctx context.Context, a *attempt) error {
 	uncounted := mcpapp.Rules(s.card.MCP, a.Step).Uncounted
 	begun := s.world.Now().MS
 	for stirredAt, before := begun, -1; ; {
+		// On a busy machine a look takes long, and vouches only for the time before it.
+		now := s.world.Now().MS
 		if err := s.world.Settle(ctx); err != nil {
 			return err
 		}
@@ -123,9 +125,9 @@ func (s *Stage) awaitWidget(ctx context.Context, a *attempt) error {
 				activity++
 			}
 		}
-		now, busy := s.world.Now().MS, waitingFor != "" || state.Busy != ""
+		busy := waitingFor != "" || state.Busy != ""
 		if activity != before {
-			before, stirredAt = activity, now
+			before, stirredAt = activity, s.world.Now().MS
 		}
 		switch overdue := now >= stirredAt+limitMS; {
 		case !busy && now >= stirredAt+restMS:
@@ -155,6 +157,14 @@ func (s *Stage) settleWidgetStep(ctx context.Context, a *attempt) error {
 	if waited != nil && !failed {
 		return waited
 	}
+	if err := s.keepWidget(ctx, a); err != nil || !failed {
+		return err
+	}
+	a.result.ErrorCode = failure.Code
+	return stop(failure.Error())
+}
+
+func (s *Stage) keepWidget(ctx context.Context, a *attempt) error {
 	if err := s.settleStep(ctx, &a.result); err != nil {
 		return err
 	}
@@ -165,11 +175,7 @@ func (s *Stage) settleWidgetStep(ctx context.Context, a *attempt) error {
 			Renderer: s.engine.renderer(s.slot).Fingerprint,
 		})
 	}
-	if !failed {
-		return nil
-	}
-	a.result.ErrorCode = failure.Code
-	return stop(failure.Error())
+	return nil
 }
 
 // shownDocument is the document that a snapshot keeps: the widget's if one is drawn, and else the tab's.
@@ -183,9 +189,12 @@ func (s *Stage) shownDocument(ctx context.Context) (*browser.Document, error) {
 }
 
 // addCalls gives a run of an MCP app its calls, and checks them against the card's.
-func (s *Stage) addCalls(run *evidence.Run) {
+func (s *Stage) addCalls(ctx context.Context, run *evidence.Run) {
 	if s.card.MCP == nil {
 		return
+	}
+	if s.broken == nil {
+		_, _ = s.lookAtHost(ctx) // Without it, the calls are those up to the last step.
 	}
 	journey := s.progress.journey
 	// The network knows in which step each was sent, as it does for the card's exchanges.
