@@ -105,6 +105,8 @@ func Build(walks ...Walk) *Machine {
 		if !slices.Contains(m.Starts, here) {
 			m.Starts = append(m.Starts, here)
 		}
+		// A card's new steps stay together, ahead of the next one that it shares.
+		var unplaced []*Transition
 		for i, step := range w.Card.Journey {
 			outcome, next := w.outcome(i), here
 			if outcome.URL != "" {
@@ -117,7 +119,9 @@ func Build(walks ...Walk) *Machine {
 			at := slices.IndexFunc(alike[key], func(t *Transition) bool { return t.Steps[len(t.Steps)-1].Card != n })
 			if at < 0 {
 				t := &Transition{From: here, To: next, Label: key[2], Check: step.Action == card.Expect}
-				at, alike[key], m.Transitions = len(alike[key]), append(alike[key], t), append(m.Transitions, t)
+				at, alike[key], unplaced = len(alike[key]), append(alike[key], t), append(unplaced, t)
+			} else {
+				m.Transitions, unplaced = slices.Insert(m.Transitions, slices.Index(m.Transitions, alike[key][at]), unplaced...), nil
 			}
 			t := alike[key][at]
 			t.Steps = append(t.Steps, StepRef{Card: n, Step: i + 1})
@@ -126,8 +130,8 @@ func Build(walks ...Walk) *Machine {
 			}
 			here = next
 		}
+		m.Transitions = append(m.Transitions, unplaced...)
 	}
-	slices.SortStableFunc(m.Transitions, func(a, b *Transition) int { return a.Steps[0].Step - b.Steps[0].Step })
 	m.States = nest(pages, 1, new(int))
 	return m
 }

@@ -96,6 +96,24 @@ func TestCardsShareTheirSteps(t *testing.T) {
 `)
 }
 
+func TestEachCardsOwnStepsStayTogether(t *testing.T) {
+	clicks := func(names ...string) journey.Walk {
+		b := newCard("a", "/")
+		for _, name := range names {
+			b.then(click(name), card.StepOK, "")
+		}
+		return b.walk()
+	}
+	equal(t, journey.Build(clicks("Go", "A1", "A2"), clicks("Cookies", "Go", "B1", "B2")).Text(), `/ (start)
+  click button "Cookies"
+  click button "Go" (2 cards)
+  click button "A1"
+  click button "A2"
+  click button "B1"
+  click button "B2"
+`)
+}
+
 func TestMermaid(t *testing.T) {
 	got := journey.Build(refund().walk()).Mermaid()
 	for _, want := range []string{"stateDiagram-v2\n", "as g1 {\n    p2 : /orders\n", "[*] --> p1\n", "p4 --> p3 : 5#46; click button #34;Back#34;\n", "class p3 failing"} {
