@@ -30,11 +30,12 @@ const escaped = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 /** @param {string} method @param {string} body */
 const isWrite = (method, body) => !["GET", "HEAD", "OPTIONS"].includes(method) && !/"query"\s*:\s*"\s*(query\b|\{)/.test(body);
 
-/** A request as one text, without the random boundary of a multipart body.
+/** A request as one text, without the random boundary of a multipart body or Socket.IO's cache buster.
  * @param {string} method @param {string} url @param {string} body */
 function spelled(method, url, body) {
   const boundary = /^--(\S+)\r\n/.exec(body)?.[1];
-  return `${method} ${url}\n${boundary ? body.replaceAll(boundary, "") : body}`;
+  const address = /[?&]EIO=/.test(url) ? url.replace(/&t=[^&]*/, "") : url;
+  return `${method} ${address}\n${boundary ? body.replaceAll(boundary, "") : body}`;
 }
 
 /** A recorded text in which the values that the page made may differ.
