@@ -21,6 +21,7 @@ const (
 	defaultVariants = 200
 	maxBudget       = 10_000
 	notJudged       = "not judged: "
+	caughtAndLogged = "the page or its framework caught and logged "
 )
 
 var variantKinds = []model.VariantKind{model.DataVariant, model.FailureVariant, model.OrderVariant, model.OwnVariant}
@@ -114,14 +115,36 @@ func (h *hardening) run(ctx context.Context, e *experiment) error {
 	}
 	e.update(func(x *model.Experiment) {
 		broke := slices.DeleteFunc(slices.Clone(x.Variants), func(v model.Variant) bool { return !v.Broke })
-		for _, v := range x.Variants {
-			if strings.HasPrefix(v.Note, notJudged) {
-				x.Notes = append(x.Notes, v.Name+" was "+v.Note)
-			}
-		}
-		x.Reason = fmt.Sprintf("variants that broke the page: %d of %d; causes: %d", len(broke), x.Total, len(x.Findings))
+		x.Notes = append(x.Notes, variantNotes(x.Variants)...)
+		x.Reason = hardenOutcome(len(broke), x.Total, len(x.Findings))
 	})
 	return nil
+}
+
+// variantNotes lists what is no break and still worth a look. A logged error is told once.
+func variantNotes(variants []model.Variant) (notes []string) {
+	told := map[string]bool{}
+	for _, v := range variants {
+		switch {
+		case strings.HasPrefix(v.Note, notJudged):
+			notes = append(notes, v.Name+" was "+v.Note)
+		case strings.HasPrefix(v.Note, caughtAndLogged) && !told[v.Note]:
+			told[v.Note], notes = true, append(notes, "with "+v.Name+", "+v.Note)
+		}
+	}
+	return notes
+}
+
+func hardenOutcome(broke, tried, causes int) string {
+	switch {
+	case tried == 0:
+		return "there was no variant to try"
+	case broke == 0:
+		return fmt.Sprintf("no variant broke the page, of %d tried", tried)
+	case causes == 1:
+		return fmt.Sprintf("%d of %d variants broke the page, by one cause", broke, tried)
+	}
+	return fmt.Sprintf("%d of %d variants broke the page, by %d causes", broke, tried, causes)
 }
 
 // variants lists what the budget allows, the caller's own first.
@@ -184,6 +207,9 @@ func (h *hardening) judge(ctx context.Context, v variant.Variant) (verdict, erro
 	}
 	if misses := symptom.NewMisses(h.plain.Run, t.Run); len(misses) > 0 {
 		judged.Note = fmt.Sprintf("the page then asked for what the card lacks: %s %s", misses[0].Method, misses[0].URL)
+	}
+	if logged := symptom.Logged(h.plain, t); logged != "" && len(breaks) == 0 {
+		judged.Note = caughtAndLogged + logged
 	}
 	judged.Note = cmp.Or(doubt, judged.Note)
 	if judged.Broke = len(breaks) > 0; judged.Broke {

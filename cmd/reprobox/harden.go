@@ -196,6 +196,8 @@ func (c *cli) printHardened(h hardened, all bool) {
 	verdict := term.Good("no break")
 	if len(h.Findings) > 0 {
 		verdict = term.Bad(term.Count(len(h.Findings), "finding"))
+	} else if h.Done < h.Total {
+		verdict = term.Warn("unfinished")
 	}
 	c.out.Line("%s  %s  %s", verdict, strings.Join(counts, ", "), term.Dim(fmt.Sprintf("%.1f s, experiment %s", float64(h.WallMS)/1000, h.ID)))
 	if slices.ContainsFunc(h.Findings, func(f client.HardenFinding) bool { return f.Inferred }) {

@@ -135,7 +135,7 @@ func (c *cli) executeRoot(ctx context.Context, root *cobra.Command, args []strin
 		return int(exitBadInput)
 	case client.IsBadInput(err):
 		return int(exitBadInput)
-	case refused && c.config.Server != "":
+	case refused && c.config.Server != "" && problem.RequestID != "":
 		c.log.Line("%s", term.Dim("code "+problem.Code+", request "+problem.RequestID))
 	}
 	return int(exitBroke)

@@ -50,6 +50,23 @@ func Breaks(plain, t Trial) []Break {
 
 var networkError = regexp.MustCompile(`Failed to fetch|Network ?Error|Http failure response.* 0 `)
 
+var codeError = regexp.MustCompile(`\b(?:Type|Reference|Range)Error: .*`)
+
+// Logged is the first error of the page's own code that a trial logs and the plain
+// one does not, or "". Angular and Vue catch what a component throws, and only log it.
+func Logged(plain, t Trial) string {
+	for _, entry := range t.Run.Console {
+		text := codeError.FindString(entry.Text)
+		if entry.Uncaught || entry.Level != "error" || text == "" || networkError.MatchString(text) {
+			continue
+		}
+		if !slices.ContainsFunc(plain.Run.Console, func(known card.ConsoleEntry) bool { return strings.Contains(known.Text, text) }) {
+			return text
+		}
+	}
+	return ""
+}
+
 // after is the last sight up to a step.
 func (t Trial) after(step int) Sight {
 	for _, sight := range slices.Backward(t.Sights) {

@@ -121,3 +121,21 @@ func TestTheSameFailure(t *testing.T) {
 		}
 	}
 }
+
+func TestAnErrorThatAFrameworkCaughtIsToldAndIsNoBreak(t *testing.T) {
+	logging := func(text string) Trial {
+		trial := showing("a")
+		trial.Run.Console = []card.ConsoleEntry{{Level: "error", Text: text}}
+		return trial
+	}
+	const crash = "TypeError: Cannot read properties of null (reading 'name')"
+	caught := logging("ERROR " + crash + "\n    at render (app.js:3)")
+	if got, breaks := Logged(showing("a"), caught), Breaks(showing("a"), caught); got != crash || len(breaks) > 0 {
+		t.Errorf("logged %q, with the breaks %v", got, breaks)
+	}
+	for _, told := range []string{Logged(caught, caught), Logged(showing("a"), logging("TypeError: Failed to fetch")), Logged(showing("a"), logging("Error: status 500"))} {
+		if told != "" {
+			t.Errorf("%q is old, or the variant's own failure", told)
+		}
+	}
+}
