@@ -58,7 +58,7 @@ func (a *Appliance) Blame(ctx context.Context, runID, baseID string) (model.Blam
 			return model.Blame{}, err
 		}
 		base = &named
-	} else if run.Card != "" {
+	} else if run.Card != "" && run.Options.App != "" {
 		runs, _, err := a.store.Runs(ctx, cardstore.RunQuery{Card: run.Card, Lineage: run.Lineage, Limit: recentRuns})
 		if err != nil {
 			return model.Blame{}, err
