@@ -64,11 +64,15 @@ func (b *browsing) ask(status int, request, body string, headers ...string) http
 func TestPagesNeedASignInThatWorksOnce(t *testing.T) {
 	bench := newBench(t, appliance.Config{})
 	b := newBrowsing(bench)
-	for _, path := range strings.Fields("/runs /runs/x /compare /cards/x /cards/x/journey /cards/x/experiments /cards/x/cover /cards/x/blob/y /cards/x/thumb/y /cards/x/dom/y /stages /notes /links /agents") {
+	for _, path := range strings.Fields("/journeys /changes /runs /runs/x /compare /cards/x /cards/x/journey /cards/x/experiments /cards/x/cover /cards/x/blob/y /cards/x/thumb/y /cards/x/dom/y /stages /notes /links /agents") {
 		if to := b.ask(303, "GET "+path, "").Get("Location"); to != "/signin?next="+url.QueryEscape(path) {
 			t.Errorf("%s leads to %s", path, to)
 		}
 	}
+	if kind := b.ask(404, "GET /libary", "").Get("Content-Type"); !strings.HasPrefix(kind, "text/html") {
+		t.Errorf("a mistyped address gives a browser %s", kind)
+	}
+	b.ask(401, "GET /v1/cards", "")
 	b.ask(401, "POST /demo", "")
 	b.ask(401, "POST /signin", "token=wrong")
 

@@ -87,7 +87,7 @@ func (s *Server) Mount(path string, handler http.Handler) {
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if s.site.Serves(r) {
+	if s.site.Serves(r) || web.Strayed(r, s.echo) {
 		s.site.ServeHTTP(w, r)
 		return
 	}

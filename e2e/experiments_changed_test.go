@@ -10,12 +10,15 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+
+	"github.com/reprobox/reprobox/appliance/model"
 )
 
 func TestAChangeRunsTheCardsThatExecuteItsFiles(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
-	u = u.using(u.serve())
+	s := u.serve()
+	u = u.using(s)
 	vite := filepath.Join(nodeModules(t, "testdata/vite"), "vite/bin/vite.js")
 	must(t, os.CopyFS(u.dir, os.DirFS("testdata/experiments/bundle")))
 	build := func(args ...string) {
@@ -47,6 +50,10 @@ func TestAChangeRunsTheCardsThatExecuteItsFiles(t *testing.T) {
 		t.Errorf("no card uses these files: %v", r)
 	}
 
+	// With no app nothing has changed, so no earlier run is a base.
+	u.replay(1, "cards/wrong.card")
+	contains(t, u.replay(1, "cards/wrong.card", "--changed", "src/up.js")[0].BlameReason, "no change was tested")
+
 	source, err := os.ReadFile(filepath.Join(u.dir, "src/up.js"))
 	must(t, err)
 	u.write("src/up.js", bytes.Replace(source, []byte("+ 1"), []byte("+ 2"), 1))
@@ -54,6 +61,8 @@ func TestAChangeRunsTheCardsThatExecuteItsFiles(t *testing.T) {
 	if got, want := ran(1, "cards", "--app", "changed", "--changed", "README.md", "web/src/up.js"), []string{"up regression", "wrong finding"}; !slices.Equal(got, want) {
 		t.Errorf("ran %q, want %q", got, want)
 	}
+	regressed := decode[model.RunList](t, u.run(0, "runs", "cards/up.card", "--json").stdout).Runs
+	contains(t, string(s.call(200, "GET", "/changes?run="+regressed[1].ID+"."+regressed[0].ID, nil)), ">regression<", "It passes on the base.")
 	// That build had no source map, so nothing tells any more what these two cards use.
 	if got, want := ran(1, "cards", "--app", "base", "--base", "changed", "--changed", "src/nothing.js"), []string{"up ", "wrong finding"}; !slices.Equal(got, want) {
 		t.Errorf("ran %q, want %q", got, want)

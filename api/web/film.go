@@ -104,7 +104,7 @@ func (f filmSource) steps() []filmStep {
 			step.Status, step.Error, step.URL = outcome.Status, outcome.Error, outcome.URL
 		}
 		if i < len(f.card.Journey) {
-			step.Text = f.card.Journey[i].String()
+			step.Text = stepText(f.card.Journey[i], f.card.Redactions)
 		}
 		if i < len(f.drawn.Steps) {
 			step.Snapshot = f.drawn.Steps[i].Snapshot
@@ -123,4 +123,12 @@ func (f filmSource) steps() []filmStep {
 		last.Picture = f.card.Picture.SHA256
 	}
 	return steps
+}
+
+// stepText marks a stand-in, which looks like the secret that it replaced.
+func stepText(step card.Step, redactions []card.Redaction) string {
+	if step.Value != nil && *step.Value != "" && slices.ContainsFunc(redactions, func(r card.Redaction) bool { return r.StandIn == *step.Value }) {
+		return step.String() + " (a stand-in)"
+	}
+	return step.String()
 }

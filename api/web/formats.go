@@ -43,8 +43,8 @@ type labelled struct {
 // tones gives each status its colour.
 var tones = map[string]string{
 	"passed": "good", "pass": "good", "ok": "good", "same": "good", "fixed": "good", "done": "good", "resolved": "good", "ready": "good",
-	"failed": "bad", "fail": "bad", "error": "bad", "different": "bad", "miss": "bad", "major": "bad",
-	"stopped": "warn", "paused": "warn", "not_comparable": "warn", "warning": "warn", "blocked": "warn", "minor": "warn",
+	"failed": "bad", "fail": "bad", "error": "bad", "different": "bad", "miss": "bad", "major": "bad", "regression": "bad",
+	"stopped": "warn", "paused": "warn", "not_comparable": "warn", "warning": "warn", "blocked": "warn", "minor": "warn", "finding": "warn",
 	"queued": "info", "running": "info", "open": "info",
 }
 

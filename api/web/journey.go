@@ -4,9 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"net/url"
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/reprobox/reprobox/appliance"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
@@ -20,6 +22,13 @@ type journeyView struct {
 	Run       string
 	Replaying bool
 }
+
+// Diagram is the diagram's address, up to its format.
+func (v journeyView) Diagram() string {
+	return diagramAt(url.Values{"card": {v.Card.ID}, "run": {v.Run}})
+}
+
+func diagramAt(query url.Values) string { return "/v1/journeys?" + query.Encode() + "&format=" }
 
 type journeyStep struct {
 	filmStep
@@ -68,4 +77,24 @@ func (s *Site) judgeJourney(ctx context.Context, inspection model.Inspection) (j
 func indented(step card.Step) (string, error) {
 	text, err := json.MarshalIndent(step, "", "  ")
 	return string(text), err
+}
+
+// cardsInADiagram keeps a merged diagram small enough to read.
+const cardsInADiagram = 50
+
+type journeysView struct {
+	model.CardList
+	Search, Diagram string
+}
+
+func (s *Site) journeysPage(c echo.Context) error {
+	return s.follow(c, calmly, func(ctx context.Context) (page, error) {
+		list, err := s.appliance.LatestCards(ctx, c.QueryParam("q"), appliance.Page{Limit: cardsInADiagram})
+		query := url.Values{}
+		for _, summary := range list.Cards {
+			query.Add("card", summary.ID)
+		}
+		view := journeysView{list, c.QueryParam("q"), diagramAt(query)}
+		return page{Template: "journeys", Title: "Journeys", Section: "library", Styles: []string{"library.css", "card.css"}, Scripts: []string{"search.js"}, Data: view}, err
+	})
 }

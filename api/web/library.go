@@ -28,7 +28,7 @@ func (s *Site) libraryPage(c echo.Context) error {
 		if view.Drafts = drafts.Drafts; err == nil {
 			view.CardList, err = s.appliance.LatestCards(ctx, view.Search, window)
 		}
-		return page{Template: "library", Title: "Library", Section: "library", Styles: []string{"library.css"}, Scripts: []string{"library.js"}, Data: view}, err
+		return page{Template: "library", Title: "Library", Section: "library", Styles: []string{"library.css"}, Scripts: []string{"library.js", "search.js"}, Data: view}, err
 	})
 }
 

@@ -47,6 +47,7 @@ func (s *Site) liveRoutes(e *echo.Echo) {
 	add(http.MethodPost, "/close", s.closeLive, true)
 	add(http.MethodPost, "/notes", s.annotateLive, false)
 	add(http.MethodPost, "/stop", s.stopRecording, false)
+	add(http.MethodGet, "/picture", s.draftPicture, false)
 	add(http.MethodPost, "/save", s.saveRecording, false)
 }
 

@@ -113,6 +113,8 @@ type reviewView struct {
 	Draft model.Draft
 	Bug   card.Bug
 	Steps []string
+	// Pictured is set when the card would hold a picture, in which nothing is redacted.
+	Pictured bool
 }
 
 func (s *Site) reviewPage(c echo.Context, at seat, draft model.Draft) error {
@@ -120,11 +122,19 @@ func (s *Site) reviewPage(c echo.Context, at seat, draft model.Draft) error {
 	if err != nil {
 		return err
 	}
-	view := reviewView{seat: at, Draft: draft, Bug: drafted.Bug}
+	view := reviewView{seat: at, Draft: draft, Bug: drafted.Bug, Pictured: drafted.Picture != nil}
 	for _, step := range drafted.Journey {
-		view.Steps = append(view.Steps, step.String())
+		view.Steps = append(view.Steps, stepText(step, drafted.Redactions))
 	}
 	return s.render(c, page{Template: "record-review", Title: "Review and save", Data: view, Section: "stages", Scripts: []string{"record.js"}, Styles: []string{"live.css"}})
+}
+
+func (s *Site) draftPicture(c echo.Context, at seat) error {
+	picture, err := s.appliance.DraftPicture(c.Request().Context(), at.stage)
+	if err != nil {
+		return err
+	}
+	return c.Blob(http.StatusOK, "image/png", picture)
 }
 
 func (s *Site) saveRecording(c echo.Context, at seat) error {

@@ -9,7 +9,6 @@ import (
 	"html/template"
 	"net/http"
 	"path"
-	"strings"
 	"sync"
 	"time"
 
@@ -100,7 +99,7 @@ type errorView struct {
 // showError answers a browser with a page, and a program with a problem document.
 func (s *Site) showError(err error, c echo.Context) {
 	r := c.Request()
-	if !strings.Contains(r.Header.Get(echo.HeaderAccept), "text/html") || c.Response().Committed {
+	if !wantsPage(r) || c.Response().Committed {
 		s.config.WriteProblem(err, c)
 		return
 	}
@@ -116,6 +115,7 @@ func (s *Site) showError(err error, c echo.Context) {
 		view.Detail = "Links expire, and their owners can revoke them. Ask the person who sent it for a new one."
 	case p.Code == model.CodeNotFound:
 		view.Icon, view.Heading, view.Detail = "search", "There is no such page", "Check the address for a typo."
+		view.Home = view.Home || s.sessionToken(r) != ""
 	case p.Status == http.StatusNotFound:
 		view.Icon, view.Heading = "search", "That is not here"
 	case p.Status == http.StatusTooManyRequests:

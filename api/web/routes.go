@@ -25,6 +25,8 @@ func (s *Site) routes(e *echo.Echo) {
 
 	e.GET("/", s.libraryPage, s.owner)
 	e.POST("/demo", s.captureSample, s.owner)
+	e.GET("/journeys", s.journeysPage, s.owner)
+	e.GET("/changes", s.changesPage, s.owner)
 	e.GET("/cards/:id", s.cardPage, s.owner)
 	e.GET("/cards/:id/journey", s.journeyPage, s.owner)
 	e.GET("/cards/:id/experiments", s.experimentsPage, s.owner)

@@ -91,7 +91,7 @@ type comparisonView struct {
 	BeforeRun, AfterRun evidence.Run
 }
 
-// comparePage takes two runs, of which the older is "before".
+// comparePage takes two runs, of which the older is "before", or with ?ordered the first.
 func (s *Site) comparePage(c echo.Context) error {
 	ctx, ids := c.Request().Context(), c.QueryParams()["run"]
 	if len(ids) != 2 {
@@ -102,7 +102,7 @@ func (s *Site) comparePage(c echo.Context) error {
 	if err := errors.Join(beforeErr, afterErr); err != nil {
 		return err
 	}
-	if after.CreatedAt.Before(before.CreatedAt) {
+	if after.CreatedAt.Before(before.CreatedAt) && !c.QueryParams().Has("ordered") {
 		before, after = after, before
 	}
 	comparison, err := s.appliance.Compare(ctx, model.CompareRequest{Before: before.ID, After: after.ID})

@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -67,6 +68,17 @@ func New(a *appliance.Appliance, links *share.Links, config Config) *Site {
 
 // Serves reports whether a request is for the site, and not for the API.
 func (s *Site) Serves(r *http.Request) bool { return s.sections[sectionOf(r.URL.Path)] }
+
+// Strayed reports whether a browser opened an address that is not the API's
+// either, and so should be told in a page that there is none.
+func Strayed(r *http.Request, api *echo.Echo) bool {
+	isAPIs := func(route *echo.Route) bool { return sectionOf(route.Path) == sectionOf(r.URL.Path) }
+	return r.Method == http.MethodGet && wantsPage(r) && !slices.ContainsFunc(api.Routes(), isAPIs)
+}
+
+func wantsPage(r *http.Request) bool {
+	return strings.Contains(r.Header.Get(echo.HeaderAccept), "text/html")
+}
 
 func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.echo.ServeHTTP(w, r) }
 

@@ -10,10 +10,9 @@ import { showTrouble } from "./ui.js";
  * @param {(Node | string)[]} children
  */
 function element(tag, properties, ...children) {
-  const made = document.createElement(tag);
-  Object.assign(made, properties);
-  made.append(...children);
-  return made;
+  const made = document.createElement(/** @type {string} */ (tag));
+  Object.assign(made, properties).append(...children);
+  return /** @type {HTMLElementTagNameMap[K]} */ (made);
 }
 
 /**

@@ -1,13 +1,8 @@
-// Searching as the visitor types, and uploading by button or by drop.
-import { show } from "./follow.js";
+// Uploading by button or by drop.
 import { busy, on, rest, toast } from "./ui.js";
 
 const picker = /** @type {HTMLInputElement} */ (document.getElementById("files"));
 const veil = /** @type {HTMLElement} */ (document.getElementById("drop"));
-
-on("input", ".search input", (field) => {
-  if (field instanceof HTMLInputElement) void show(field.value ? `/?${new URLSearchParams({ q: field.value })}` : "/");
-});
 
 /**
  * A card is stored as it is. A HAR file becomes a draft, which is reviewed before it is kept.

@@ -84,6 +84,7 @@ function showHint() {
   let hint = "You are watching, which changes nothing on the stage.";
   if (isPicking()) hint = "Click the element to check, or aim with the arrow keys and press Enter. Escape cancels.";
   else if (status?.paused) hint = "The clock stands still. A click or a key moves it on by one frame.";
+  else if (status?.driving && matchMedia("(pointer: coarse)").matches) hint = "Tap to click, swipe to scroll, and pinch to zoom. “Keyboard” lets you type.";
   else if (status?.driving) hint = "Click, scroll and type in the page. Shift+Escape gives your keyboard back.";
   element("hint").textContent = hint;
 }

@@ -100,6 +100,7 @@ async function looksAlike([picture, { x, y }]) {
 export async function save(page, name, observed) {
   await button(page, "Stop and review").click();
   await page.getByRole("heading", { name: "Review and save" }).waitFor();
+  await page.getByAltText("The page at the end of the recording").evaluate((picture) => picture.decode());
   await page.getByLabel("Name").fill(name);
   await page.getByLabel("What happened").fill(observed);
   await shot(page, `review-${name}`);

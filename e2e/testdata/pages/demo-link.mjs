@@ -11,6 +11,8 @@ assert.match(await page.locator("main").innerText(), /7 days left[^]*\$56\.00[^]
 assert.equal(await page.locator("nav[aria-label=Sections], [data-annotate]").count(), 0);
 await page.getByAltText("The page after step 9").evaluate((picture) => picture.decode());
 
+assert.match(await page.locator(".strip a").nth(2).getAttribute("title"), /^fill label "Password" .* \(a stand-in\)$/);
+
 await page.locator(".strip [aria-current]").focus();
 await page.keyboard.press("ArrowLeft");
 await page.keyboard.press("ArrowLeft");

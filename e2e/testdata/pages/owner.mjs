@@ -116,7 +116,15 @@ assert.equal((await rest("GET", "/v1/settings/agents")).replay_control, false);
 
 // Experiments show their results as they come.
 await page.goto(`${server}/cards/${id}/experiments`);
-await rest("POST", "/v1/experiments/harden", { card: id, budget: 1, variants: [{ name: markup, overlays: [{ pattern: "/items*", body: "[]" }] }] });
+const ownVariants = (text) => page.getByLabel("Your own variants").setInputFiles({ name: "own.json", mimeType: "application/json", buffer: Buffer.from(text) });
+await page.getByText("Options").first().click();
+await ownVariants("[{");
+await button(page, "Harden").click();
+await page.getByText("is not JSON").waitFor();
+await ownVariants(JSON.stringify([{ name: markup, overlays: [{ pattern: "/items*", body: "[]" }] }]));
+await page.getByLabel("Most variants").fill("1");
+await button(page, "Harden").click();
+await page.getByText("1 of 1 variants broke the page").waitFor();
 await button(page, "Save as a card").waitFor();
 await plain(page, ".findings");
 await button(page, "Shrink").click();
@@ -143,4 +151,16 @@ for (const name of ["Playwright test", "Bug report", "HAR file", "Mermaid"]) {
   const [download] = await Promise.all([page.waitForEvent("download"), link(page, name).click()]);
   assert.equal(await download.failure(), null);
 }
+
+// The library draws its journeys as one, and checks a change with the cards that it may affect.
+await page.goto(`${server}/journeys`);
+await page.locator(".diagram img").evaluate((diagram) => diagram.decode());
+await link(page, "Check a change").click();
+await page.getByLabel("Changed files").fill("src/unused.js");
+await button(page, "Find the affected cards").click();
+await plain(page, "#affected");
+await button(page, "Run 1 card").click();
+await plain(page, "#results");
+await button(page, "Find the affected cards").click();
+await plain(page, "#skipped");
 await finish();
