@@ -104,6 +104,8 @@ func startProcess(t *testing.T, cmd *exec.Cmd) *process {
 	must(t, err)
 	defer log.Close()
 	cmd.Stdout, cmd.Stderr = log, log
+	// A command's deadline would kill a server under a test that is merely slow.
+	cmd.Cancel, cmd.WaitDelay = nil, 0
 	must(t, cmd.Start())
 	go func() {
 		_ = cmd.Wait() // cmd.ProcessState keeps the outcome
@@ -121,6 +123,12 @@ func startProcess(t *testing.T, cmd *exec.Cmd) *process {
 // stop sends a signal and waits for the process to end.
 func (p *process) stop(signal os.Signal) {
 	_ = p.cmd.Process.Signal(signal) // it may have ended already
+	p.wait()
+}
+
+// wait returns once the process has ended, and kills one that hangs.
+func (p *process) wait() {
+	defer time.AfterFunc(patience, func() { _ = p.cmd.Process.Kill() }).Stop()
 	<-p.ended
 }
 

@@ -11,34 +11,22 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/reprobox/reprobox/appliance/demo"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
 
-var livePageAddress = regexp.MustCompile(`http://\S+/live/\w+\n`)
-
 // livePage starts a command, and returns the address of the live page that it prints.
 func (u *user) livePage(args ...string) (*process, string) {
 	u.t.Helper()
 	p := startProcess(u.t, u.command(args...))
-	for {
-		if address := livePageAddress.FindString(p.output()); address != "" {
-			return p, strings.TrimSpace(address)
-		}
-		select {
-		case <-p.ended:
-			u.t.Fatalf("reprobox %v printed no page", args)
-		case <-time.After(25 * time.Millisecond):
-		}
-	}
+	return p, p.awaitOutput(u.t, `(http://\S+/live/\w+)\n`)
 }
 
 func (p *process) exits(t *testing.T, code int) {
 	t.Helper()
-	if <-p.ended; p.cmd.ProcessState.ExitCode() != code {
+	if p.wait(); p.cmd.ProcessState.ExitCode() != code {
 		t.Fatalf("%v: want exit %d, got %v", p.cmd.Args[1:], code, p.cmd.ProcessState)
 	}
 }

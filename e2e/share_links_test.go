@@ -99,13 +99,15 @@ func TestLinksSurviveARestartOfTheContainer(t *testing.T) {
 // awaitOutput returns the first part of a running process's output that fits a pattern's group.
 func (p *process) awaitOutput(t *testing.T, pattern string) string {
 	t.Helper()
-	for wanted := regexp.MustCompile(pattern); ; {
+	for wanted, deadline := regexp.MustCompile(pattern), time.After(patience); ; {
 		if found := wanted.FindStringSubmatch(p.output()); found != nil {
 			return found[1]
 		}
 		select {
 		case <-p.ended:
 			t.Fatalf("%v ended without printing %s", p.cmd.Args[1:], pattern)
+		case <-deadline:
+			t.Fatalf("%v never printed %s", p.cmd.Args[1:], pattern)
 		case <-time.After(25 * time.Millisecond):
 		}
 	}

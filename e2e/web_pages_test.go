@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -17,9 +16,7 @@ import (
 func visit(t *testing.T, script string, given map[string]string) {
 	t.Helper()
 	given["modules"] = nodeModules(t, "testdata/pages")
-	var err error
-	given["chromium"], err = exec.LookPath(cmp.Or(os.Getenv("REPROBOX_CHROMIUM"), "chromium-headless-shell"))
-	must(t, err)
+	given["chromium"], given["patience"] = chromium(t), fmt.Sprint(patience.Milliseconds())
 	encoded, err := json.Marshal(given)
 	must(t, err)
 	node := exec.CommandContext(t.Context(), "node", filepath.Join("testdata", script))

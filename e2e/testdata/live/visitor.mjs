@@ -1,6 +1,6 @@
 // A person in a real browser, at a live stage. The stage is only pixels, so the
 // person has a twin of the app in another tab to tell where its elements are.
-import { browser, button } from "../pages/browser.mjs";
+import { browser, button, patience } from "../pages/browser.mjs";
 
 export { button, finish, given, newPage } from "../pages/browser.mjs";
 
@@ -29,7 +29,7 @@ export async function onScreen(page, x, y) {
 
 export async function tester(page, app) {
   const twin = await (await browser.newContext({ viewport: { width: 1280, height: 720 } })).newPage();
-  twin.setDefaultTimeout(60_000);
+  twin.setDefaultTimeout(patience);
   await twin.goto(app);
 
   const middle = async (element) => {
@@ -40,7 +40,7 @@ export async function tester(page, app) {
   /** Waits until the stage shows an element as the twin does. */
   const see = async (element) => {
     await element.waitFor();
-    for (const deadline = Date.now() + 60_000; Date.now() < deadline;) {
+    for (const deadline = Date.now() + patience; Date.now() < deadline;) {
       const box = await element.boundingBox();
       const picture = (await twin.screenshot({ clip: box })).toString("base64");
       if (await page.evaluate(looksAlike, [picture, box])) return;

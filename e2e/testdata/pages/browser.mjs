@@ -3,13 +3,15 @@ import assert from "node:assert/strict";
 import { createRequire } from "node:module";
 
 export const given = JSON.parse(process.env.GIVEN);
+/** Ends a wait that hangs. No test depends on its length. */
+export const patience = Number(given.patience);
 const { chromium } = createRequire(`${given.modules}/`)("playwright-core");
 export const browser = await chromium.launch({ executablePath: given.chromium, args: ["--font-render-hinting=none", "--disable-lcd-text"] });
 const troubles = [];
 
 export async function newPage(options = {}) {
   const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, ...options });
-  context.setDefaultTimeout(60_000);
+  context.setDefaultTimeout(patience);
   const page = await context.newPage();
   page.on("pageerror", (error) => troubles.push(error.message));
   page.on("console", (message) => /Content Security Policy/.test(message.text()) && troubles.push(message.text()));
