@@ -39,20 +39,38 @@ func sweepProfileDirs() {
 	}
 }
 
-// MemoryMB is the private memory of the browser and all its children.
-func (p *Process) MemoryMB() int {
-	pages := 0
-	for pids := []string{strconv.Itoa(p.PID())}; len(pids) > 0; pids = pids[1:] {
-		var size, resident, shared int
-		if statm, err := os.ReadFile("/proc/" + pids[0] + "/statm"); err == nil {
-			_, _ = fmt.Sscan(string(statm), &size, &resident, &shared)
+// MemoryGauge returns a function that tells the private memory, in MB, of the
+// browser and all its children.
+func (p *Process) MemoryGauge() func() int {
+	// Finding the children costs many times more than reading them.
+	const readingsForOneSearch = 8
+	var family []string
+	readings := 0
+	return func() int {
+		if readings++; readings%readingsForOneSearch == 1 {
+			family = familyOf(p.PID())
 		}
-		pages += resident - shared
-		lists, _ := filepath.Glob("/proc/" + pids[0] + "/task/*/children")
-		for _, list := range lists {
-			children, _ := os.ReadFile(list)
-			pids = append(pids, strings.Fields(string(children))...)
+		pages := 0
+		for _, pid := range family {
+			var size, resident, shared int
+			if statm, err := os.ReadFile("/proc/" + pid + "/statm"); err == nil {
+				_, _ = fmt.Sscan(string(statm), &size, &resident, &shared)
+			}
+			pages += resident - shared
+		}
+		return pages * os.Getpagesize() >> 20
+	}
+}
+
+func familyOf(pid int) []string {
+	family := []string{strconv.Itoa(pid)}
+	for i := 0; i < len(family); i++ {
+		tasks := "/proc/" + family[i] + "/task/"
+		threads, _ := os.ReadDir(tasks)
+		for _, thread := range threads {
+			children, _ := os.ReadFile(tasks + thread.Name() + "/children")
+			family = append(family, strings.Fields(string(children))...)
 		}
 	}
-	return pages * os.Getpagesize() >> 20
+	return family
 }

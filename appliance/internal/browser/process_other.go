@@ -13,5 +13,5 @@ func killGroup(cmd *exec.Cmd) { _ = cmd.Process.Kill() }
 
 func makeProfileDir() (string, error) { return os.MkdirTemp("", "reprobox-browser-") }
 
-// MemoryMB is not measured on this system.
-func (p *Process) MemoryMB() int { return 0 }
+// MemoryGauge measures nothing on this system.
+func (p *Process) MemoryGauge() func() int { return func() int { return 0 } }

@@ -26,7 +26,7 @@ func TestMain(m *testing.M) {
 	if err != nil {
 		log.Fatal(err)
 	}
-	process, err := browser.Launch(context.Background(), browser.Options{Path: path, Sandbox: os.Geteuid() != 0, Patience: time.Minute})
+	process, err := browser.Launch(context.Background(), browser.Options{Path: path, RealTime: true, Sandbox: os.Geteuid() != 0, Patience: time.Minute})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -44,7 +44,7 @@ func openTab(ctx context.Context, process *browser.Process) (err error) {
 	tab = profile.Tabs()[0]
 	return profile.Start(ctx, browser.Setup{
 		Environment: card.Environment{Viewport: card.Viewport{Width: 800, Height: 600}}.OrDefault(),
-		Script:      `if (self === top && location.host) addEventListener('load', () => ` + browser.Binding + `('loaded'))`,
+		Script:      `if (self === top && location.host) addEventListener('load', () => requestAnimationFrame(() => setTimeout(` + browser.Binding + `, 0, 'drawn')))`,
 		Listener: func(event browser.Event) {
 			if _, ok := event.(browser.Told); ok {
 				loaded <- struct{}{}
@@ -65,7 +65,6 @@ func open(t *testing.T, html string) page.Frame {
 		t.Fatal(failure)
 	}
 	<-loaded
-	must(tab.Draw(t.Context(), 0, nil))(t)
 	return must(tab.Document(t.Context(), page.Script))(t)
 }
 

@@ -40,7 +40,7 @@ type survey struct {
 // or another answer.
 func (p *Player) Settle(ctx context.Context) error {
 	pause, handOvers := firstPause, 0
-	previous, stalledSince := -1, time.Now()
+	previous, changes, stalledSince := -1, p.changes.Load(), time.Now()
 	for {
 		s, err := p.survey(ctx)
 		if err != nil {
@@ -50,6 +50,9 @@ func (p *Player) Settle(ctx context.Context) error {
 		if previous = s.activity; moved {
 			pause, stalledSince = firstPause, time.Now()
 		}
+		if now := p.changes.Load(); now != changes {
+			changes, stalledSince = now, time.Now()
+		}
 		// A message may be between two threads unless two rounds agree.
 		if s.drifted || (s.threads && moved) {
 			continue
@@ -57,10 +60,8 @@ func (p *Player) Settle(ctx context.Context) error {
 
 		waitingFor, stirred, err := p.standing(&s)
 		if waitingFor != "" {
-			if p.awaitChange(ctx, pause) {
-				stalledSince = time.Now()
-			}
-			pause = min(2*pause, longestPause)
+			p.awaitChange(ctx, pause)
+			pause = longer(pause)
 			// A request that reaches the proxy gives the page nothing to do.
 			waitingFor, stirred, err = p.standing(&s)
 		}
@@ -103,16 +104,14 @@ func (p *Player) standing(s *survey) (waitingFor string, stirred bool, err error
 	return waitingFor, p.stirred, p.err
 }
 
-func (p *Player) awaitChange(ctx context.Context, limit time.Duration) bool {
+func (p *Player) awaitChange(ctx context.Context, limit time.Duration) {
 	timer := time.NewTimer(limit)
 	defer timer.Stop()
 	select {
 	case <-p.changed:
-		return true
 	case <-timer.C:
 	case <-ctx.Done():
 	}
-	return false
 }
 
 func (p *Player) giveUp(s *survey, waitingFor string) {
@@ -123,16 +122,33 @@ func (p *Player) giveUp(s *survey, waitingFor string) {
 	})
 }
 
+// runTasks lets the page's tasks run until none is left. While an answer is on
+// its way in, it goes on for a while: asking the realms would be wasted.
+func (p *Player) runTasks(ctx context.Context) error {
+	const unaskedLimit = 50 * time.Millisecond
+	for begun, pause := time.Now(), firstPause; ; pause = longer(pause) {
+		// Tasks run only while virtual time does, and a budget of nothing never ends.
+		if err := p.run(ctx, time.Microsecond); err != nil {
+			return err
+		}
+		select {
+		case <-p.changed:
+		default:
+		}
+		if !p.takingIn() || time.Since(begun) > unaskedLimit {
+			return nil
+		}
+		p.awaitChange(ctx, pause)
+	}
+}
+
+func longer(pause time.Duration) time.Duration { return min(pause+pause/2, longestPause) }
+
 // survey lets the page's tasks run until none is left, and then asks each realm.
 func (p *Player) survey(ctx context.Context) (survey, error) {
 	s := survey{nextTimerMS: math.Inf(1), answering: map[string]bool{}}
-	// Tasks run only while virtual time does, and a budget of nothing never ends.
-	if err := p.run(ctx, time.Microsecond); err != nil {
+	if err := p.runTasks(ctx); err != nil {
 		return s, err
-	}
-	select {
-	case <-p.changed:
-	default:
 	}
 	realms := p.Browser.Realms()
 	asked := make([]browser.Evaluation, len(realms))

@@ -95,17 +95,12 @@ func (p *Player) Tick(ctx context.Context, tab *browser.Tab, encoding *browser.E
 func (p *Player) tickTo(ctx context.Context, pageMS float64, tab *browser.Tab, encoding *browser.Encoding) ([]byte, error) {
 	pageMS = max(pageMS, markAfter(max(p.now.MS, p.nativeMS)))
 	p.change(func() { p.now.MS = pageMS })
-	// A document that a timer opens takes its time from Chromium's clock.
-	if pageMS-p.nativeMS > 1.5*tickMS {
-		if err := p.runTo(ctx, pageMS-tickMS); err != nil {
-			return nil, err
-		}
-	}
-	p.tellAll(realm.Advance(pageMS))
-	if p.clock.last.nextTimerMS <= pageMS {
-		if err := p.Settle(ctx); err != nil {
-			return nil, err
-		}
+	prepare := realm.PrepareFrame
+	if p.clock.last.nextTimerMS > pageMS && !p.clock.last.threads {
+		// With no timer to run, the clock can move in the same round trip.
+		prepare = realm.Advance(pageMS) + ";" + prepare
+	} else if err := p.runTimers(ctx, pageMS); err != nil {
+		return nil, err
 	}
 
 	// A load that ends in the tick it began in pushes Chromium's clock on by 10 ms.
@@ -116,7 +111,7 @@ func (p *Player) tickTo(ctx context.Context, pageMS float64, tab *browser.Tab, e
 		return nil, err
 	}
 	p.clock.quietFrames++
-	picture, err := p.draw(ctx, tab, encoding)
+	picture, err := p.draw(ctx, prepare, tab, encoding)
 	if err != nil {
 		return nil, err
 	}
@@ -130,6 +125,20 @@ func (p *Player) tickTo(ctx context.Context, pageMS float64, tab *browser.Tab, e
 		p.clock.activity, p.clock.quietFrames = p.clock.last.activity, 0
 	}
 	return picture, nil
+}
+
+func (p *Player) runTimers(ctx context.Context, pageMS float64) error {
+	// A document that a timer opens takes its time from Chromium's clock.
+	if pageMS-p.nativeMS > 1.5*tickMS {
+		if err := p.runTo(ctx, pageMS-tickMS); err != nil {
+			return err
+		}
+	}
+	p.tellAll(realm.Advance(pageMS))
+	if p.clock.last.nextTimerMS > pageMS {
+		return nil
+	}
+	return p.Settle(ctx)
 }
 
 // Pass moves on to the next tick in which something can happen, but not past untilMS.

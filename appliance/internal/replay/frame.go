@@ -5,11 +5,10 @@ import (
 	"errors"
 
 	"github.com/reprobox/reprobox/appliance/internal/browser"
-	"github.com/reprobox/reprobox/appliance/internal/realm"
 )
 
-func (p *Player) draw(ctx context.Context, pictured *browser.Tab, encoding *browser.Encoding) ([]byte, error) {
-	for _, read := range p.askDocuments(realm.PrepareFrame) {
+func (p *Player) draw(ctx context.Context, prepare string, pictured *browser.Tab, encoding *browser.Encoding) ([]byte, error) {
+	for _, read := range p.askDocuments(prepare) {
 		if err := read.Result(ctx, nil); err != nil && !errors.Is(err, browser.ErrGone) {
 			return nil, err
 		}

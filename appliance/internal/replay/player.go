@@ -10,6 +10,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/reprobox/reprobox/appliance/internal/answer"
 	"github.com/reprobox/reprobox/appliance/internal/browser"
@@ -53,6 +54,7 @@ type Player struct {
 	// born is set when a document has been created since the barrier last cleared.
 	born    bool
 	changed chan struct{}
+	changes atomic.Int64
 }
 
 // New returns a player whose clock stands at the card's start.
@@ -83,6 +85,7 @@ func (p *Player) change(apply func()) {
 	p.mu.Lock()
 	apply()
 	p.mu.Unlock()
+	p.changes.Add(1)
 	select {
 	case p.changed <- struct{}{}:
 	default:

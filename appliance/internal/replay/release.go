@@ -20,6 +20,8 @@ const (
 	stepSlackMS = 1000
 	// throttlePatience is how long an answer waits for its request while others could go first.
 	throttlePatience = time.Second
+	// releasesInOneTick keeps the barrier's microseconds far from the next tick.
+	releasesInOneTick = 100
 )
 
 // pending is the next thing to be released on a load.
@@ -90,7 +92,7 @@ func (p *Player) nextDue() float64 {
 
 // releaseDue gives the page what is due, one thing at a time.
 func (p *Player) releaseDue(ctx context.Context) error {
-	for {
+	for range releasesInOneTick {
 		p.mu.Lock()
 		next, has := p.next()
 		p.mu.Unlock()
@@ -110,6 +112,7 @@ func (p *Player) releaseDue(ctx context.Context) error {
 			return err
 		}
 	}
+	return nil
 }
 
 // awaitRequest waits for a load that was planned ahead to reach the proxy.

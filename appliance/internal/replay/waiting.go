@@ -26,6 +26,13 @@ func (p *Player) waitingFor(s *survey) string {
 	return ""
 }
 
+// takingIn reports whether the page has yet to take in something that was released to it.
+func (p *Player) takingIn() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.ContainsFunc(p.open, func(l *load) bool { return l.plan != nil && !l.excused && !l.urgent && !l.consumed() })
+}
+
 func (p *Player) holdsBarrier(l *load, s *survey) bool {
 	switch {
 	case l.excused:

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
@@ -45,6 +46,8 @@ type slot struct {
 	context *browser.Context
 	proxy   *wire.Proxy
 	jobs    int
+	// rehearsed is the context that has had its rehearsal.
+	rehearsed *browser.Context
 }
 
 // NewEngine returns an engine that has started no browser yet.
@@ -79,8 +82,21 @@ func (e *Engine) addSpare(limit int, prepare func() *slot) bool {
 	}
 	ready := make(chan *slot, 1)
 	e.spares = append(e.spares, ready)
-	e.work.Go(func() { ready <- prepare() })
+	e.work.Go(func() {
+		s := prepare()
+		if s != nil && e.isSpare(ready) {
+			s.rehearse(e.life)
+		}
+		ready <- s
+	})
 	return true
+}
+
+// isSpare reports whether no stage waits for a slot yet.
+func (e *Engine) isSpare(ready chan *slot) bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return slices.Contains(e.spares, ready)
 }
 
 // Close ends every browser.
@@ -266,7 +282,7 @@ func (e *Engine) discard(s *slot) {
 
 // watchMemory ends a browser that outgrows the limit, until done is closed.
 func (e *Engine) watchMemory(process *browser.Process, done <-chan struct{}) {
-	limit := e.config.MemoryLimitMB
+	limit, usedMB := e.config.MemoryLimitMB, process.MemoryGauge()
 	checks := time.NewTicker(250 * time.Millisecond)
 	defer checks.Stop()
 	for {
@@ -274,7 +290,7 @@ func (e *Engine) watchMemory(process *browser.Process, done <-chan struct{}) {
 		case <-done:
 			return
 		case <-checks.C:
-			if process.MemoryMB() > limit {
+			if usedMB() > limit {
 				process.Abort(fmt.Errorf("%w: the page used more than the limit of %d MB of memory", browser.ErrDied, limit))
 				process.Close()
 				return
