@@ -80,6 +80,17 @@ type Process struct {
 
 // Launch starts a browser.
 func Launch(ctx context.Context, o Options) (*Process, error) {
+	if !o.Desktop {
+		p, err := launch(ctx, o, deafToInterfaces)
+		// A sandbox that rests on a setuid helper does not work under that filter.
+		if err == nil || !o.Sandbox || ctx.Err() != nil {
+			return p, err
+		}
+	}
+	return launch(ctx, o, func(start func() error) error { return start() })
+}
+
+func launch(ctx context.Context, o Options, around func(start func() error) error) (*Process, error) {
 	dir, err := makeProfileDir()
 	if err != nil {
 		return nil, fmt.Errorf("making the browser's folder: %w", err)
@@ -100,7 +111,7 @@ func Launch(ctx context.Context, o Options) (*Process, error) {
 	var stderr lastWords
 	p.cmd.Stderr = &stderr
 	p.cmd.WaitDelay = time.Second
-	transport, err := p.start()
+	transport, err := p.start(around)
 	if err != nil {
 		_ = os.RemoveAll(dir)
 		return nil, fmt.Errorf("starting %s: %w", o.Path, err)
@@ -127,7 +138,7 @@ func Launch(ctx context.Context, o Options) (*Process, error) {
 
 // start runs the command with the protocol's pipes. Chromium exits when they
 // close, so it cannot outlive this process.
-func (p *Process) start() (chromedp.Transport, error) {
+func (p *Process) start(around func(start func() error) error) (chromedp.Transport, error) {
 	childIn, out, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -141,7 +152,7 @@ func (p *Process) start() (chromedp.Transport, error) {
 	transport := chromedp.NewPipeConn(in, out)
 	p.cmd.ExtraFiles = []*os.File{childIn, childOut}
 	ownGroup(p.cmd)
-	if err := p.cmd.Start(); err != nil {
+	if err := around(p.cmd.Start); err != nil {
 		return nil, errors.Join(err, transport.Close())
 	}
 	return transport, nil
