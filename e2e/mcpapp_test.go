@@ -2,6 +2,8 @@ package e2e
 
 import (
 	"fmt"
+	"io"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -70,6 +72,8 @@ func TestAWidgetIsConfinedAndItsHostKeepsTheProtocol(t *testing.T) {
 	says := func(selector, text string) string {
 		return fmt.Sprintf(`{"action": "expect", "selector": %q, "text": %q}`, selector, text)
 	}
+	s := newUser(t).serve()
+	o.user = o.using(s)
 	path := filepath.Join(o.dir, "host.card")
 	scenario := o.write("host.json", cartScenario(fmt.Sprintf(`"url": %q,`, o.url("private")),
 		`{"action": "read_resource", "uri": "ui://shop/cart.html"}`, says("#owner", "Nobody"), says("#api", "online"),
@@ -90,6 +94,13 @@ func TestAWidgetIsConfinedAndItsHostKeepsTheProtocol(t *testing.T) {
 	contains(t, fmt.Sprint(run.Blocked), "{http://undeclared.localhost/pixel.png img-src 1}", "{http://undeclared.localhost/pixel.png img-src 4}")
 	contains(t, fmt.Sprint(run.Console), "sandboxed", "torn down", `lists "*", which is not a domain`, "the visibility of the tool pay is [model]")
 	contains(t, o.run(0, "inspect", path).stdout, "mcp server", "call_tool show_cart with $SHOP_KEY", "tool pay {} -> isError", "widget ui://shop/cart.html -> drawn")
+	link := decode[struct{ URL string }](t, o.run(0, "share", path, "--json").stdout).URL
+	res, err := http.Get(link + "?step=10")
+	must(t, err)
+	defer res.Body.Close()
+	html, err := io.ReadAll(res.Body)
+	must(t, err)
+	contains(t, string(html), "MCP app, 127.0.0.1", "call_tool pay", "MCP calls", "&#34;the till is closed&#34;")
 }
 
 func TestAChangedWidgetIsTestedWithoutItsServer(t *testing.T) {
@@ -120,13 +131,18 @@ func TestAChangedWidgetIsTestedWithoutItsServer(t *testing.T) {
 
 	contains(t, o.run(0, "journey", path).stdout, "call_tool show_cart")
 	o.run(0, "validate", path)
-	o.run(0, "shrink", path, "-o", "small.card", "--budget", "4")
-	for _, v := range decode[client.Experiment](t, o.try("harden", path, "--json", "--budget", "4").stdout).Variants {
+	o.run(0, "shrink", path, "-o", "small.card", "--budget", "3")
+	variants := decode[client.Experiment](t, o.try("harden", path, "--json", "--budget", "3").stdout).Variants
+	if len(variants) != 3 {
+		t.Errorf("harden tried %d variants", len(variants))
+	}
+	for _, v := range variants {
 		if !strings.Contains(v.URL, "/tools/") && !strings.Contains(v.URL, "/resources?") {
 			t.Errorf("the variant %q tests the host, not the widget", v.Name)
 		}
 	}
 	contains(t, o.run(3, "export", path, "--format", "playwright", "-o", "spec").stderr, "card of an MCP app")
+	contains(t, o.run(3, "exec", path, "--", "true").stderr, "card of an MCP app")
 	contains(t, o.run(3, "run", path, "--state").stderr, "card of an MCP app")
 }
 

@@ -62,7 +62,7 @@ func ask(ctx context.Context, host page.Frame, q question) (state State, err err
 		return state, err
 	}
 	if json.Unmarshal([]byte(answer), &state) != nil {
-		return state, &page.ProblemError{Problem: "the host page is not running; remove any route or overlay for " + HostURL, Permanent: true}
+		return state, &page.ProblemError{Problem: "the host page did not load; see the run's requests for " + HostURL, Permanent: true}
 	}
 	return state, nil
 }

@@ -56,7 +56,11 @@ func (s *Stage) inWidget(step card.Step) card.Step {
 }
 
 func (s *Stage) hostPage(ctx context.Context) (*browser.Document, error) {
-	return s.browser.Tabs()[0].Document(ctx, page.Script)
+	host, err := s.browser.Tabs()[0].Document(ctx, page.Script)
+	if errors.Is(err, browser.ErrGone) {
+		return nil, stop("the host page is gone; see the run's requests for " + mcpapp.HostURL)
+	}
+	return host, err
 }
 
 func (s *Stage) callServer(ctx context.Context, a *attempt) error {
@@ -167,6 +171,16 @@ func (s *Stage) settleWidgetStep(ctx context.Context, a *attempt) error {
 func (s *Stage) keepWidget(ctx context.Context, a *attempt) error {
 	if err := s.settleStep(ctx, &a.result); err != nil {
 		return err
+	}
+	// In real time one try may give no picture.
+	if a.result.Picture == "" && s.capture != nil {
+		picture, err := s.picture(ctx, s.shownTab(), PictureOptions{})
+		if _, blank := errors.AsType[stop](err); err != nil && !blank {
+			return err
+		}
+		if a.result.Picture, err = s.keep(picture); err != nil {
+			return err
+		}
 	}
 	// As a frame, the picture is compared with a baseline once one has been promoted.
 	if size := s.card.Environment.Viewport; a.result.Picture != "" && a.Action != card.Capture {
