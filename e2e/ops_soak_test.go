@@ -14,7 +14,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"text/tabwriter"
 	"time"
 
 	"github.com/reprobox/reprobox/cardstore/evidence"
@@ -25,7 +24,8 @@ type usage map[string]int
 
 var soakColumns = []string{"server MiB", "browsers MiB", "processes", "server handles", "goroutines", "temp files"}
 
-// TestSoak replays the demo shop's bug SOAK_RUNS times on one server, and prints what it holds after each tenth.
+// TestSoak replays the demo shop's bug SOAK_RUNS times on one server, and prints what it holds after each tenth,
+// as the table in docs/operations.md.
 func TestSoak(t *testing.T) {
 	total, err := strconv.Atoi(cmp.Or(os.Getenv("SOAK_RUNS"), "1000"))
 	if err != nil || total < 10 {
@@ -41,9 +41,7 @@ func TestSoak(t *testing.T) {
 	awaitOK(t, s.url+"/readyz", s.process.ended)
 
 	id, start := s.upload(path), time.Now()
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 1, ' ', tabwriter.Debug)
-	defer table.Flush()
-	fmt.Fprintf(table, "runs\t seconds\t %s\n", strings.Join(soakColumns, "\t "))
+	fmt.Printf("| runs | seconds | %s |\n|%s\n", strings.Join(soakColumns, " | "), strings.Repeat(" --- |", 2+len(soakColumns)))
 	var first []evidence.Run
 	var samples []usage
 	for done := 0; done < total; {
@@ -60,11 +58,11 @@ func TestSoak(t *testing.T) {
 		}
 		done += len(batch)
 		samples = append(samples, restingUsage(s, temp))
-		fmt.Fprintf(table, "%d\t %.0f", done, time.Since(start).Seconds())
+		fmt.Printf("| %d | %.0f |", done, time.Since(start).Seconds())
 		for _, column := range soakColumns {
-			fmt.Fprintf(table, "\t %d", samples[len(samples)-1][column])
+			fmt.Printf(" %d |", samples[len(samples)-1][column])
 		}
-		fmt.Fprintln(table)
+		fmt.Println()
 	}
 
 	// A browser grows until it is replaced, so the least of the last three is held against the most of the first three.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+
+	"github.com/nats-io/nats.go"
 )
 
 // ErrLocked is a durable queue that another process has open.
@@ -35,6 +37,9 @@ func (e *UnavailableError) Unwrap() error { return e.Cause }
 func unavailable(ctx context.Context, err error) error {
 	if err == nil || errors.Is(ctx.Err(), context.Canceled) {
 		return err
+	}
+	if errors.Is(err, nats.ErrReconnectBufExceeded) {
+		err = errors.New("the connection to NATS is down") // There is no buffer to exceed.
 	}
 	return &UnavailableError{Cause: err}
 }
