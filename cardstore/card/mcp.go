@@ -108,7 +108,7 @@ func (s Step) checkCall() *Error {
 	switch {
 	case strings.Trim(s.Tool, ". ") == "":
 		return invalid("tool", "add the tool's name", `call_tool needs "tool"`)
-	case len(s.Arguments) > 0 && !(json.Valid(s.Arguments) && bytes.HasPrefix(bytes.TrimSpace(s.Arguments), []byte("{"))):
+	case len(s.Arguments) > 0 && (!json.Valid(s.Arguments) || !bytes.HasPrefix(bytes.TrimSpace(s.Arguments), []byte("{"))):
 		return invalid("arguments", `write them as {"name": value}`, "must be an object")
 	case s.Credential != "" && s.Env != "":
 		return invalid("env", "keep one of them", `a secret comes from "credential" or from "env", not both`)

@@ -67,7 +67,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return
 	}
-	defer socket.CloseNow()
+	defer func() { _ = socket.CloseNow() }()
 	// The reason may end up in a card, so it never names the command.
 	_ = socket.Close(websocket.StatusInternalError, s.run(websocket.NetConn(context.Background(), socket, websocket.MessageBinary)))
 }
