@@ -17,6 +17,8 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
+	"time"
 
 	"github.com/reprobox/reprobox/api/client/internal/rest"
 )
@@ -31,13 +33,25 @@ type Client struct {
 	lendsNothing bool
 }
 
+// defaultHTTP lets go of a connection before the server does: a POST that meets
+// a closing connection fails, and cannot be sent again.
+var defaultHTTP = sync.OnceValue(func() *http.Client {
+	standard, ok := http.DefaultTransport.(*http.Transport)
+	if !ok {
+		return http.DefaultClient
+	}
+	transport := standard.Clone()
+	transport.IdleConnTimeout = 4 * time.Second
+	return &http.Client{Transport: transport}
+})
+
 // Option changes how [New] sets up a client.
 type Option func(*Client)
 
 // WithToken sends a bearer token with every request.
 func WithToken(token string) Option { return func(c *Client) { c.token = token } }
 
-// WithHTTPClient replaces http.DefaultClient. Give it no timeout: captures and
+// WithHTTPClient replaces the default client. Give it no timeout: captures and
 // waits are bounded by their context.
 func WithHTTPClient(h *http.Client) Option { return func(c *Client) { c.http = h } }
 
@@ -54,7 +68,7 @@ func New(baseURL string, options ...Option) (*Client, error) {
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 		return nil, inputErrorf("the server %q is not an http or https URL; write it like http://127.0.0.1:8420", baseURL)
 	}
-	c := &Client{base: strings.TrimRight(baseURL, "/"), http: http.DefaultClient}
+	c := &Client{base: strings.TrimRight(baseURL, "/"), http: defaultHTTP()}
 	for _, option := range options {
 		option(c)
 	}

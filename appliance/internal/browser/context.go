@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/debugger"
 	"github.com/chromedp/cdproto/target"
 
 	"github.com/reprobox/reprobox/cardstore/card"
@@ -139,6 +141,18 @@ func (c *Context) Realms() []*Realm {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return slices.Clone(c.realms)
+}
+
+// FlushEvents has every target send the events that it keeps until its task ends.
+// It does not wait.
+func (c *Context) FlushEvents() {
+	c.mu.Lock()
+	targets := slices.Collect(maps.Values(c.targets))
+	c.mu.Unlock()
+	for _, t := range targets {
+		// This is one of the few commands that interrupt a running script, and any reply flushes.
+		send(t.session, debugger.SetBreakpointsActive, debugger.SetBreakpointsActiveParams{Active: true})
+	}
 }
 
 // Close discards the context with all that it stored.

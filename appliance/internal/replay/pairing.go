@@ -10,9 +10,14 @@ import (
 	"github.com/reprobox/reprobox/cardstore/card"
 )
 
-// strayAfter is how long a request may wait at the proxy for DevTools to tell
-// of it, before it is taken for one of the browser's own.
-const strayAfter = time.Second
+const (
+	// flushAfter is how long a request waits at the proxy before DevTools is made
+	// to tell of it. By itself it does so only when the page's task has ended.
+	flushAfter = 250 * time.Millisecond
+	// strayAfter is how long DevTools then has, before the request is taken for
+	// one of the browser's own.
+	strayAfter = 1500 * time.Millisecond
+)
 
 // arrival is a request at the proxy that no load has claimed yet.
 type arrival struct {
@@ -30,7 +35,7 @@ func (p *Player) arrive(held *wire.Held) {
 	case header.Get("Service-Worker") != "":
 		p.answerStray(held, card.KindScript)
 	default:
-		p.arrivals = append(p.arrivals, arrival{held, time.AfterFunc(strayAfter, func() { p.change(func() { p.overdueArrival(held) }) })})
+		p.arrivals = append(p.arrivals, arrival{held, time.AfterFunc(flushAfter, func() { p.lateArrival(held) })})
 		p.answerUrgent()
 		if slices.Contains(workerDestinations, header.Get("Sec-Fetch-Dest")) && p.take(held) {
 			p.answerStray(held, card.KindScript)
@@ -47,10 +52,23 @@ func (p *Player) take(held *wire.Held) bool {
 	return i >= 0
 }
 
-// overdueArrival answers a stray while the barrier is not there to do it.
-func (p *Player) overdueArrival(held *wire.Held) {
-	if p.life.Err() == nil && p.isStray(held) && p.take(held) {
-		p.answerStray(held, card.KindOther)
+// lateArrival answers a stray while the barrier is not there to do it.
+func (p *Player) lateArrival(held *wire.Held) {
+	p.mu.Lock()
+	unknown := p.isStray(held)
+	p.mu.Unlock()
+	if !unknown {
+		return
+	}
+	p.Browser.FlushEvents()
+	select {
+	case <-p.life.Done():
+	case <-time.After(strayAfter):
+		p.change(func() {
+			if p.isStray(held) && p.take(held) {
+				p.answerStray(held, card.KindOther)
+			}
+		})
 	}
 }
 
@@ -112,7 +130,8 @@ func (p *Player) pair() {
 func (p *Player) pairLoad(l *load) {
 	switch {
 	case l.held == nil:
-		if !p.equalsStillComing(l) {
+		arrived := slices.ContainsFunc(p.arrivals, func(a arrival) bool { return a.held.URL == l.URL })
+		if arrived && !p.equalsStillComing(l) {
 			p.claim(l)
 		}
 	case l.held.Gone() && p.abandoned[l.key()] > 0 && p.claim(l):

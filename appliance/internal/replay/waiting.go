@@ -2,8 +2,10 @@ package replay
 
 import (
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/reprobox/reprobox/appliance/internal/wire"
 	"github.com/reprobox/reprobox/cardstore/card"
 )
 
@@ -18,8 +20,11 @@ func (p *Player) waitingFor(s *survey) string {
 		}
 		delete(p.navigating, frame)
 	}
+	congested := p.congested()
 	for _, l := range p.open {
-		if p.holdsBarrier(l, s) {
+		// Such a load cannot reach the proxy before another has ended.
+		queued := l.held == nil && slices.ContainsFunc(congested, func(prefix string) bool { return strings.HasPrefix(l.URL, prefix) })
+		if !queued && p.holdsBarrier(l, s) {
 			return l.key()
 		}
 	}
@@ -53,6 +58,20 @@ func (p *Player) holdsBarrier(l *load, s *survey) bool {
 	default:
 		return !l.plannedAhead()
 	}
+}
+
+// congested lists the starts of the URLs whose connection is full.
+func (p *Player) congested() (prefixes []string) {
+	calls := map[*wire.Connection]int{}
+	for _, l := range p.open {
+		if l.held != nil && l.unfinished() {
+			on := l.held.Connection()
+			if calls[on]++; calls[on] == on.Capacity() {
+				prefixes = append(prefixes, l.held.Carries())
+			}
+		}
+	}
+	return prefixes
 }
 
 // keptBack reports whether Chromium may be keeping a load back behind others.

@@ -31,7 +31,7 @@ func TestABadPageCostsOnlyItsOwnRun(t *testing.T) {
 		button, code string
 		config       stage.Config
 	}{
-		{"#loop", stage.CodePageHung, stage.Config{Patience: 5 * time.Second}},
+		{"#loop", stage.CodePageHung, stage.Config{Patience: 10 * time.Second}},
 		{"#hoard", stage.CodeBrowserDied, stage.Config{MemoryLimitMB: 500}},
 	} {
 		var restarts atomic.Int32

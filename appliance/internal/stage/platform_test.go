@@ -7,6 +7,9 @@ import (
 	"time"
 
 	"golang.org/x/image/font/gofont/gomonobold"
+
+	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/cardstore/evidence"
 )
 
 func TestPlatformFeatures(t *testing.T) {
@@ -84,6 +87,11 @@ func TestPlatformFeatures(t *testing.T) {
 				log((await once(window, 'message')).data);`,
 			want: "landed", moves: true,
 		},
+		"more requests at once than one connection carries": {
+			setUp:  serveCounter,
+			script: `log((await Promise.all(Array.from({ length: 270 }, (_, i) => text('/next?' + i)))).length);`,
+			want:   "270",
+		},
 		"a blank popup that is sent somewhere later": {
 			setUp:  func(s *site) { s.page("/signed-in", "", `localStorage.user = 'Ada'; close();`) },
 			markup: `<button>Sign in</button>`,
@@ -93,4 +101,18 @@ func TestPlatformFeatures(t *testing.T) {
 			want:  "Ada",
 		},
 	})
+}
+
+// DevTools tells of a request only when the task that sent it ends.
+func TestARequestFromALongTaskIsNotTakenForTheBrowsersOwn(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.text("/data", "here")
+	s.page("/", "", `const answer = text('/data');
+		let sum = 0; for (let i = 0; i < 1e9; i++) sum = sum * 0.5 + i;
+		show(sum); log(await answer);`)
+	run := s.capture(t, logIs("here")).replay(t, evidence.Options{})
+	if len(run.Requests) != 2 || run.Requests[1].Kind != card.KindFetch || run.Status != evidence.Passed {
+		t.Errorf("the run %s with the requests %+v", run.Status, run.Requests)
+	}
 }

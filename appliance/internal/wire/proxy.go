@@ -16,27 +16,6 @@ import (
 	"sync/atomic"
 )
 
-// Call is one request from the browser.
-type Call struct {
-	Writer  http.ResponseWriter
-	Request *http.Request
-	// URL is absolute; a WebSocket's begins with ws or wss.
-	URL string
-	// Order grows in the order in which the browser sent requests to one origin.
-	Order uint64
-}
-
-// IsSocket reports whether the call opens a WebSocket.
-func (c Call) IsSocket() bool { return strings.HasPrefix(c.URL, "ws") }
-
-// IsPreflight reports whether the browser is asking a server for CORS leave.
-func (c Call) IsPreflight() bool {
-	return c.Request.Method == http.MethodOptions && c.Request.Header.Get("Access-Control-Request-Method") != ""
-}
-
-// Drop breaks the request off. It does not return.
-func (c Call) Drop() { panic(http.ErrAbortHandler) }
-
 // Proxy listens on loopback. It has no dialer: whatever leaves it is sent by
 // its handler.
 type Proxy struct {
@@ -50,8 +29,6 @@ type Proxy struct {
 	arrivals atomic.Uint64
 }
 
-type tunnelKey struct{}
-
 // Listen starts a proxy, which drops every request until it has a handler.
 func Listen(identity *Identity) (*Proxy, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
@@ -62,10 +39,10 @@ func Listen(identity *Identity) (*Proxy, error) {
 	p.closed, p.close = context.WithCancel(context.Background())
 	p.server = &http.Server{
 		Handler: http.HandlerFunc(p.serve), ErrorLog: log.New(io.Discard, "", 0), DisableGeneralOptionsHandler: true,
-		HTTP2:       &http.HTTP2Config{MaxConcurrentStreams: 1000},
+		HTTP2:       &http.HTTP2Config{MaxConcurrentStreams: maxStreams},
 		BaseContext: func(net.Listener) context.Context { return p.closed },
 		ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
-			return context.WithValue(ctx, tunnelKey{}, conn.LocalAddr().Network() == "pipe")
+			return context.WithValue(ctx, connectionKey{}, &Connection{tunnelled: conn.LocalAddr().Network() == "pipe"})
 		},
 	}
 	go func() { _ = p.server.Serve(admitted{p}) }()
@@ -122,7 +99,10 @@ func (p *Proxy) admit(conn net.Conn) {
 }
 
 func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
+	conn := connectionOf(r)
 	if r.Method == http.MethodConnect {
+		conn.tunnels.Add(1)
+		defer conn.tunnels.Add(-1)
 		p.tunnel(w, r)
 		return
 	}
@@ -135,7 +115,7 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 		if strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
 			scheme = "ws"
 		}
-		if tunnelled, _ := r.Context().Value(tunnelKey{}).(bool); tunnelled && r.TLS != nil {
+		if conn.tunnelled && r.TLS != nil {
 			scheme += "s"
 		}
 		call.URL = scheme + "://" + r.Host + r.RequestURI

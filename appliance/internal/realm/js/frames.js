@@ -11,6 +11,7 @@ function installFrames(kit, clock, timers) {
   const requested = new Map();
   let framesOwed = 0;
   let transitions = 0;
+  let awake = false;
   const timelineTime = scope.AnimationTimeline && Object.getOwnPropertyDescriptor(AnimationTimeline.prototype, 'currentTime')?.get;
   const nativeRequest = scope.requestAnimationFrame?.bind(scope);
   const control = {
@@ -18,6 +19,10 @@ function installFrames(kit, clock, timers) {
     // the next frame. So callbacks are kept here until that frame is about to come.
     prepare() {
       timelineTime?.call(document.timeline);
+      // Chromium mends :hover after a layout only if the page's thread gets another
+      // frame, which stray events decide. So it gets every frame.
+      if (scope === scope.top && !awake) nativeRequest(() => { awake = false; });
+      awake = true;
       for (const [id, request] of requested) {
         if (!request.armed) {
           nativeRequest(() => {
