@@ -54,7 +54,7 @@ func (p *Player) holdsBarrier(l *load, s *survey) bool {
 			return other.ID != "" && other.Target.IsServiceWorker() && other.answered && other.unfinished()
 		})
 	case s.serviceWorker:
-		return l.Target.IsServiceWorker() || !(s.answering[l.URL] || p.keptBack(l))
+		return l.Target.IsServiceWorker() || (!s.answering[l.URL] && !p.keptBack(l))
 	default:
 		return !l.plannedAhead()
 	}
