@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/reprobox/reprobox/appliance/deaf"
 )
 
 func TestOwnBrowser(t *testing.T) {
@@ -94,7 +96,7 @@ func firstLine(t *testing.T, cmd *exec.Cmd) string {
 	t.Helper()
 	stdout, err := cmd.StdoutPipe()
 	must(t, err)
-	must(t, cmd.Start())
+	must(t, deaf.Start(cmd))
 	line, _ := bufio.NewReader(stdout).ReadString('\n')
 	return strings.TrimSpace(line)
 }

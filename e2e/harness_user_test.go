@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/reprobox/reprobox/appliance/deaf"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
 
@@ -147,8 +148,14 @@ func finish(t *testing.T, cmd *exec.Cmd) result {
 	t.Helper()
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	// A script may bring a browser of its own, while other tests start containers.
+	if slices.Contains(cmd.Args, "node") {
+		must(t, deaf.Start(cmd))
+	} else {
+		must(t, cmd.Start())
+	}
 	var exit *exec.ExitError
-	if err := cmd.Run(); err != nil && !errors.As(err, &exit) {
+	if err := cmd.Wait(); err != nil && !errors.As(err, &exit) {
 		t.Fatalf("%v: %v\n%s", cmd, err, &stderr)
 	}
 	return result{cmd.ProcessState.ExitCode(), stdout.String(), stderr.String()}

@@ -15,6 +15,8 @@ import (
 	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/chromedp"
+
+	"github.com/reprobox/reprobox/appliance/deaf"
 )
 
 // Options describe a browser process.
@@ -81,16 +83,16 @@ type Process struct {
 // Launch starts a browser.
 func Launch(ctx context.Context, o Options) (*Process, error) {
 	if !o.Desktop {
-		p, err := launch(ctx, o, deafToInterfaces)
-		// A sandbox that rests on a setuid helper does not work under that filter.
+		p, err := launch(ctx, o, deaf.Start)
+		// A sandbox that rests on a setuid helper does not work in a deaf browser.
 		if err == nil || !o.Sandbox || ctx.Err() != nil {
 			return p, err
 		}
 	}
-	return launch(ctx, o, func(start func() error) error { return start() })
+	return launch(ctx, o, (*exec.Cmd).Start)
 }
 
-func launch(ctx context.Context, o Options, around func(start func() error) error) (*Process, error) {
+func launch(ctx context.Context, o Options, start func(*exec.Cmd) error) (*Process, error) {
 	dir, err := makeProfileDir()
 	if err != nil {
 		return nil, fmt.Errorf("making the browser's folder: %w", err)
@@ -111,7 +113,7 @@ func launch(ctx context.Context, o Options, around func(start func() error) erro
 	var stderr lastWords
 	p.cmd.Stderr = &stderr
 	p.cmd.WaitDelay = time.Second
-	transport, err := p.start(around)
+	transport, err := p.start(start)
 	if err != nil {
 		_ = os.RemoveAll(dir)
 		return nil, fmt.Errorf("starting %s: %w", o.Path, err)
@@ -138,7 +140,7 @@ func launch(ctx context.Context, o Options, around func(start func() error) erro
 
 // start runs the command with the protocol's pipes. Chromium exits when they
 // close, so it cannot outlive this process.
-func (p *Process) start(around func(start func() error) error) (chromedp.Transport, error) {
+func (p *Process) start(start func(*exec.Cmd) error) (chromedp.Transport, error) {
 	childIn, out, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -152,7 +154,7 @@ func (p *Process) start(around func(start func() error) error) (chromedp.Transpo
 	transport := chromedp.NewPipeConn(in, out)
 	p.cmd.ExtraFiles = []*os.File{childIn, childOut}
 	ownGroup(p.cmd)
-	if err := around(p.cmd.Start); err != nil {
+	if err := start(p.cmd); err != nil {
 		return nil, errors.Join(err, transport.Close())
 	}
 	return transport, nil

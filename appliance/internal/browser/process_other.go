@@ -11,8 +11,6 @@ func ownGroup(*exec.Cmd) {}
 
 func killGroup(cmd *exec.Cmd) { _ = cmd.Process.Kill() }
 
-func deafToInterfaces(start func() error) error { return start() }
-
 func makeProfileDir() (string, error) { return os.MkdirTemp("", "reprobox-browser-") }
 
 // MemoryGauge measures nothing on this system.

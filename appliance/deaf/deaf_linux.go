@@ -1,25 +1,21 @@
-package browser
+package deaf
 
 import (
+	"os/exec"
 	"runtime"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
 
-// deafToInterfaces runs start on a thread whose children can open no netlink
-// socket. Through one, Chromium hears of every change to the machine's
-// addresses, as when a container starts. It then breaks all its connections,
-// those to the proxy too, and has no flag against that. Without, it also takes
-// itself to be online on a machine that has no network.
-func deafToInterfaces(start func() error) error {
+func start(cmd *exec.Cmd) error {
 	result := make(chan error)
 	go func() {
 		// The thread stays locked, so it ends with this goroutine, and its filter with it.
 		runtime.LockOSThread()
 		// Where the kernel has no filters, a browser that hears is better than none.
 		_ = refuseNetlink()
-		result <- start()
+		result <- cmd.Start()
 	}()
 	return <-result
 }
