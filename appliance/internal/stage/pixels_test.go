@@ -53,6 +53,11 @@ func TestMovingPages(t *testing.T) {
 			script: `await $('img').decode(); await pause(700); log('shown');`,
 			want:   "shown", moves: true,
 		},
+		"a gif beside a loop that draws nothing": {
+			markup: `<img src=/loop.gif width=90>`, setUp: serveGIF,
+			script: `requestAnimationFrame(function idle() { requestAnimationFrame(idle); }); await $('img').decode(); await pause(300); log('shown');`,
+			want:   "shown", moves: true,
+		},
 		"a loop of animation frames": {
 			markup: `<canvas></canvas>`,
 			script: `const context = $('canvas').getContext('2d'); let frames = 0;

@@ -11,7 +11,6 @@ function installFrames(kit, clock, timers) {
   const requested = new Map();
   let framesOwed = 0;
   let transitions = 0;
-  let awake = false;
   const timelineTime = scope.AnimationTimeline && Object.getOwnPropertyDescriptor(AnimationTimeline.prototype, 'currentTime')?.get;
   const nativeRequest = scope.requestAnimationFrame?.bind(scope);
   const control = {
@@ -19,10 +18,9 @@ function installFrames(kit, clock, timers) {
     // the next frame. So callbacks are kept here until that frame is about to come.
     prepare() {
       timelineTime?.call(document.timeline);
-      // Chromium mends :hover after a layout only if the page's thread gets another
-      // frame, which stray events decide. So it gets every frame.
-      if (scope === scope.top && !awake) nativeRequest(() => { awake = false; });
-      awake = true;
+      // Chromium mends :hover in the frame after a layout, if stray events cause one.
+      // Laid out now, the page has it mended in this frame.
+      if (document.readyState === 'complete' && document.documentElement?.matches(':hover')) document.documentElement.getClientRects();
       for (const [id, request] of requested) {
         if (!request.armed) {
           nativeRequest(() => {
