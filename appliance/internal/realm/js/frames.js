@@ -13,14 +13,13 @@ function installFrames(kit, clock, timers) {
   let transitions = 0;
   const timelineTime = scope.AnimationTimeline && Object.getOwnPropertyDescriptor(AnimationTimeline.prototype, 'currentTime')?.get;
   const nativeRequest = scope.requestAnimationFrame?.bind(scope);
+  const commit = scope === scope.top ? committer(scope) : undefined;
   const control = {
     // Chromium's animation clock follows reads only while no callback waits for
     // the next frame. So callbacks are kept here until that frame is about to come.
     prepare() {
       timelineTime?.call(document.timeline);
-      // Chromium mends :hover in the frame after a layout, if stray events cause one.
-      // Laid out now, the page has it mended in this frame.
-      if (document.readyState === 'complete' && document.documentElement?.matches(':hover')) document.documentElement.getClientRects();
+      commit?.();
       for (const [id, request] of requested) {
         if (!request.armed) {
           nativeRequest(() => {
@@ -82,6 +81,23 @@ function installFrames(kit, clock, timers) {
   for (const name of ['IntersectionObserver', 'ResizeObserver']) countCallbacks(kit, name);
   replaceTimeline(scope, clock);
   return control;
+}
+
+/**
+ * Returns a function that makes the next frame go all the way from the page's
+ * thread to the compositor. After a frame that stops short, an animated image can
+ * deadlock the next; and :hover follows a layout only if that thread gets a frame.
+ * The compositor is told which touch listeners exist, and the page cannot see them.
+ * @param {Window} scope
+ */
+function committer(scope) {
+  const { addEventListener, removeEventListener } = EventTarget.prototype;
+  const ignore = () => {};
+  let listening = false;
+  return () => {
+    listening = !listening;
+    for (const type of ['touchstart', 'touchcancel']) (listening ? addEventListener : removeEventListener).call(scope, type, ignore, { capture: true, passive: true });
+  };
 }
 
 /**
