@@ -42,7 +42,7 @@ func TestAnMCPAppIsRecordedCheckedLiveAndReplayedFrozen(t *testing.T) {
 			}
 			unchanged := live(0, "plain")
 			sameLines(t, "the live calls", callLines(unchanged.Calls), calls...)
-			if len(unchanged.Checks) != 8 || strings.Contains(fmt.Sprintf("%s", unchanged.Calls[0].Result), "live-secret-") {
+			if len(unchanged.Checks) != 8 || strings.Contains(string(unchanged.Calls[0].Result), "live-secret-") {
 				t.Errorf("want 4 counts, 3 results and the expect, and no secret: %+v %s", unchanged.Checks, unchanged.Calls[0].Result)
 			}
 			dearer := live(1, "dearer")
