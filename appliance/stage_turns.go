@@ -61,21 +61,22 @@ func (a *Appliance) expire(s *liveStage) {
 	}
 }
 
-// retire closes a stage that nobody asked to close. A capture is kept as a draft.
+// retire closes a stage that nobody asked to close. A capture is kept as a draft,
+// which is there once the stage is gone, and once any call of this has returned.
 func (a *Appliance) retire(s *liveStage, patience time.Duration) {
-	id := s.status().ID
-	if !a.stages.remove(id) {
-		return
-	}
-	defer s.close()
-	if s.recording == nil {
-		return
-	}
-	ctx, cancel := context.WithTimeout(a.life, patience)
-	defer cancel()
-	if _, err := a.draftOf(ctx, s); err != nil {
-		a.log.Warn().Err(err).Str("stage", id).Msg("an open capture could not be kept as a draft")
-	}
+	s.retiring.Do(func() {
+		id := s.status().ID
+		if _, open := a.stages.get(id); open && s.recording != nil {
+			ctx, cancel := context.WithTimeout(a.life, patience)
+			defer cancel()
+			if _, err := a.draftOf(ctx, s); err != nil {
+				a.log.Warn().Err(err).Str("stage", id).Msg("an open capture could not be kept as a draft")
+			}
+		}
+		if a.stages.remove(id) {
+			s.close()
+		}
+	})
 }
 
 func (a *Appliance) closeStages() {

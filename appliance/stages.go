@@ -29,7 +29,8 @@ type liveStage struct {
 	releases  []func()
 
 	// turn is held for a whole operation, so that the steps of two callers never mix.
-	turn chan struct{}
+	turn     chan struct{}
+	retiring sync.Once
 
 	mu       sync.Mutex
 	view     model.Stage
