@@ -18,7 +18,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/reprobox/reprobox/api/internal/routes"
-	"github.com/reprobox/reprobox/api/web"
+	"github.com/reprobox/reprobox/api/internal/web"
 	"github.com/reprobox/reprobox/appliance"
 	"github.com/reprobox/reprobox/share"
 )

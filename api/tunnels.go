@@ -7,7 +7,7 @@ import (
 	"github.com/labstack/echo/v4"
 	"github.com/rs/zerolog"
 
-	"github.com/reprobox/reprobox/api/tunnel"
+	"github.com/reprobox/reprobox/api/internal/tunnel"
 	"github.com/reprobox/reprobox/appliance/model"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/reprobox/reprobox/api/client/internal/stdio"
-	"github.com/reprobox/reprobox/api/tunnel"
+	"github.com/reprobox/reprobox/api/internal/tunnel"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/card"
 )

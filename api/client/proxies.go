@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"net/http"
 
-	"github.com/reprobox/reprobox/api/tunnel"
+	"github.com/reprobox/reprobox/api/internal/tunnel"
 	"github.com/reprobox/reprobox/appliance/model"
 )
 

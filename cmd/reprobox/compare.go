@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reprobox/reprobox/api/client"
-	"github.com/reprobox/reprobox/api/report"
+	"github.com/reprobox/reprobox/cmd/reprobox/internal/report"
 	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
 )
 

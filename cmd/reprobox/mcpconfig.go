@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/reprobox/reprobox/cmd/reprobox/internal/mcpsetup"
 	"github.com/reprobox/reprobox/mcp"
-	"github.com/reprobox/reprobox/mcp/setup"
 )
 
 type mcpConfigFlags struct {
@@ -24,7 +24,7 @@ type mcpConfigFlags struct {
 func (c *cli) mcpConfigCommand() *cobra.Command {
 	var f mcpConfigFlags
 	var names []string
-	for _, known := range setup.Clients {
+	for _, known := range mcpsetup.Clients {
 		names = append(names, known.Name)
 	}
 	cmd := &cobra.Command{
@@ -52,8 +52,8 @@ It edits no file and prints no token.`,
 			if i < 0 {
 				return badInput("there is no client %q; choose from %s", args[0], strings.Join(names, ", "))
 			}
-			c.log.Line("For %s, merge this into %s:", setup.Clients[i].Title, setup.Clients[i].File)
-			_, err := io.WriteString(c.stdout, setup.Clients[i].Config(c.mcpServer(f)))
+			c.log.Line("For %s, merge this into %s:", mcpsetup.Clients[i].Title, mcpsetup.Clients[i].File)
+			_, err := io.WriteString(c.stdout, mcpsetup.Clients[i].Config(c.mcpServer(f)))
 			return err
 		},
 	}
@@ -73,7 +73,7 @@ func (c *cli) printEveryMCPConfig(f mcpConfigFlags) error {
 		f.docker = true
 		ways = append(ways, f)
 	}
-	for _, known := range setup.Clients {
+	for _, known := range mcpsetup.Clients {
 		for _, way := range ways {
 			title := known.Title
 			if way.docker {
@@ -87,16 +87,16 @@ func (c *cli) printEveryMCPConfig(f mcpConfigFlags) error {
 	return nil
 }
 
-func (c *cli) mcpServer(f mcpConfigFlags) setup.Server {
+func (c *cli) mcpServer(f mcpConfigFlags) mcpsetup.Server {
 	sets := strings.Join(f.sets, ",")
 	if f.http {
 		url := strings.TrimRight(cmp.Or(c.config.Server, localURL(c.config.Listen)), "/") + "/mcp"
 		if sets != "" {
 			url += "?tools=" + sets
 		}
-		return setup.Server{URL: url}
+		return mcpsetup.Server{URL: url}
 	}
-	server := setup.Server{NeedsToken: c.config.Server != ""}
+	server := mcpsetup.Server{NeedsToken: c.config.Server != ""}
 	root := cmp.Or(c.path(f.root), c.workDir)
 	if f.docker {
 		server.Command = dockerRun(root, f.image, server.NeedsToken)
@@ -128,7 +128,7 @@ func dockerRun(root, image string, needsToken bool) []string {
 	command := []string{"docker", "run", "-i", "--rm", "--network=host", "--shm-size=1g", "--no-healthcheck",
 		"--volume=reprobox-data:/data", "--volume=" + root + ":" + inside + ":ro", "--workdir=" + inside}
 	if needsToken {
-		command = append(command, "--env="+setup.TokenVariable)
+		command = append(command, "--env="+mcpsetup.TokenVariable)
 	}
 	return append(command, image, "mcp")
 }

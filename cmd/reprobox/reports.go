@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reprobox/reprobox/api/client"
-	"github.com/reprobox/reprobox/api/report"
+	"github.com/reprobox/reprobox/cmd/reprobox/internal/report"
 )
 
 // reportFlags name the files that tell of a set of runs.

@@ -6,9 +6,9 @@ import (
 	"fmt"
 
 	"github.com/reprobox/reprobox/api/client"
-	"github.com/reprobox/reprobox/api/report"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cmd/reprobox/internal/baselinedir"
+	"github.com/reprobox/reprobox/cmd/reprobox/internal/report"
 	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
 )
 

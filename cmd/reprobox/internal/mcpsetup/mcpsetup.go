@@ -1,6 +1,5 @@
-// Package setup writes the configuration that points an agent's client at
-// reprobox. It is not for use outside reprobox.
-package setup
+// Package mcpsetup writes the configuration that points an agent's client at reprobox.
+package mcpsetup
 
 import (
 	"bytes"

@@ -1,5 +1,5 @@
 // Package web serves the pages: the owner's, behind the API's token, and each
-// link's. It is not for use outside reprobox.
+// link's.
 //
 // A page is a handler that calls [Site.render], and a file in templates that
 // defines "main". Pages only read; their scripts change things through REST,

@@ -11,9 +11,9 @@ import (
 
 	"golang.org/x/net/html"
 
-	"github.com/reprobox/reprobox/api/report"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
+	"github.com/reprobox/reprobox/cmd/reprobox/internal/report"
 )
 
 func written(t *testing.T, write func(io.Writer) error) string {

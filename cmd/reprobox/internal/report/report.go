@@ -1,5 +1,4 @@
 // Package report writes runs as JUnit XML, a Markdown summary and an HTML page.
-// It is not for use outside this module.
 package report
 
 import (
