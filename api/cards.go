@@ -2,11 +2,11 @@ package api
 
 import (
 	"net/http"
-	"strconv"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/reprobox/reprobox/api/internal/routes"
+	"github.com/reprobox/reprobox/api/internal/web"
 	"github.com/reprobox/reprobox/appliance"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/card"
@@ -37,11 +37,7 @@ func (h handlers) GetCardFile(c echo.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	header := c.Response().Header()
-	header.Set(echo.HeaderContentLength, strconv.FormatInt(summary.Size, 10))
-	header.Set(echo.HeaderContentDisposition, `attachment; filename="`+summary.ID[:12]+`.card"`)
-	return c.Stream(http.StatusOK, "application/zip", file)
+	return web.SendCard(c, file, summary)
 }
 
 func (h handlers) ListExchanges(c echo.Context, id string) error {

@@ -39,11 +39,3 @@ func (h handlers) SaveHardenFinding(c echo.Context, id string, number int) error
 		return h.appliance.SaveHardenFinding(ctx, id, number, req)
 	})
 }
-
-func (h handlers) FindAffected(c echo.Context) error {
-	return call(c, http.StatusOK, h.appliance.Affected)
-}
-
-func (h handlers) BlameRun(c echo.Context, id string, params routes.BlameRunParams) error {
-	return answer(c, http.StatusOK)(h.appliance.Blame(contextOf(c), id, params.Base))
-}

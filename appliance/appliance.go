@@ -4,7 +4,6 @@
 package appliance
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -12,83 +11,17 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/rs/zerolog"
 
 	"github.com/reprobox/reprobox/appliance/internal/queue"
 	"github.com/reprobox/reprobox/appliance/internal/stage"
 	"github.com/reprobox/reprobox/appliance/internal/vault"
-	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore"
 )
-
-// Config sets up an [Appliance]. A zero field takes its default.
-type Config struct {
-	// Home is the data folder.
-	Home string
-	S3   cardstore.S3
-	// Serving is set for the one long-lived appliance of a data folder. It owns
-	// the durable queue, or joins NATSURL. Any other has a private queue.
-	Serving bool
-	NATSURL string
-	// NATSReplicas is how many servers of a cluster keep each queued run.
-	NATSReplicas int
-	// Role is a fleet node's part of the work; empty is all of it.
-	Role Role
-	// Address is the host and port of the API, which no page may reach.
-	Address string
-
-	Chromium string
-	// WarmBrowser starts a browser at once, while the rest starts and the card is read.
-	WarmBrowser bool
-	// Sandbox is auto, require or off.
-	Sandbox string
-	// Workers is how many runs go on at once; the default is one for each core.
-	Workers int
-	// RunTimeout bounds one run, one capture, and one call to a stage.
-	RunTimeout time.Duration
-	// StageIdle is how long an unused stage stays open.
-	StageIdle time.Duration
-	MaxStages int
-	// QueueLength bounds the runs that wait or are under way.
-	QueueLength int
-	// MaxAttempts is how many processes may die on a run before it is set aside.
-	MaxAttempts int
-	// RunMemoryMB bounds the browser of one run or stage, and JobsPerBrowser how many it serves.
-	RunMemoryMB, JobsPerBrowser int
-	// KeepRuns is how many runs of each lineage a collection keeps. With a
-	// RunRetention it also keeps younger ones, and a server collects by itself.
-	KeepRuns     int
-	RunRetention time.Duration
-
-	// AllowHosts are hosts that a capture's pages may open, besides the caller's loopback.
-	AllowHosts []string
-	Redact     model.RedactRules
-	// SecretKey encrypts credentials and profiles. Without one, a key is kept in Home.
-	SecretKey string
-
-	Version string
-	Log     zerolog.Logger
-}
-
-func (c Config) withDefaults() Config {
-	c.Workers = cmp.Or(c.Workers, runtime.GOMAXPROCS(0))
-	c.RunTimeout = cmp.Or(c.RunTimeout, 5*time.Minute)
-	c.StageIdle = cmp.Or(c.StageIdle, 15*time.Minute)
-	c.MaxStages = cmp.Or(c.MaxStages, 16)
-	c.RunMemoryMB = cmp.Or(c.RunMemoryMB, 3072)
-	c.KeepRuns = cmp.Or(c.KeepRuns, 20)
-	if c.inFleet() {
-		c.MaxAttempts = cmp.Or(c.MaxAttempts, 5) // Each costs a worker.
-	}
-	c.MaxAttempts = cmp.Or(c.MaxAttempts, 10)
-	return c
-}
 
 // Appliance is one running service. Its methods are safe for concurrent use.
 // [Explain] gives each of their errors a class, a code and a message.
@@ -204,14 +137,13 @@ func (a *Appliance) accepting() error {
 	return nil
 }
 
-// AdminToken returns the token that is kept in a data folder, and makes one if there is none.
-func AdminToken(home string) (token, path string, made bool, err error) {
-	path = filepath.Join(home, "token")
-	token, made, err = vault.KeepSecret(path)
-	return token, path, made, err
-}
-
 var idForm = regexp.MustCompile(`^[a-z2-7]{16}$`)
 
 // newID names a run, a stage or a verification with 80 random bits.
 func newID() string { return strings.ToLower(rand.Text()[:16]) }
+
+// Address is the host and port that the appliance listens on, if it does.
+func (a *Appliance) Address() string { return a.config.Address }
+
+// ShuttingDown tells those who wait for news that none will come.
+func (a *Appliance) ShuttingDown() bool { return a.draining.Load() }

@@ -175,3 +175,6 @@ func (a *Appliance) checkBaseline(ctx context.Context, pinned *evidence.Baseline
 	}
 	return nil
 }
+
+// CanBeBaseline reports whether [Appliance.Promote] would take a run.
+func CanBeBaseline(run evidence.Run) bool { return run.Status.Ended() && unfitForBaseline(run) == "" }

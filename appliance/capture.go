@@ -3,7 +3,6 @@ package appliance
 import (
 	"cmp"
 	"context"
-	"net/url"
 
 	"github.com/reprobox/reprobox/appliance/internal/redact"
 	"github.com/reprobox/reprobox/appliance/model"
@@ -39,6 +38,21 @@ func (a *Appliance) StopCapture(ctx context.Context, id string) (model.Draft, er
 		defer s.close()
 		return a.draftOf(ctx, s)
 	})
+}
+
+// EndRecording is [Appliance.StopCapture] for a journey that a person made. It
+// waits for their last input, and ends the journey with a picture.
+func (a *Appliance) EndRecording(ctx context.Context, id string) (model.Draft, error) {
+	_, err := onStage(ctx, a, id, func(ctx context.Context, s *liveStage) (struct{}, error) {
+		if s.recording == nil {
+			return struct{}{}, nil
+		}
+		return struct{}{}, s.EndRecording(ctx)
+	})
+	if err != nil {
+		a.log.Warn().Err(err).Str("stage", id).Msg("a recording ends without its last picture")
+	}
+	return a.StopCapture(ctx, id)
 }
 
 func (a *Appliance) openCapture(ctx context.Context, req model.CaptureRequest) (_ *liveStage, err error) {
@@ -86,14 +100,6 @@ func (a *Appliance) openCapture(ctx context.Context, req model.CaptureRequest) (
 	defer stop()
 	s.Stage, err = a.engine.Capture(ctx, plan.options)
 	return s, s.reach.blame(withCause(ctx, err))
-}
-
-func hostOf(address string) string {
-	u, err := url.Parse(address)
-	if err != nil {
-		return ""
-	}
-	return u.Hostname()
 }
 
 // draftOf ends a stage's recording and redacts it.

@@ -5,42 +5,12 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"strconv"
 
 	"github.com/reprobox/reprobox/appliance/internal/mcpapp"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore"
 	"github.com/reprobox/reprobox/cardstore/card"
 )
-
-// Page selects one page of a list.
-type Page struct {
-	Limit  int
-	Cursor string
-}
-
-func (p Page) window() (offset, limit int, err error) {
-	const standard, most = 50, 1000
-	if p.Cursor != "" {
-		if offset, err = strconv.Atoi(p.Cursor); err != nil || offset < 0 {
-			return 0, 0, invalid(model.CodeBadRequest, "the cursor %q is not the next of an earlier page", p.Cursor)
-		}
-	}
-	switch {
-	case p.Limit < 0:
-		return 0, 0, invalid(model.CodeBadRequest, "the limit %d is negative; give 1 to %d", p.Limit, most)
-	case p.Limit == 0:
-		return offset, standard, nil
-	}
-	return offset, min(p.Limit, most), nil
-}
-
-func nextCursor(offset, limit, total int) string {
-	if offset >= total-limit {
-		return ""
-	}
-	return strconv.Itoa(offset + limit)
-}
 
 // UploadCard verifies a card file and stores it as it is.
 func (a *Appliance) UploadCard(ctx context.Context, file io.Reader) (id string, isNew bool, err error) {
@@ -53,12 +23,28 @@ func (a *Appliance) UploadCard(ctx context.Context, file io.Reader) (id string, 
 
 // ListCards returns the cards that hold every word of search, newest first.
 func (a *Appliance) ListCards(ctx context.Context, search string, page Page) (model.CardList, error) {
+	return a.listCards(ctx, cardstore.CardQuery{Search: search}, page)
+}
+
+// LatestCards is [Appliance.ListCards] with only the newest revision of each card.
+func (a *Appliance) LatestCards(ctx context.Context, search string, page Page) (model.CardList, error) {
+	return a.listCards(ctx, cardstore.CardQuery{Search: search, Latest: true}, page)
+}
+
+func (a *Appliance) listCards(ctx context.Context, query cardstore.CardQuery, page Page) (model.CardList, error) {
 	offset, limit, err := page.window()
 	if err != nil {
 		return model.CardList{}, err
 	}
-	found, total, err := a.store.Cards(ctx, cardstore.CardQuery{Search: search, Offset: offset, Limit: limit})
+	query.Offset, query.Limit = offset, limit
+	found, total, err := a.store.Cards(ctx, query)
 	return model.CardList{Cards: mapped(found, summaryOf), Total: total, Next: nextCursor(offset, limit, total)}, err
+}
+
+// CardSummary returns a card's summary without opening it. The id may be cut short.
+func (a *Appliance) CardSummary(ctx context.Context, id string) (model.CardSummary, error) {
+	summary, err := a.findCard(ctx, id)
+	return summaryOf(summary), err
 }
 
 // InspectCard tells what a card holds and how well it can replay.
@@ -158,20 +144,4 @@ func summaryOf(s cardstore.Summary) model.CardSummary {
 		ID: s.ID, Lineage: s.Lineage, Parent: s.Parent, Change: s.Change, Name: s.Name, URL: s.URL, Bug: s.Bug, Source: s.Source,
 		Steps: s.Steps, Checks: s.Checks, Exchanges: s.Exchanges, Level: s.Support, Size: s.Size, AddedAt: s.AddedAt,
 	}
-}
-
-// mapped and orEmpty never return nil, which JSON would give as null.
-func mapped[From, To any](items []From, convert func(From) To) []To {
-	converted := make([]To, len(items))
-	for i, item := range items {
-		converted[i] = convert(item)
-	}
-	return converted
-}
-
-func orEmpty[T any](items []T) []T {
-	if items == nil {
-		return []T{}
-	}
-	return items
 }

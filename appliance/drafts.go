@@ -149,3 +149,31 @@ func (a *Appliance) DiscardDraft(ctx context.Context, id string) error {
 	}
 	return os.RemoveAll(a.draftPath(id))
 }
+
+// DraftCard returns what a draft would save, which is redacted already.
+func (a *Appliance) DraftCard(ctx context.Context, id string) (*card.Card, error) {
+	if _, err := a.Draft(ctx, id); err != nil {
+		return nil, err
+	}
+	file, err := card.Open(a.draftPath(id, draftCard))
+	if err != nil {
+		return nil, err
+	}
+	return file.Card, file.Close()
+}
+
+// DraftPicture returns the picture that a draft's card would hold.
+func (a *Appliance) DraftPicture(ctx context.Context, id string) ([]byte, error) {
+	if _, err := a.Draft(ctx, id); err != nil {
+		return nil, err
+	}
+	file, err := card.Open(a.draftPath(id, draftCard))
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if file.Card.Picture == nil {
+		return nil, notFound(model.CodeNotFound, "the draft has no picture, as one from a HAR file never has")
+	}
+	return card.ReadBlob(file, file.Card.Picture)
+}

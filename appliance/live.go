@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"net/url"
 	"slices"
 	"time"
 
@@ -132,14 +131,6 @@ func joinRules(a, b redact.Rules) redact.Rules {
 		KeepNames: slices.Concat(a.KeepNames, b.KeepNames), KeepValues: slices.Concat(a.KeepValues, b.KeepValues),
 		KeepKinds: slices.Concat(a.KeepKinds, b.KeepKinds),
 	}
-}
-
-func originOf(address string) string {
-	u, err := url.Parse(address)
-	if err != nil {
-		return ""
-	}
-	return u.Scheme + "://" + u.Host
 }
 
 // runLive plays a journey against the real backend, and keeps its evidence without the secrets.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"net/url"
 	"path"
 	"slices"
 
@@ -110,12 +109,4 @@ func capturedCodeWarnings(run evidence.Run) (warnings []string) {
 		warnings = append(warnings, fmt.Sprintf("the page fetched %s, so it came from the card as data; if it is the app's code, name it with --code-path", run.Requests[i].URL))
 	}
 	return warnings
-}
-
-func pathOf(address string) string {
-	u, err := url.Parse(address)
-	if err != nil {
-		return address
-	}
-	return u.Path
 }

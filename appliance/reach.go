@@ -114,12 +114,6 @@ func routeServers(options evidence.Options) []string {
 	return servers
 }
 
-func isURL(app string) bool { return strings.Contains(app, "://") }
-
-func isLoopback(host string) bool {
-	return host == "localhost" || strings.HasSuffix(host, ".localhost") || net.ParseIP(host).IsLoopback()
-}
-
 // appURL never takes a folder for one of the appliance's own: it is the caller's.
 func appURL(app string, hasTunnel bool) (*url.URL, error) {
 	switch {
@@ -150,15 +144,6 @@ func (r *reach) mayOpen(address string) error {
 		return &guard.RefusedError{Host: origin, Cause: "pages are kept to other origins", Fix: "stay on " + strings.Join(r.pageOrigins, ", ")}
 	}
 	return r.policy.AllowPage(address)
-}
-
-// plainOrigin is an origin in lower case and without its scheme's default port.
-func plainOrigin(address string) string {
-	origin := strings.ToLower(originOf(address))
-	if strings.HasPrefix(origin, "https:") {
-		return strings.TrimSuffix(origin, ":443")
-	}
-	return strings.TrimSuffix(origin, ":80")
 }
 
 // probe refuses an app or a route's server that takes no connections.

@@ -7,10 +7,12 @@ import (
 	"crypto/subtle"
 	"encoding/hex"
 	"errors"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
 
+	"github.com/reprobox/reprobox/appliance/internal/vault"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore"
 )
@@ -106,4 +108,11 @@ func (a *Appliance) Identify(ctx context.Context, secret string) (model.Token, e
 		return model.Token{}, ErrUnknownToken
 	}
 	return record.Token, nil
+}
+
+// AdminToken returns the token that is kept in a data folder, and makes one if there is none.
+func AdminToken(home string) (token, path string, made bool, err error) {
+	path = filepath.Join(home, "token")
+	token, made, err = vault.KeepSecret(path)
+	return token, path, made, err
 }

@@ -1,8 +1,5 @@
 package model
 
-// CodeAgentForbidden is the code of a stage that the AgentSettings refuse.
-const CodeAgentForbidden = "agent_forbidden"
-
 // AgentSettings say what agents may do, and what they are told to do.
 type AgentSettings struct {
 	// Capture lets agents open stages on a real backend. It is on by default.

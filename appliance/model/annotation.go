@@ -7,12 +7,6 @@ import (
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
 
-// The codes of problems with annotations.
-const (
-	CodeAnnotationNotFound = "annotation_not_found"
-	CodeBadAnnotation      = "bad_annotation"
-)
-
 // AnnotationRequest puts a note on what a Stage shows now, or on a Frame of a Run.
 type AnnotationRequest struct {
 	Stage string `json:"stage,omitempty"`

@@ -31,13 +31,3 @@ type BaselineChoice struct {
 	// Pictures are the PNGs of its frames.
 	Pictures [][]byte `json:"pictures,omitempty"`
 }
-
-// The codes of problems with baselines, measurements and findings.
-const (
-	CodeBadBaseline = "bad_baseline"
-	CodeNoBaseline  = "baseline_not_found"
-	CodeNotMeasured = "not_measured"
-	CodeRunNotEnded = "run_not_ended"
-	CodeBadFinding  = "bad_finding"
-	CodeNoEvidence  = "no_such_evidence"
-)

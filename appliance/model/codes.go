@@ -26,6 +26,7 @@ const (
 	CodeRunDeadline   = "run_deadline"
 	CodeCancelled     = "cancelled"
 	CodeInterrupted   = "interrupted"
+	CodeSetAside      = "set_aside"
 	CodeUnusedPattern = "unused_pattern"
 
 	CodeStageNotFound = "stage_not_found"
@@ -37,4 +38,31 @@ const (
 	CodeTunnelGone     = "tunnel_gone"
 	CodeAppDown        = "app_down"
 	CodeSecretNeeded   = "secret_needed"
+
+	CodeAnnotationNotFound = "annotation_not_found"
+	CodeBadAnnotation      = "bad_annotation"
+
+	CodeBadBaseline = "bad_baseline"
+	CodeNoBaseline  = "baseline_not_found"
+	CodeNotMeasured = "not_measured"
+	CodeRunNotEnded = "run_not_ended"
+	CodeBadFinding  = "bad_finding"
+	CodeNoEvidence  = "no_such_evidence"
+
+	CodeExperimentNotFound = "experiment_not_found"
+	CodeUnstableCard       = "unstable_card"
+	CodeCardPasses         = "card_passes"
+	CodeBadOpenAPI         = "bad_openapi"
+
+	CodeLinkDead      = "link_dead"
+	CodeLinkNotFound  = "link_not_found"
+	CodeTooManyTries  = "too_many_tries"
+	CodeNoServer      = "no_server"
+	CodeForeignOrigin = "foreign_origin"
+
+	CodeForbidden      = "forbidden"
+	CodeRateLimited    = "rate_limited"
+	CodeTokenExists    = "token_exists"
+	CodeTokenNotFound  = "token_not_found"
+	CodeAgentForbidden = "agent_forbidden"
 )

@@ -1,8 +1,5 @@
 package model
 
-// CodeSetAside ends a run whose workers kept dying.
-const CodeSetAside = "set_aside"
-
 // GCRequest says what a collection keeps. With neither Keep nor OlderThan, the
 // settings keep_runs and run_retention apply.
 type GCRequest struct {

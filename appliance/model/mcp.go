@@ -1,12 +1,5 @@
 package model
 
-// StdioName and StdioHost are the name under which a tunnel serves the caller's
-// stdio server, and the host at which the appliance reaches it.
-const (
-	StdioName = "mcp"
-	StdioHost = StdioName + ".tunnel.localhost"
-)
-
 // MCPServer is the real server of an MCP app, in place of the one that its scenario or card names.
 type MCPServer struct {
 	// URL is a Streamable HTTP endpoint.

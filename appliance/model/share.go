@@ -6,15 +6,6 @@ import (
 	"time"
 )
 
-// The codes of problems with links.
-const (
-	CodeLinkDead      = "link_dead"
-	CodeLinkNotFound  = "link_not_found"
-	CodeTooManyTries  = "too_many_tries"
-	CodeNoServer      = "no_server"
-	CodeForeignOrigin = "foreign_origin"
-)
-
 // ShareRequest asks for a link to one revision of a card.
 type ShareRequest struct {
 	// ExpiresIn is a duration such as 90m or 1d: 7d when absent, 30d at most.

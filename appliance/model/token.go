@@ -5,14 +5,6 @@ import (
 	"time"
 )
 
-// The codes of problems with access.
-const (
-	CodeForbidden     = "forbidden"
-	CodeRateLimited   = "rate_limited"
-	CodeTokenExists   = "token_exists"
-	CodeTokenNotFound = "token_not_found"
-)
-
 // Role is what a token may do. Each role includes those before it.
 type Role string
 

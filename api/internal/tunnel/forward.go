@@ -41,14 +41,8 @@ type Forwarder struct {
 
 // Forward opens such a port. ctx bounds the opening.
 func Forward(ctx context.Context, address string, options DialOptions) (*Forwarder, error) {
-	socket, answer, err := websocket.Dial(ctx, address, &websocket.DialOptions{ //nolint:bodyclose // websocket owns the body
-		HTTPClient: options.HTTPClient, HTTPHeader: options.Header, Subprotocols: []string{forwardProtocol},
-	})
+	socket, err := options.dial(ctx, address, forwardProtocol)
 	if err != nil {
-		if answer != nil && answer.StatusCode != http.StatusSwitchingProtocols {
-			body, _ := io.ReadAll(answer.Body)
-			err = &HandshakeError{Status: answer.StatusCode, Body: body}
-		}
 		return nil, fmt.Errorf("forward a port: %w", err)
 	}
 	f := &Forwarder{}

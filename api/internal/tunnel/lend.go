@@ -4,36 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
-	"net/http"
 	"net/url"
 	"strings"
 	"sync"
 
-	"github.com/coder/websocket"
 	"github.com/hashicorp/yamux"
 )
-
-// DialOptions say how to reach the appliance.
-type DialOptions struct {
-	// HTTPClient, when not nil, makes the WebSocket's request.
-	HTTPClient *http.Client
-	// Header carries the token.
-	Header http.Header
-}
-
-// HandshakeError is an appliance that answered, but not with a tunnel.
-type HandshakeError struct {
-	Status int
-	// Body is the start of the answer, which may be a problem document.
-	Body []byte
-}
-
-func (e *HandshakeError) Error() string {
-	return fmt.Sprintf("the appliance answered %d %s in place of a tunnel; check the token, and that any proxy between passes WebSockets",
-		e.Status, http.StatusText(e.Status))
-}
 
 // Lender is the caller's end.
 type Lender struct {
@@ -54,14 +31,8 @@ func Lend(ctx context.Context, address string, offer Offer, options DialOptions)
 	if err := offer.check(); err != nil {
 		return nil, err
 	}
-	socket, answer, err := websocket.Dial(ctx, address, &websocket.DialOptions{ //nolint:bodyclose // websocket owns the body
-		HTTPClient: options.HTTPClient, HTTPHeader: options.Header, Subprotocols: []string{subprotocol},
-	})
+	socket, err := options.dial(ctx, address, subprotocol)
 	if err != nil {
-		if answer != nil && answer.StatusCode != http.StatusSwitchingProtocols {
-			body, _ := io.ReadAll(answer.Body)
-			err = &HandshakeError{Status: answer.StatusCode, Body: body}
-		}
 		return nil, fmt.Errorf("open a tunnel: %w", err)
 	}
 	l := &Lender{offer: offer, virtual: map[string]*virtualServer{}}

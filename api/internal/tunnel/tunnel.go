@@ -1,6 +1,5 @@
 // Package tunnel lends a caller's loopback to an appliance, so that
-// localhost:5173 means the caller's wherever the appliance runs. It is not for
-// use outside reprobox.
+// localhost:5173 means the caller's wherever the appliance runs.
 //
 // A tunnel is yamux over one WebSocket, which the caller opens with [Lend] and
 // the appliance takes with [Accept]. The caller opens one control stream, on

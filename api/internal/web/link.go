@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"io"
 	"net/http"
 	"strconv"
 
@@ -56,6 +57,11 @@ func (s *Site) linkFile(c echo.Context) error {
 	if err != nil {
 		return err
 	}
+	return SendCard(c, file, summary)
+}
+
+// SendCard answers with a card's file as a download, and closes it.
+func SendCard(c echo.Context, file io.ReadCloser, summary model.CardSummary) error {
 	defer file.Close()
 	header := c.Response().Header()
 	header.Set(echo.HeaderContentLength, strconv.FormatInt(summary.Size, 10))

@@ -28,10 +28,6 @@ type Problem struct {
 	Fix     string `json:"fix"`
 }
 
-func (p Problem) String() string {
-	return oneLine(fmt.Sprintf("%s: %s; %s", p.Code, p.Message, p.Fix))
-}
-
 // Validate lists a journey's problems by step. What only a browser can tell
 // comes from the run, or else from the capture. A check that merely fails is no problem.
 func Validate(w Walk) []Problem {

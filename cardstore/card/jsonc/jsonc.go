@@ -76,11 +76,6 @@ func (d *Document) Locate(path string) Position {
 	return d.position(d.offsets[path])
 }
 
-// Fault makes the error for a value that decoded but cannot be used.
-func (d *Document) Fault(path, cause, fix string) *Error {
-	return &Error{Position: d.Locate(path), Path: path, Cause: cause, Fix: fix}
-}
-
 func (d *Document) fault(offset int, path, cause, fix string) *Error {
 	return &Error{Position: d.position(offset), Path: path, Cause: cause, Fix: fix}
 }

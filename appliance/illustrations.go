@@ -10,28 +10,6 @@ import (
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
 
-// Address is the host and port that the appliance listens on, if it does.
-func (a *Appliance) Address() string { return a.config.Address }
-
-// ShuttingDown tells those who wait for news that none will come.
-func (a *Appliance) ShuttingDown() bool { return a.draining.Load() }
-
-// CardSummary returns a card's summary without opening it. The id may be cut short.
-func (a *Appliance) CardSummary(ctx context.Context, id string) (model.CardSummary, error) {
-	summary, err := a.findCard(ctx, id)
-	return summaryOf(summary), err
-}
-
-// LatestCards is [Appliance.ListCards] with only the newest revision of each card.
-func (a *Appliance) LatestCards(ctx context.Context, search string, page Page) (model.CardList, error) {
-	offset, limit, err := page.window()
-	if err != nil {
-		return model.CardList{}, err
-	}
-	found, total, err := a.store.Cards(ctx, cardstore.CardQuery{Search: search, Latest: true, Offset: offset, Limit: limit})
-	return model.CardList{Cards: mapped(found, summaryOf), Total: total, Next: nextCursor(offset, limit, total)}, err
-}
-
 // illustrations holds run ids by card.
 func (a *Appliance) illustrations() cardstore.Collection[string] {
 	return cardstore.Records[string](a.store, "illustrations")
@@ -71,26 +49,6 @@ func (a *Appliance) Illustration(ctx context.Context, cardID string) (evidence.R
 	return planned.run, errors.Join(err, illustrations.Delete(ctx, attempt))
 }
 
-// session is what a browser's cookie holds, sealed.
-type session struct {
-	Token     string    `json:"token"`
-	ExpiresAt time.Time `json:"expires_at"`
-}
-
-// SealSession wraps a token so that only this appliance can unwrap it, and only until a time.
-func (a *Appliance) SealSession(token string, until time.Time) ([]byte, error) {
-	return a.vault.Seal("session", session{Token: token, ExpiresAt: until})
-}
-
-// SessionToken unwraps what [Appliance.SealSession] made. It is empty for anything else.
-func (a *Appliance) SessionToken(sealed []byte) string {
-	var s session
-	if err := a.vault.Open("session", sealed, &s); err != nil || time.Now().After(s.ExpiresAt) {
-		return ""
-	}
-	return s.Token
-}
-
 // Illustrated returns the run that has the pictures of run's steps: the card's
 // illustration when run was a plain replay without a trace, and else run itself.
 func (a *Appliance) Illustrated(ctx context.Context, run evidence.Run) (evidence.Run, error) {
@@ -99,6 +57,3 @@ func (a *Appliance) Illustrated(ctx context.Context, run evidence.Run) (evidence
 	}
 	return a.Illustration(ctx, run.Card)
 }
-
-// CanBeBaseline reports whether [Appliance.Promote] would take a run.
-func CanBeBaseline(run evidence.Run) bool { return run.Status.Ended() && unfitForBaseline(run) == "" }

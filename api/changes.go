@@ -1,0 +1,17 @@
+package api
+
+import (
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/reprobox/reprobox/api/internal/routes"
+)
+
+func (h handlers) FindAffected(c echo.Context) error {
+	return call(c, http.StatusOK, h.appliance.Affected)
+}
+
+func (h handlers) BlameRun(c echo.Context, id string, params routes.BlameRunParams) error {
+	return answer(c, http.StatusOK)(h.appliance.Blame(contextOf(c), id, params.Base))
+}

@@ -1,0 +1,75 @@
+package appliance
+
+import (
+	"cmp"
+	"runtime"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/reprobox/reprobox/appliance/model"
+	"github.com/reprobox/reprobox/cardstore"
+)
+
+// Config sets up an [Appliance]. A zero field takes its default.
+type Config struct {
+	// Home is the data folder.
+	Home string
+	S3   cardstore.S3
+	// Serving is set for the one long-lived appliance of a data folder. It owns
+	// the durable queue, or joins NATSURL. Any other has a private queue.
+	Serving bool
+	NATSURL string
+	// NATSReplicas is how many servers of a cluster keep each queued run.
+	NATSReplicas int
+	// Role is a fleet node's part of the work; empty is all of it.
+	Role Role
+	// Address is the host and port of the API, which no page may reach.
+	Address string
+
+	Chromium string
+	// WarmBrowser starts a browser at once, while the rest starts and the card is read.
+	WarmBrowser bool
+	// Sandbox is auto, require or off.
+	Sandbox string
+	// Workers is how many runs go on at once; the default is one for each core.
+	Workers int
+	// RunTimeout bounds one run, one capture, and one call to a stage.
+	RunTimeout time.Duration
+	// StageIdle is how long an unused stage stays open.
+	StageIdle time.Duration
+	MaxStages int
+	// QueueLength bounds the runs that wait or are under way.
+	QueueLength int
+	// MaxAttempts is how many processes may die on a run before it is set aside.
+	MaxAttempts int
+	// RunMemoryMB bounds the browser of one run or stage, and JobsPerBrowser how many it serves.
+	RunMemoryMB, JobsPerBrowser int
+	// KeepRuns is how many runs of each lineage a collection keeps. With a
+	// RunRetention it also keeps younger ones, and a server collects by itself.
+	KeepRuns     int
+	RunRetention time.Duration
+
+	// AllowHosts are hosts that a capture's pages may open, besides the caller's loopback.
+	AllowHosts []string
+	Redact     model.RedactRules
+	// SecretKey encrypts credentials and profiles. Without one, a key is kept in Home.
+	SecretKey string
+
+	Version string
+	Log     zerolog.Logger
+}
+
+func (c Config) withDefaults() Config {
+	c.Workers = cmp.Or(c.Workers, runtime.GOMAXPROCS(0))
+	c.RunTimeout = cmp.Or(c.RunTimeout, 5*time.Minute)
+	c.StageIdle = cmp.Or(c.StageIdle, 15*time.Minute)
+	c.MaxStages = cmp.Or(c.MaxStages, 16)
+	c.RunMemoryMB = cmp.Or(c.RunMemoryMB, 3072)
+	c.KeepRuns = cmp.Or(c.KeepRuns, 20)
+	if c.inFleet() {
+		c.MaxAttempts = cmp.Or(c.MaxAttempts, 5) // Each costs a worker.
+	}
+	c.MaxAttempts = cmp.Or(c.MaxAttempts, 10)
+	return c
+}

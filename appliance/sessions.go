@@ -1,0 +1,25 @@
+package appliance
+
+import (
+	"time"
+)
+
+// session is what a browser's cookie holds, sealed.
+type session struct {
+	Token     string    `json:"token"`
+	ExpiresAt time.Time `json:"expires_at"`
+}
+
+// SealSession wraps a token so that only this appliance can unwrap it, and only until a time.
+func (a *Appliance) SealSession(token string, until time.Time) ([]byte, error) {
+	return a.vault.Seal("session", session{Token: token, ExpiresAt: until})
+}
+
+// SessionToken unwraps what [Appliance.SealSession] made. It is empty for anything else.
+func (a *Appliance) SessionToken(sealed []byte) string {
+	var s session
+	if err := a.vault.Open("session", sealed, &s); err != nil || time.Now().After(s.ExpiresAt) {
+		return ""
+	}
+	return s.Token
+}
