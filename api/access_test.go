@@ -100,14 +100,14 @@ func TestATokenIsKeptHashedAndEndsAtOnce(t *testing.T) {
 
 	// A wait that the token began ends with it.
 	ci := must(client.New(testURL, client.WithToken(secret), client.WithHTTPClient(b.http)))(t)
-	must(ci.ListCards(b.ctx, "", client.Page{}))(t)
+	must(ci.ListCards(b.ctx, client.CardQuery{}))(t)
 	waited := make(chan int)
 	go func() {
 		status, _ := b.send(http.MethodGet, "/v1/annotations?wait=5m", secret, "")
 		waited <- status
 	}()
 	must(0, b.RevokeToken(b.ctx, "ci"))(t)
-	b.refused(errorOf(ci.ListCards(b.ctx, "", client.Page{})), model.CodeUnauthorized, "revoked")
+	b.refused(errorOf(ci.ListCards(b.ctx, client.CardQuery{})), model.CodeUnauthorized, "revoked")
 	b.refused(b.RevokeToken(b.ctx, "ci"), model.CodeTokenNotFound)
 	if status := <-waited; status == http.StatusOK {
 		t.Error("the wait outlasted its token")

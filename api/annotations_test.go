@@ -24,7 +24,7 @@ func TestAnnotationsKeepWhatWasPointedAt(t *testing.T) {
 	b := newBench(t, appliance.Config{})
 	id := b.save(client.CaptureRequest{Scenario: b.scenario(site.URL, `{"action": "capture", "name": "top"}, {"action": "capture", "name": "all", "full_page": true}`)})
 	run := b.run(client.Passed, client.RunRequest{Card: id})
-	box := client.AnnotationBox{X: 100, Y: 100, Width: 80, Height: 40}
+	box := client.Box{X: 100, Y: 100, Width: 80, Height: 40}
 
 	waited := make(chan []client.Annotation)
 	go func() {
@@ -39,7 +39,7 @@ func TestAnnotationsKeepWhatWasPointedAt(t *testing.T) {
 		t.Errorf("the wait ended with %+v", notes)
 	}
 
-	long := must(b.Annotate(b.ctx, client.AnnotationRequest{Run: run.ID, Frame: "all", Box: client.AnnotationBox{X: 390, Y: 800, Width: 50, Height: 20}, Note: "Empty"}))(t)
+	long := must(b.Annotate(b.ctx, client.AnnotationRequest{Run: run.ID, Frame: "all", Box: client.Box{X: 390, Y: 800, Width: 50, Height: 20}, Note: "Empty"}))(t)
 	if crop := must(png.DecodeConfig(bytes.NewReader(b.read(b.Blob(b.ctx, long.Crop)))))(t); crop.Width != 10 || crop.Height != 20 || long.Element != nil || long.NoElement == "" {
 		t.Errorf("a box over the edge of a full page gave %+v, with a crop of %+v", long, crop)
 	}
@@ -50,7 +50,7 @@ func TestAnnotationsKeepWhatWasPointedAt(t *testing.T) {
 		{Run: run.ID, Frame: "top", Box: box, Note: " \n"},
 		{Run: run.ID, Frame: "top", Box: box, Note: strings.Repeat("long ", 4000)},
 		{Run: run.ID, Frame: "top", Note: "no box"},
-		{Run: run.ID, Frame: "top", Box: client.AnnotationBox{X: 400, Width: 5, Height: 5}, Note: "outside"},
+		{Run: run.ID, Frame: "top", Box: client.Box{X: 400, Width: 5, Height: 5}, Note: "outside"},
 	} {
 		b.refused(errorOf(b.Annotate(b.ctx, bad)), model.CodeBadAnnotation)
 	}

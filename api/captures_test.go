@@ -38,7 +38,7 @@ func TestCredentialsAndProfilesAreUsedAndNeverKeptInTheClear(t *testing.T) {
 	b.refused(errorOf(b.Run(b.ctx, client.RunRequest{Card: fromProfile, Options: client.Options{Live: true}})), model.CodeSecretNeeded, "--profile")
 	holdsNoSecret(t, b.home)
 
-	if credentials, profiles := must(b.Credentials(b.ctx))(t), must(b.Profiles(b.ctx))(t); len(credentials) != 1 || len(profiles) != 1 || s.logins.Load() != 2 {
+	if credentials, profiles := must(b.ListCredentials(b.ctx))(t), must(b.ListProfiles(b.ctx))(t); len(credentials) != 1 || len(profiles) != 1 || s.logins.Load() != 2 {
 		t.Errorf("credentials %v, profiles %v, %d logins", credentials, profiles, s.logins.Load())
 	}
 	if err := b.DeleteProfile(b.ctx, "sam"); err != nil {
@@ -88,7 +88,7 @@ func TestUpdateAddsOnlyWhatTheCardLacks(t *testing.T) {
 	s.Close()
 
 	var changes []string
-	for _, revision := range must(b.History(b.ctx, id))(t) {
+	for _, revision := range must(b.ListRevisions(b.ctx, id))(t) {
 		changes = append(changes, revision.Change)
 	}
 	if got := strings.Join(changes, "|"); got != "nothing was lacking|exchanges added: 1|" {

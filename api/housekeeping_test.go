@@ -32,7 +32,7 @@ func (b *bench) ageBlobs() {
 }
 
 func (b *bench) runIDs() (ids []string) {
-	for _, run := range must(b.ListRuns(b.ctx, "", client.Page{}))(b.t).Runs {
+	for _, run := range must(b.ListRuns(b.ctx, client.RunQuery{}))(b.t).Runs {
 		ids = append(ids, run.ID)
 	}
 	return slices.Sorted(slices.Values(ids))
@@ -115,11 +115,11 @@ func TestHousekeeping(t *testing.T) {
 		}
 	}
 
-	deleted := must(b.DeleteCard(b.ctx, id[:10], false))(t)
+	deleted := must(b.DeleteCard(b.ctx, id[:10], client.DeleteOptions{}))(t)
 	if !slices.Equal(deleted.Cards, []string{id}) || deleted.Runs != 3 || deleted.Links != 1 || deleted.Annotations != 1 {
 		t.Errorf("deleted %+v", deleted)
 	}
-	b.refused(errorOf(b.DeleteCard(b.ctx, id, false)), model.CodeCardNotFound)
+	b.refused(errorOf(b.DeleteCard(b.ctx, id, client.DeleteOptions{})), model.CodeCardNotFound)
 	must(b.GC(b.ctx, client.GCRequest{}))(t)
 	if check := must(b.CheckStore(b.ctx))(t); check.Cards+check.Runs+check.Blobs+check.Records+len(check.Problems) != 0 {
 		t.Errorf("left behind: %+v", check)

@@ -1594,6 +1594,25 @@ components:
         "step": {type: integer, description: "Step counts from 1; it is 0 for a problem of the whole journey."}
         "message": {type: string}
         "fix": {type: string}
+    Kept:
+      x-go-type: model.Kept
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Kept is what a card holds."
+      type: object
+      required: ["steps", "exchanges", "body_bytes", "hosts", "socket_messages", "cookies", "storage_items", "databases", "fields", "files", "console_entries", "picture"]
+      properties:
+        "steps": {type: integer}
+        "exchanges": {type: integer}
+        "body_bytes": {type: integer, format: int64, description: "BodyBytes is the size of all request and answer bodies."}
+        "hosts": {type: array, items: {type: string}}
+        "socket_messages": {type: integer}
+        "cookies": {type: array, items: {type: string}, description: "Cookies, StorageItems, Databases, Fields and Files list names, not values."}
+        "storage_items": {type: array, items: {type: string}}
+        "databases": {type: array, items: {type: string}}
+        "fields": {type: array, items: {type: string}}
+        "files": {type: array, items: {type: string}}
+        "console_entries": {type: integer}
+        "picture": {type: boolean}
     MCPServer:
       x-go-type: model.MCPServer
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -1760,7 +1779,7 @@ components:
     RedactRules:
       x-go-type: model.RedactRules
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
-      description: "Rules add to and lift the built-in rules. The zero value changes nothing. A name is that of a header, cookie, field or storage item, in any case; * stands for any text."
+      description: "RedactRules add to and lift the rules that find secrets. The zero value changes nothing. A name is that of a header, cookie, field or storage item, in any case; * stands for any text."
       type: object
       properties:
         "names": {type: array, items: {type: string}, description: "Names hold secrets, whatever their values look like."}
@@ -1782,7 +1801,7 @@ components:
       type: object
       required: ["kept", "replaced", "left_out", "notes"]
       properties:
-        "kept": {$ref: "#/components/schemas/redact.Kept"}
+        "kept": {$ref: "#/components/schemas/Kept"}
         "replaced": {type: array, items: {$ref: "#/components/schemas/card.Redaction"}}
         "left_out": {type: array, items: {type: string}, description: "LeftOut is what the page had and the card has not."}
         "notes": {type: array, items: {type: string}, description: "Notes name what a person should look at before sharing the card."}
@@ -2944,21 +2963,3 @@ components:
         "url": {type: string, description: "URL is the page's address after the step."}
         "picture": {type: string, description: "Picture and Snapshot are a PNG and the DOM after the step, with Options.Trace or in an MCP app."}
         "snapshot": {type: string}
-    redact.Kept:
-      x-go-type: any
-      description: "Kept is what a card holds."
-      type: object
-      required: ["steps", "exchanges", "body_bytes", "hosts", "socket_messages", "cookies", "storage_items", "databases", "fields", "files", "console_entries", "picture"]
-      properties:
-        "steps": {type: integer}
-        "exchanges": {type: integer}
-        "body_bytes": {type: integer, format: int64, description: "BodyBytes is the size of all request and answer bodies."}
-        "hosts": {type: array, items: {type: string}}
-        "socket_messages": {type: integer}
-        "cookies": {type: array, items: {type: string}, description: "Cookies, StorageItems, Databases, Fields and Files list names, not values."}
-        "storage_items": {type: array, items: {type: string}}
-        "databases": {type: array, items: {type: string}}
-        "fields": {type: array, items: {type: string}}
-        "files": {type: array, items: {type: string}}
-        "console_entries": {type: integer}
-        "picture": {type: boolean}

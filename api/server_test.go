@@ -98,8 +98,8 @@ func TestBadRequestsGetProblemsAndStoreNothing(t *testing.T) {
 			t.Errorf("%s %s: got %d %s %q, want %d %s with %q", c.request, c.body, status, p.Code, p.Detail, c.status, c.code, c.detail)
 		}
 	}
-	cards, runs := must(b.ListCards(b.ctx, "", client.Page{}))(t), must(b.ListRuns(b.ctx, "", client.Page{}))(t)
-	if drafts := must(b.Drafts(b.ctx))(t); len(cards.Cards)+len(runs.Runs)+len(drafts) != 0 {
+	cards, runs := must(b.ListCards(b.ctx, client.CardQuery{}))(t), must(b.ListRuns(b.ctx, client.RunQuery{}))(t)
+	if drafts := must(b.ListDrafts(b.ctx))(t); len(cards.Cards)+len(runs.Runs)+len(drafts) != 0 {
 		t.Errorf("stored: %v %v %v", cards, runs, drafts)
 	}
 }
@@ -138,16 +138,16 @@ func TestACardIsKeptVerbatimAndReplaysAlike(t *testing.T) {
 		!bytes.Contains(b.read(b.Blob(b.ctx, traced.Steps[2].Snapshot)), []byte(">23<")) {
 		t.Error("the frame or the snapshot is wrong")
 	}
-	first := must(b.ListRuns(b.ctx, id, client.Page{Limit: 1}))(t)
-	second := must(b.ListRuns(b.ctx, id, client.Page{Limit: 1, Cursor: first.Next}))(t)
+	first := must(b.ListRuns(b.ctx, client.RunQuery{Card: id, Page: client.Page{Limit: 1}}))(t)
+	second := must(b.ListRuns(b.ctx, client.RunQuery{Card: id, Page: client.Page{Limit: 1, Cursor: first.Next}}))(t)
 	if first.Runs[0].ID != traced.ID || second.Runs[0].ID != plain.ID || second.Next != "" {
 		t.Errorf("pages: %+v, %+v", first, second)
 	}
 	in := must(b.InspectCard(b.ctx, id))(t)
-	if in.Support.Level != "supported" || !in.HasPositiveCheck || !in.HasState || in.Exchanges != len(must(b.Exchanges(b.ctx, id))(t)) {
+	if in.Support.Level != "supported" || !in.HasPositiveCheck || !in.HasState || in.Exchanges != len(must(b.ListExchanges(b.ctx, id))(t)) {
 		t.Errorf("inspection: %+v", in)
 	}
-	if found := must(b.ListCards(b.ctx, "NOTES", client.Page{}))(t); found.Total != 1 || found.Cards[0].ID != id {
+	if found := must(b.ListCards(b.ctx, client.CardQuery{Search: "NOTES"}))(t); found.Total != 1 || found.Cards[0].ID != id {
 		t.Errorf("search: %+v", found)
 	}
 }

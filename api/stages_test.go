@@ -65,14 +65,14 @@ func TestACaptureIsActedOnReviewedAndSaved(t *testing.T) {
 	if told := must(json.Marshal([]any{acted, run, draft}))(t); bytes.Contains(told, []byte(sitePassword)) || len(draft.Review.Replaced) < 2 {
 		t.Errorf("the stage told: %s", told)
 	}
-	if stages, cards := must(b.Stages(b.ctx))(t), must(b.ListCards(b.ctx, "", client.Page{}))(t); len(stages)+cards.Total != 0 {
+	if stages, cards := must(b.ListStages(b.ctx))(t), must(b.ListCards(b.ctx, client.CardQuery{}))(t); len(stages)+cards.Total != 0 {
 		t.Errorf("before the save: %v, %v", stages, cards)
 	}
 
 	b.close()
 	b = newBench(t, appliance.Config{Home: b.home})
 	saved := must(b.SaveDraft(b.ctx, id, client.SaveRequest{Bug: &card.Bug{Observed: "23"}}))(t)
-	b.refused(errorOf(b.Draft(b.ctx, id)), model.CodeDraftNotFound)
+	b.refused(errorOf(b.GetDraft(b.ctx, id)), model.CodeDraftNotFound)
 	if journey := must(b.InspectCard(b.ctx, saved.ID))(t).Journey; len(journey) != 6 || journey[3].Describe() != `button "Load"` || saved.Bug.Observed != "23" {
 		t.Errorf("saved %+v with the journey %v", saved, journey)
 	}
@@ -103,14 +103,14 @@ func TestAManualStepIsABarrier(t *testing.T) {
 	replay := must(b.OpenStage(b.ctx, client.StageRequest{Card: id, Step: new(0)}))(t)
 	b.refused(errorOf(b.OpenStage(b.ctx, client.StageRequest{Card: id})), model.CodeTooManyStages)
 	passBarrier(must(b.Play(b.ctx, replay.ID, client.PlayRequest{}))(t))
-	if !bytes.HasPrefix(must(b.StageFrame(b.ctx, replay.ID, false))(t), []byte("\x89PNG")) || len(must(b.Measure(b.ctx, replay.ID))(t)) == 0 {
+	if !bytes.HasPrefix(must(b.StageFrame(b.ctx, replay.ID, client.FrameOptions{}))(t), []byte("\x89PNG")) || len(must(b.Measure(b.ctx, replay.ID))(t)) == 0 {
 		t.Error("no frame or no measurements")
 	}
 	b.refused(errorOf(b.StopCapture(b.ctx, replay.ID)), model.CodeStageState)
 	if err := b.CloseStage(b.ctx, replay.ID); err != nil {
 		t.Fatal(err)
 	}
-	b.refused(errorOf(b.Stage(b.ctx, replay.ID)), model.CodeStageNotFound)
+	b.refused(errorOf(b.GetStage(b.ctx, replay.ID)), model.CodeStageNotFound)
 }
 
 func TestAnIdleCaptureBecomesADraft(t *testing.T) {
@@ -118,7 +118,7 @@ func TestAnIdleCaptureBecomesADraft(t *testing.T) {
 	b, s := newBench(t, appliance.Config{StageIdle: time.Millisecond}), newSite(t, fixedTotal)
 	id := b.openCapture(b.scenario(s.URL, cartSteps)).ID
 	// Nothing announces an expiry.
-	for poll, patience := time.Tick(10*time.Millisecond), time.After(time.Minute); len(must(b.Drafts(b.ctx))(t)) == 0; {
+	for poll, patience := time.Tick(10*time.Millisecond), time.After(time.Minute); len(must(b.ListDrafts(b.ctx))(t)) == 0; {
 		select {
 		case <-poll:
 		case <-patience:
@@ -129,5 +129,5 @@ func TestAnIdleCaptureBecomesADraft(t *testing.T) {
 	if err := b.CloseStage(b.ctx, id); err != nil {
 		t.Fatal(err)
 	}
-	b.refused(errorOf(b.Draft(b.ctx, id)), model.CodeDraftNotFound)
+	b.refused(errorOf(b.GetDraft(b.ctx, id)), model.CodeDraftNotFound)
 }

@@ -124,19 +124,19 @@ func (a *Appliance) draftOf(ctx context.Context, s *liveStage) (model.Draft, err
 	if r.parent != nil {
 		known = append(known, redact.Reuse(r.parent.Card)...)
 	}
-	review, err := redact.Card(c, s.blobs, r.rules, known)
+	redacted, err := redact.Card(c, s.blobs, r.rules, known)
 	if err != nil {
 		return model.Draft{}, err
 	}
 	run = s.label(run)
-	review.Replacer().Value(&run)
+	redacted.Replacer.Value(&run)
+	review := redacted.Review
 	if r.parent != nil {
 		if c, err = s.updatedParent(c); err != nil {
 			return model.Draft{}, err
 		}
-		notes := review.Notes
 		review = redact.Describe(c)
-		review.Notes = notes
+		review.Notes = redacted.Notes
 	}
 	return a.keepDraft(model.Draft{ID: view.ID, Review: review, Run: &run}, c, s.blobs)
 }

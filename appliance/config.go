@@ -7,6 +7,8 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/reprobox/reprobox/appliance/internal/guard"
+	"github.com/reprobox/reprobox/appliance/internal/redact"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore"
 )
@@ -72,4 +74,13 @@ func (c Config) withDefaults() Config {
 	}
 	c.MaxAttempts = cmp.Or(c.MaxAttempts, 10)
 	return c
+}
+
+// CheckRedactRules returns an error unless rules can stand in a [Config].
+func CheckRedactRules(rules model.RedactRules) error { return redact.CheckRules(rules) }
+
+// CheckHost returns an error unless entry can stand in a list of allowed hosts.
+func CheckHost(entry string) error {
+	_, err := guard.New(guard.Config{Allowed: []string{entry}})
+	return err
 }

@@ -22,7 +22,7 @@ type Import struct {
 // Import makes a redacted draft from a HAR file.
 func (a *Appliance) Import(_ context.Context, in Import) (model.Draft, error) {
 	rules := joinRules(a.config.Redact, in.Options.Redact)
-	if err := rules.Validate(); err != nil {
+	if err := redact.CheckRules(rules); err != nil {
 		return model.Draft{}, invalid(model.CodeBadOptions, "%v", err)
 	}
 	blobs, err := card.NewTempBlobs()
@@ -38,11 +38,11 @@ func (a *Appliance) Import(_ context.Context, in Import) (model.Draft, error) {
 	} else if err != nil {
 		return model.Draft{}, err
 	}
-	review, err := redact.Card(c, blobs, rules, nil)
+	redacted, err := redact.Card(c, blobs, rules, nil)
 	if err != nil {
 		return model.Draft{}, err
 	}
-	return a.keepDraft(model.Draft{ID: newID(), Review: review, Warnings: mapped(warnings, review.Scrub)}, c, blobs)
+	return a.keepDraft(model.Draft{ID: newID(), Review: redacted.Review, Warnings: mapped(warnings, redacted.Replacer.Text)}, c, blobs)
 }
 
 // ExportHAR writes a card as a HAR file.

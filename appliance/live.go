@@ -47,7 +47,7 @@ func (a *Appliance) planLive(ctx context.Context, req liveRequest, base *cardsto
 		return nil, invalid(model.CodeBadOptions, "state, routes, overlays and remaps change a replay, and this talks to the real backend; leave them out")
 	}
 	p := &livePlan{rules: joinRules(a.config.Redact, req.Redact), options: stage.CaptureOptions{Blobs: blobs, Run: req.options}}
-	if err := p.rules.Validate(); err != nil {
+	if err := redact.CheckRules(p.rules); err != nil {
 		return nil, invalid(model.CodeBadOptions, "%v", err)
 	}
 	o, held := &p.options, &card.Card{}

@@ -46,12 +46,6 @@ func (a *Appliance) AttachTunnel(t Tunnel) {
 	}()
 }
 
-// CheckHost returns an error unless entry can stand in a list of allowed hosts.
-func CheckHost(entry string) error {
-	_, err := guard.New(guard.Config{Allowed: []string{entry}})
-	return err
-}
-
 // reach is every way out of the appliance that one run or stage has.
 type reach struct {
 	policy *guard.Policy

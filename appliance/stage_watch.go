@@ -3,6 +3,7 @@ package appliance
 import (
 	"context"
 
+	"github.com/reprobox/reprobox/appliance/internal/page"
 	"github.com/reprobox/reprobox/appliance/internal/stage"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/evidence"
@@ -20,8 +21,11 @@ func (a *Appliance) Observe(ctx context.Context, id string, options model.Outlin
 }
 
 func (s *liveStage) observe(ctx context.Context, options model.OutlineOptions) (model.Observation, error) {
-	seen, err := s.Observe(ctx, options)
-	return model.Observation{URL: seen.URL, Title: seen.Title, Tabs: seen.Tabs, Nodes: orEmpty(seen.Nodes), Truncated: seen.Truncated}, err
+	seen, err := s.Observe(ctx, page.OutlineOptions{
+		MaxNodes: options.MaxNodes, MaxText: options.MaxText, Selector: options.Selector, Interactive: options.Interactive, InViewport: options.InViewport,
+	})
+	nodes := mapped(seen.Nodes, func(n page.Node) model.Node { return model.Node(n) })
+	return model.Observation{URL: seen.URL, Title: seen.Title, Tabs: seen.Tabs, Nodes: nodes, Truncated: seen.Truncated}, err
 }
 
 // StageFrame returns a PNG of a stage's page.

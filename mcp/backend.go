@@ -73,7 +73,7 @@ func (c *call) backend(env map[string]string, profile string) client.Backend {
 
 // allowRealBackend is for runs. The appliance itself refuses the stages that the settings forbid.
 func (c *call) allowRealBackend() error {
-	settings, err := c.api.AgentSettings(c.ctx)
+	settings, err := c.api.GetAgentSettings(c.ctx)
 	if err == nil && !settings.Capture {
 		return fault.New(client.CodeAgentForbidden, "agent capture is turned off, and with it every use of a real backend")
 	}

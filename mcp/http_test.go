@@ -97,7 +97,7 @@ func TestOverHTTPNothingOfTheServersMachineIsReached(t *testing.T) {
 	must(0, err)(t)
 	res.Body.Close()
 	b.mcp.Shutdown(t.Context())
-	if open := must(b.api.Stages(t.Context()))(t); res.StatusCode != http.StatusNoContent || len(open) > 0 {
+	if open := must(b.api.ListStages(t.Context()))(t); res.StatusCode != http.StatusNoContent || len(open) > 0 {
 		t.Errorf("DELETE answered %d, and left %+v", res.StatusCode, open)
 	}
 }

@@ -66,7 +66,7 @@ func (s *session) authority(ctx context.Context) string {
 		var a answer
 		var api *client.Client
 		if api, a.err = s.appliance(); a.err == nil {
-			a.settings, a.err = api.AgentSettings(ctx)
+			a.settings, a.err = api.GetAgentSettings(ctx)
 		}
 		answered <- a
 	})

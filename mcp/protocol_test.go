@@ -133,7 +133,7 @@ func TestALongCallReportsProgressAndItsRunEndsWhenItIsCancelled(t *testing.T) {
 	if err := <-ended; !errors.Is(err, context.Canceled) {
 		t.Fatalf("the call ended with %v", err)
 	}
-	id := must(b.api.ListRuns(t.Context(), "", client.Page{}))(t).Runs[0].ID
+	id := must(b.api.ListRuns(t.Context(), client.RunQuery{}))(t).Runs[0].ID
 	if run := must(b.api.GetRun(t.Context(), id, time.Minute))(t); run.ErrorCode != "cancelled" {
 		t.Errorf("the run is %s (%s)", run.Status, run.Reason)
 	}

@@ -117,7 +117,7 @@ func (c *call) listResources(cursor string, list *sdk.ListResourcesResult) error
 	if cursor != "" || c.task != nil {
 		return nil
 	}
-	runs, err := c.api.ListRuns(c.ctx, "", client.Page{Limit: listLength})
+	runs, err := c.api.ListRuns(c.ctx, client.RunQuery{Page: client.Page{Limit: listLength}})
 	for _, run := range runs.Runs {
 		name := "run of " + brief.Clip(run.Name, 80) + ", " + string(run.Status)
 		list.Resources = append(list.Resources, &sdk.Resource{URI: runsURI + run.ID, Name: name, MIMEType: jsonType})

@@ -40,7 +40,7 @@ func TestACaptureIsActedOnByIDsAndSurvivesAReconnect(t *testing.T) {
 	a.call("list_cards", `{}`).has(stage, idle)
 
 	a.leave()
-	if open := must(b.api.Stages(t.Context()))(t); len(open) != 0 {
+	if open := must(b.api.ListStages(t.Context()))(t); len(open) != 0 {
 		t.Fatalf("the disconnect left %+v", open)
 	}
 	other.call("list_cards", `{}`).is("drafts.0.stage", stage, "drafts.1", "")

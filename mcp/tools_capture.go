@@ -135,7 +135,7 @@ func (c *call) draftOf(id string) (client.Draft, error) {
 	if err := checkID("stage", id); err != nil {
 		return client.Draft{}, err
 	}
-	draft, err := c.api.Draft(c.ctx, id)
+	draft, err := c.api.GetDraft(c.ctx, id)
 	switch {
 	case client.Code(err) == fault.DraftNotFound:
 		err = fault.New(fault.StageNotFound, "this connection has no open stage %q, and there is no such draft", id)

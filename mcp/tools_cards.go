@@ -40,7 +40,7 @@ var listCards = define(tool{
 	if err != nil || in.Cursor != "" {
 		return out, err
 	}
-	drafts, err := c.api.Drafts(c.ctx)
+	drafts, err := c.api.ListDrafts(c.ctx)
 	if err != nil {
 		return out, err
 	}
@@ -57,7 +57,7 @@ var listCards = define(tool{
 // cardPage lists the library, or the task's cards.
 func (c *call) cardPage(query, cursor string) (client.CardList, error) {
 	if c.task == nil {
-		return c.api.ListCards(c.ctx, query, client.Page{Limit: listLength, Cursor: cursor})
+		return c.api.ListCards(c.ctx, client.CardQuery{Search: query, Page: client.Page{Limit: listLength, Cursor: cursor}})
 	}
 	cards := brief.Keep(c.task.list(), func(card client.CardSummary) bool { return hasWords(card.Name+" "+card.URL, query) })
 	slices.Reverse(cards)

@@ -37,7 +37,7 @@ var listExchanges = define(tool{
 func (c *call) exchangesOf(ref string) (id string, exchanges []client.Exchange, err error) {
 	card, err := c.knownCard(ref)
 	if err == nil {
-		exchanges, err = c.api.Exchanges(c.ctx, card.ID)
+		exchanges, err = c.api.ListExchanges(c.ctx, card.ID)
 	}
 	return card.ID, exchanges, err
 }
@@ -165,11 +165,11 @@ var cardHistory = define(tool{
 	if err != nil {
 		return out, err
 	}
-	revisions, err := c.api.History(c.ctx, card.ID)
+	revisions, err := c.api.ListRevisions(c.ctx, card.ID)
 	if err != nil {
 		return out, err
 	}
-	runs, err := c.api.ListRuns(c.ctx, card.ID, client.Page{Limit: listLength, Cursor: in.Cursor})
+	runs, err := c.api.ListRuns(c.ctx, client.RunQuery{Card: card.ID, Page: client.Page{Limit: listLength, Cursor: in.Cursor}})
 	return cardHistoryResult{
 		Revisions: brief.PageOf(brief.Each(revisions, brief.CardLineOf), in.Offset), Next: runs.Next,
 		Runs: brief.Each(runs.Runs, func(r client.RunSummary) runLine {

@@ -158,7 +158,7 @@ var screenshot = define(tool{
 		return c.show(c.frame(in.Run, in.Frame))
 	}
 	return onStage(c, in.Stage, func(st *stage) (brief.Picture, error) {
-		return c.show(c.api.StageFrame(c.ctx, st.id, in.FullPage))
+		return c.show(c.api.StageFrame(c.ctx, st.id, client.FrameOptions{FullPage: in.FullPage}))
 	})
 })
 

@@ -85,7 +85,7 @@ func brokenRun(run client.Run) error {
 func (c *call) summarize(head brief.Run, run client.Run) brief.Run {
 	answers := brief.AnswersBeforeError(run)
 	if len(answers) > 0 && run.Card != "" {
-		exchanges, _ := c.api.Exchanges(c.ctx, run.Card) // The run is worth telling without the bodies.
+		exchanges, _ := c.api.ListExchanges(c.ctx, run.Card) // The run is worth telling without the bodies.
 		for i, answer := range answers {
 			if answer.Exchange != nil && *answer.Exchange < len(exchanges) {
 				answers[i].Body = c.bodyStart(run.Card, exchanges[*answer.Exchange])

@@ -88,7 +88,7 @@ func (c *call) openStages() ([]client.Stage, error) {
 	if len(own) == 0 {
 		return nil, nil
 	}
-	all, err := c.api.Stages(c.ctx)
+	all, err := c.api.ListStages(c.ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -132,7 +132,7 @@ var openCard = define(tool{
 		return openedStage{}, fault.New(fault.BadArguments, "give either card, or stage with at most a step")
 	}
 	return onStage(c, in.Stage, func(st *stage) (openedStage, error) {
-		view, err := c.api.Stage(c.ctx, st.id)
+		view, err := c.api.GetStage(c.ctx, st.id)
 		if err != nil {
 			return openedStage{}, err
 		}

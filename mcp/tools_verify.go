@@ -145,16 +145,16 @@ var authStatus = define(tool{
 	name: "auth_status", effect: reads, operations: []string{"listCredentials", "listProfiles", "getAgentSettings"},
 	description: "The names and expiry of stored credentials and browser profiles, never their content, and what agents may do.",
 }, func(c *call, _ struct{}) (out authStatusResult, err error) {
-	credentials, err := c.api.Credentials(c.ctx)
+	credentials, err := c.api.ListCredentials(c.ctx)
 	if err != nil {
 		return out, err
 	}
-	profiles, err := c.api.Profiles(c.ctx)
+	profiles, err := c.api.ListProfiles(c.ctx)
 	if err != nil {
 		return out, err
 	}
 	line := func(s client.SecretStatus) secretLine { return secretLine{s.Name, brief.Time(s.ExpiresAt)} }
 	out = authStatusResult{Credentials: brief.Each(credentials, line), Profiles: brief.Each(profiles, line)}
-	out.Settings, err = c.api.AgentSettings(c.ctx)
+	out.Settings, err = c.api.GetAgentSettings(c.ctx)
 	return out, err
 })

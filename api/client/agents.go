@@ -15,8 +15,8 @@ type (
 // CodeAgentForbidden is the code of a stage that the agent settings refuse.
 const CodeAgentForbidden = model.CodeAgentForbidden
 
-// AgentSettings returns what agents may do.
-func (c *Client) AgentSettings(ctx context.Context) (AgentSettings, error) {
+// GetAgentSettings returns what agents may do.
+func (c *Client) GetAgentSettings(ctx context.Context) (AgentSettings, error) {
 	return decode[AgentSettings](c.rest.GetAgentSettings(ctx))
 }
 

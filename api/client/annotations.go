@@ -5,13 +5,11 @@ import (
 
 	"github.com/reprobox/reprobox/api/client/internal/rest"
 	"github.com/reprobox/reprobox/appliance/model"
-	"github.com/reprobox/reprobox/cardstore/evidence"
 )
 
 // Notes on a part of a page.
 type (
 	Annotation        = model.Annotation
-	AnnotationBox     = evidence.Box
 	AnnotationQuery   = model.AnnotationQuery
 	AnnotationRequest = model.AnnotationRequest
 	AnnotationStatus  = model.AnnotationStatus

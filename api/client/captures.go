@@ -30,14 +30,14 @@ func (c *Client) Capture(ctx context.Context, req CaptureRequest) (Draft, error)
 	return decode[Draft](c.rest.Capture(ctx, req))
 }
 
-// Drafts returns the drafts that wait to be saved, newest first.
-func (c *Client) Drafts(ctx context.Context) ([]Draft, error) {
+// ListDrafts returns the drafts that wait to be saved, newest first.
+func (c *Client) ListDrafts(ctx context.Context) ([]Draft, error) {
 	list, err := decode[model.DraftList](c.rest.ListDrafts(ctx))
 	return list.Drafts, err
 }
 
-// Draft returns one draft with its review.
-func (c *Client) Draft(ctx context.Context, id string) (Draft, error) {
+// GetDraft returns one draft with its review.
+func (c *Client) GetDraft(ctx context.Context, id string) (Draft, error) {
 	return decode[Draft](c.rest.GetDraft(ctx, id))
 }
 

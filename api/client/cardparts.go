@@ -20,8 +20,8 @@ type (
 // URLOptional lets a scenario leave out its url, as the journey of an import may.
 const URLOptional = card.URLOptional
 
-// Actions lists what a step can do on a page.
-func Actions() []Action {
+// PageActions lists what a step can do on a page.
+func PageActions() []Action {
 	return []Action{
 		card.Goto, card.Click, card.DblClick, card.Hover, card.Fill, card.Press, card.Select, card.Check, card.Uncheck,
 		card.Scroll, card.Upload, card.Drag, card.Manual, card.Wait, card.WaitFor, card.Expect, card.Capture,

@@ -32,9 +32,16 @@ func (c *Client) UploadCard(ctx context.Context, file io.Reader) (string, error)
 	return created.ID, err
 }
 
-// ListCards returns the cards whose name or URL holds every word of query, newest first.
-func (c *Client) ListCards(ctx context.Context, query string, page Page) (CardList, error) {
-	return decode[CardList](c.rest.ListCards(ctx, &rest.ListCardsParams{Q: query, Limit: page.Limit, Cursor: page.Cursor}))
+// CardQuery selects cards. Its zero value is the first page of all.
+type CardQuery struct {
+	// Search holds words that a card's name, URL or description must all have.
+	Search string
+	Page
+}
+
+// ListCards returns the cards that fit a query, newest first.
+func (c *Client) ListCards(ctx context.Context, query CardQuery) (CardList, error) {
+	return decode[CardList](c.rest.ListCards(ctx, &rest.ListCardsParams{Q: query.Search, Limit: query.Limit, Cursor: query.Cursor}))
 }
 
 // InspectCard tells what a card holds and how well it can replay.
@@ -47,8 +54,8 @@ func (c *Client) CardFile(ctx context.Context, id string) (io.ReadCloser, error)
 	return stream(c.rest.GetCardFile(ctx, id))
 }
 
-// Exchanges returns a card's exchanges in order.
-func (c *Client) Exchanges(ctx context.Context, id string) ([]card.Exchange, error) {
+// ListExchanges returns a card's exchanges in order.
+func (c *Client) ListExchanges(ctx context.Context, id string) ([]card.Exchange, error) {
 	list, err := decode[model.ExchangeList](c.rest.ListExchanges(ctx, id))
 	return list.Exchanges, err
 }
@@ -68,8 +75,8 @@ func (c *Client) ReviseCard(ctx context.Context, id string, req RevisionRequest)
 	return decode[CardSummary](c.rest.ReviseCard(ctx, id, req))
 }
 
-// History returns the revisions of a card's lineage, newest first.
-func (c *Client) History(ctx context.Context, id string) ([]CardSummary, error) {
+// ListRevisions returns the revisions of a card's lineage, newest first.
+func (c *Client) ListRevisions(ctx context.Context, id string) ([]CardSummary, error) {
 	list, err := decode[CardList](c.rest.ListRevisions(ctx, id))
 	return list.Cards, err
 }

@@ -6,14 +6,13 @@
 //
 // A request that the appliance refuses returns a [*Problem]. A run that fails
 // is not an error: see its Status.
+//
+// Later releases keep every name here, and those of the types that it exposes.
+// They may add methods, fields and values of an enumeration. So write a struct
+// with its field names, do not compare two with ==, and give a switch a default.
 package client
 
 import (
-	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -85,79 +84,9 @@ func (c *Client) authorize(header http.Header) {
 	}
 }
 
-// doer sends the generated requests, and turns every refusal into an error.
-type doer struct{ c *Client }
-
-func (d doer) send(req *http.Request) (_ *http.Response, retryAfter string, _ error) {
-	d.c.authorize(req.Header)
-	res, err := d.c.http.Do(req)
-	if err != nil {
-		return nil, "", d.c.unreachable(req.Context(), err)
-	}
-	if res.StatusCode < http.StatusBadRequest {
-		return res, "", nil
-	}
-	defer res.Body.Close()
-	return nil, res.Header.Get("Retry-After"), d.c.problem(res.StatusCode, res.Body)
-}
-
-func (c *Client) unreachable(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	if input, ok := errors.AsType[*InputError](err); ok {
-		return input
-	}
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		err = wrapped.Err
-	}
-	return fmt.Errorf("%w at %s: %w; start one with `reprobox serve`, or check the address", ErrUnreachable, c.base, err)
-}
-
-func (c *Client) problem(status int, body io.Reader) *Problem {
-	const maxProblem = 1 << 20
-	var p Problem
-	if err := json.NewDecoder(io.LimitReader(body, maxProblem)).Decode(&p); err != nil || p.Code == "" {
-		p = Problem{Code: CodeNotAnAppliance, Detail: fmt.Sprintf(
-			"%s answered %d without a problem document; check that it is a reprobox appliance", c.base, status)}
-	}
-	p.Status = status
-	return &p
-}
-
-// decode reads the JSON answer of a generated request.
-func decode[T any](res *http.Response, err error) (T, error) {
-	var value T
-	if err != nil {
-		return value, err
-	}
-	defer res.Body.Close()
-	if err := json.NewDecoder(res.Body).Decode(&value); err != nil {
-		return value, fmt.Errorf("reading the answer of %s: %w; check that it is a reprobox appliance", res.Request.URL.Host, err)
-	}
-	_, _ = io.Copy(io.Discard, res.Body) // Lets the connection be used again.
-	return value, nil
-}
-
-// stream hands on the body of a generated request's answer.
-func stream(res *http.Response, err error) (io.ReadCloser, error) {
-	if err != nil {
-		return nil, err
-	}
-	return res.Body, nil
-}
-
-// readAll returns the body of a generated request's answer.
-func readAll(res *http.Response, err error) ([]byte, error) {
-	if err != nil {
-		return nil, err
-	}
-	defer res.Body.Close()
-	return io.ReadAll(res.Body)
-}
-
-// discard ends a generated request that has no answer to read.
-func discard(res *http.Response, err error) error {
-	_, err = readAll(res, err)
-	return err
+// Page selects one page of a list. Its zero value is the first 50 entries.
+type Page struct {
+	Limit int
+	// Cursor is the Next of the page before.
+	Cursor string
 }

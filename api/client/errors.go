@@ -4,7 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+
+	"github.com/reprobox/reprobox/appliance/model"
 )
+
+// Problem is the error of a request that the appliance refused.
+type Problem = model.Problem
 
 // ErrUnreachable is wrapped by the error of a request that got no answer.
 var ErrUnreachable = errors.New("no appliance answers")

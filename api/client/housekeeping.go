@@ -16,9 +16,14 @@ type (
 	Deleted    = model.Deleted
 )
 
-// DeleteCard removes a card, or every revision of it, with its runs, links and annotations.
-func (c *Client) DeleteCard(ctx context.Context, id string, allRevisions bool) (Deleted, error) {
-	return decode[Deleted](c.rest.DeleteCard(ctx, id, &rest.DeleteCardParams{AllRevisions: allRevisions}))
+// DeleteOptions widen what [Client.DeleteCard] removes.
+type DeleteOptions struct {
+	AllRevisions bool
+}
+
+// DeleteCard removes a card with its runs, links and annotations.
+func (c *Client) DeleteCard(ctx context.Context, id string, options DeleteOptions) (Deleted, error) {
+	return decode[Deleted](c.rest.DeleteCard(ctx, id, &rest.DeleteCardParams{AllRevisions: options.AllRevisions}))
 }
 
 // DeleteRun removes a run with its findings and the links that show it.

@@ -88,16 +88,11 @@ func (c *Client) lend(ctx context.Context, options Options, server *MCPServer) (
 	if !offer.AllLoopback && len(offer.Hosts)+len(offer.Handlers) == 0 {
 		return nil, nil
 	}
-	header := http.Header{}
-	c.authorize(header)
-	if t.lender, err = tunnel.Lend(ctx, c.base+"/v1/tunnel", offer, tunnel.DialOptions{HTTPClient: c.http, Header: header}); err == nil {
+	if t.lender, err = tunnel.Lend(ctx, c.base+"/v1/tunnel", offer, c.socketOptions()); err == nil {
 		return t, nil
 	}
 	t.Close()
-	if refused, ok := errors.AsType[*tunnel.HandshakeError](err); ok {
-		return nil, c.problem(refused.Status, bytes.NewReader(refused.Body))
-	}
-	return nil, c.unreachable(ctx, err)
+	return nil, c.socketError(ctx, err)
 }
 
 // lendFor fills in a request's tunnel unless the caller has.
@@ -117,4 +112,17 @@ func (c *Client) lendWith(ctx context.Context, id *string, options Options, back
 		lent.Stdio, backend.MCP = true, &lent
 	}
 	return t.Close, err
+}
+
+func (c *Client) socketOptions() tunnel.DialOptions {
+	header := http.Header{}
+	c.authorize(header)
+	return tunnel.DialOptions{HTTPClient: c.http, Header: header}
+}
+
+func (c *Client) socketError(ctx context.Context, err error) error {
+	if refused, ok := errors.AsType[*tunnel.HandshakeError](err); ok {
+		return c.problem(refused.Status, bytes.NewReader(refused.Body))
+	}
+	return c.unreachable(ctx, err)
 }

@@ -1,15 +1,10 @@
 package client
 
 import (
-	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"io"
-	"net/http"
-	"net/url"
 	"os"
-	"path"
-	"strings"
 
 	"github.com/reprobox/reprobox/cardstore/card"
 )
@@ -71,27 +66,4 @@ func (p *Preview) Content() io.Reader { return io.NewSectionReader(p.file, 0, p.
 func (p *Preview) Close() {
 	_ = p.file.Close()
 	_ = os.Remove(p.file.Name())
-}
-
-// OpenOwnLink is [OpenLink] for a link that this appliance made. It asks the
-// appliance, whatever host the link names.
-func (c *Client) OpenOwnLink(ctx context.Context, link string) (io.ReadCloser, error) {
-	u, err := url.Parse(link)
-	if err != nil || !strings.Contains(u.Path, "/s/") {
-		return nil, inputErrorf("that URL is not a share link; one looks like https://HOST/s/TOKEN")
-	}
-	token := path.Base(strings.TrimSuffix(strings.TrimRight(u.Path, "/"), "/card"))
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, c.base+"/s/"+url.PathEscape(token)+"/card", nil)
-	if err != nil {
-		return nil, err
-	}
-	res, err := c.http.Do(req)
-	if err != nil {
-		return nil, c.unreachable(ctx, err)
-	}
-	if res.StatusCode != http.StatusOK {
-		_ = res.Body.Close()
-		return nil, inputErrorf("the link has expired or been revoked, or another appliance made it; ask for a new one, or upload its card")
-	}
-	return res.Body, nil
 }

@@ -1,11 +1,8 @@
 package client
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"net/http"
 
 	"github.com/reprobox/reprobox/api/internal/tunnel"
 	"github.com/reprobox/reprobox/appliance/model"
@@ -36,16 +33,11 @@ func (c *Client) OpenProxy(ctx context.Context, req ProxyRequest) (_ *Proxy, err
 		p.release()
 		return nil, err
 	}
-	header := http.Header{}
-	c.authorize(header)
-	if p.forwarder, err = tunnel.Forward(ctx, c.base+"/v1/proxies/"+p.ID+"/socket", tunnel.DialOptions{HTTPClient: c.http, Header: header}); err == nil {
+	if p.forwarder, err = tunnel.Forward(ctx, c.base+"/v1/proxies/"+p.ID+"/socket", c.socketOptions()); err == nil {
 		return p, nil
 	}
 	p.release()
-	if refused, ok := errors.AsType[*tunnel.HandshakeError](err); ok {
-		return nil, c.problem(refused.Status, bytes.NewReader(refused.Body))
-	}
-	return nil, c.unreachable(ctx, err)
+	return nil, c.socketError(ctx, err)
 }
 
 // Address is the proxy's host and port. It takes plain HTTP, or TLS from a browser that trusts its key.

@@ -83,9 +83,16 @@ func (c *Client) CancelRun(ctx context.Context, id string) error {
 	return discard(c.rest.CancelRun(ctx, id))
 }
 
-// ListRuns returns the runs of a card, or of all cards when it is "", newest first.
-func (c *Client) ListRuns(ctx context.Context, cardID string, page Page) (RunList, error) {
-	return decode[RunList](c.rest.ListRuns(ctx, &rest.ListRunsParams{Card: cardID, Limit: page.Limit, Cursor: page.Cursor}))
+// RunQuery selects runs. Its zero value is the first page of all.
+type RunQuery struct {
+	// Card is an id, or the start of one.
+	Card string
+	Page
+}
+
+// ListRuns returns the runs that fit a query, newest first.
+func (c *Client) ListRuns(ctx context.Context, query RunQuery) (RunList, error) {
+	return decode[RunList](c.rest.ListRuns(ctx, &rest.ListRunsParams{Card: query.Card, Limit: query.Limit, Cursor: query.Cursor}))
 }
 
 // Blob streams a frame, a snapshot or a download that a run names by its hash.

@@ -17,8 +17,8 @@ func (c *Client) SetCredential(ctx context.Context, name string, req CredentialR
 	return decode[SecretStatus](c.rest.SetCredential(ctx, name, req))
 }
 
-// Credentials returns the status of every credential.
-func (c *Client) Credentials(ctx context.Context) ([]SecretStatus, error) {
+// ListCredentials returns the status of every credential.
+func (c *Client) ListCredentials(ctx context.Context) ([]SecretStatus, error) {
 	list, err := decode[model.SecretList](c.rest.ListCredentials(ctx))
 	return list.Items, err
 }
@@ -28,8 +28,8 @@ func (c *Client) DeleteCredential(ctx context.Context, name string) error {
 	return discard(c.rest.DeleteCredential(ctx, name))
 }
 
-// Profiles returns the status of every browser profile.
-func (c *Client) Profiles(ctx context.Context) ([]SecretStatus, error) {
+// ListProfiles returns the status of every browser profile.
+func (c *Client) ListProfiles(ctx context.Context) ([]SecretStatus, error) {
 	list, err := decode[model.SecretList](c.rest.ListProfiles(ctx))
 	return list.Items, err
 }

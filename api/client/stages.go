@@ -36,14 +36,14 @@ func (c *Client) OpenStage(ctx context.Context, req StageRequest) (Stage, error)
 	return decode[Stage](c.rest.OpenStage(ctx, req))
 }
 
-// Stages returns the open stages, oldest first.
-func (c *Client) Stages(ctx context.Context) ([]Stage, error) {
+// ListStages returns the open stages, oldest first.
+func (c *Client) ListStages(ctx context.Context) ([]Stage, error) {
 	list, err := decode[model.StageList](c.rest.ListStages(ctx))
 	return list.Stages, err
 }
 
-// Stage returns one open stage.
-func (c *Client) Stage(ctx context.Context, id string) (Stage, error) {
+// GetStage returns one open stage.
+func (c *Client) GetStage(ctx context.Context, id string) (Stage, error) {
 	return decode[Stage](c.rest.GetStage(ctx, id))
 }
 
@@ -67,9 +67,14 @@ func (c *Client) Act(ctx context.Context, id string, req ActRequest) (Acted, err
 	return decode[Acted](c.rest.ActOnStage(ctx, id, req))
 }
 
-// StageFrame returns a PNG of the viewport or of the whole page.
-func (c *Client) StageFrame(ctx context.Context, id string, fullPage bool) ([]byte, error) {
-	return readAll(c.rest.GetStageFrame(ctx, id, &rest.GetStageFrameParams{FullPage: fullPage}))
+// FrameOptions choose what [Client.StageFrame] shows. Their zero value is the viewport.
+type FrameOptions struct {
+	FullPage bool
+}
+
+// StageFrame returns a PNG of a stage's page.
+func (c *Client) StageFrame(ctx context.Context, id string, options FrameOptions) ([]byte, error) {
+	return readAll(c.rest.GetStageFrame(ctx, id, &rest.GetStageFrameParams{FullPage: options.FullPage}))
 }
 
 // StageEvidence returns a stage's steps, checks, requests and console so far.

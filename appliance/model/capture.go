@@ -3,16 +3,9 @@ package model
 import (
 	"time"
 
-	"github.com/reprobox/reprobox/appliance/internal/redact"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
-
-// RedactRules add to or lift the rules that find secrets.
-type RedactRules = redact.Rules
-
-// Review tells what a card keeps, what was replaced and what was left out.
-type Review = redact.Review
 
 // Backend is what it takes to talk to real servers.
 type Backend struct {

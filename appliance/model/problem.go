@@ -1,6 +1,7 @@
 // Package model holds what the appliance's operations take and return. The
 // schemas of the REST API are generated from these types, their comments
-// included. Outside programs use them through api/client, not directly.
+// included. It is not for use outside reprobox: outside programs use the names
+// that api/client gives these types.
 package model
 
 // Problem is an RFC 9457 problem document: why a request was refused.

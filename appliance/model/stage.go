@@ -3,19 +3,12 @@ package model
 import (
 	"time"
 
-	"github.com/reprobox/reprobox/appliance/internal/page"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
 
 // MaxActSteps is how many steps one ActRequest may hold.
 const MaxActSteps = 12
-
-// Node is one element of a page's accessibility outline.
-type Node = page.Node
-
-// OutlineOptions bound an outline.
-type OutlineOptions = page.OutlineOptions
 
 // StageRequest opens a stage for a Capture, or on a Card.
 type StageRequest struct {
@@ -81,15 +74,6 @@ type StageList struct {
 type PlayRequest struct {
 	// Step is the last step to play. Without it the rest of the journey plays.
 	Step *int `json:"step,omitempty"`
-}
-
-// Observation is what a stage shows. All of its text comes from the page.
-type Observation struct {
-	URL       string   `json:"url"`
-	Title     string   `json:"title"`
-	Tabs      []string `json:"tabs,omitempty"`
-	Nodes     []Node   `json:"nodes"`
-	Truncated bool     `json:"truncated,omitempty"`
 }
 
 // ActStep is a step that may name its elements by the ids of an Observation.

@@ -3,6 +3,11 @@
 //
 // All times ending in MS are milliseconds since the card's StartTime. Steps are
 // numbered from 1; step 0 is the opening of the card's URL.
+//
+// Later releases keep every name here, and add no method to an interface. They
+// may add fields and values of an enumeration, and raise [Format] and the limits.
+// So write a struct with its field names, do not compare two with ==, and give a
+// switch a default.
 package card
 
 import "time"

@@ -1,5 +1,6 @@
 // Package evidence is the record of a run, as it is stored and as the REST API
-// returns it. Outside programs use it through api/client, not directly.
+// returns it. It is not for use outside reprobox: outside programs use the names
+// that api/client gives these types.
 //
 // Times ending in MS are page time since the card's start. Steps are numbered
 // from 1; step 0 is the opening of the card's URL. Pictures, snapshots and

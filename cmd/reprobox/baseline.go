@@ -99,7 +99,7 @@ func (c *cli) runsToPromote(ctx context.Context, api *client.Client, args []stri
 		if err != nil {
 			return nil, err
 		}
-		list, err := api.ListRuns(ctx, id, client.Page{Limit: 1})
+		list, err := api.ListRuns(ctx, client.RunQuery{Card: id, Page: client.Page{Limit: 1}})
 		if err != nil {
 			return nil, err
 		}

@@ -35,13 +35,13 @@ func (c *cli) credentialCommand() *cobra.Command {
 	set.Flags().StringVar(&expires, "expires", "", "keep it this `long`; default: 7d")
 	c.addJSONFlag(set)
 	return parent("credential", "Keep passwords for captures, encrypted and apart from cards", set,
-		c.secretListCommand("credential", (*client.Client).Credentials),
+		c.secretListCommand("credential", (*client.Client).ListCredentials),
 		c.secretDeleteCommand("credential", (*client.Client).DeleteCredential))
 }
 
 func (c *cli) profileCommand() *cobra.Command {
 	return parent("profile", "List and delete the browser states that --profile keeps",
-		c.secretListCommand("profile", (*client.Client).Profiles),
+		c.secretListCommand("profile", (*client.Client).ListProfiles),
 		c.secretDeleteCommand("profile", (*client.Client).DeleteProfile))
 }
 

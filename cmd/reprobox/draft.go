@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -13,7 +15,7 @@ import (
 func (c *cli) draftCommand() *cobra.Command {
 	list := &cobra.Command{Use: "list", Short: "List the drafts", Args: takes(0, 0)}
 	list.RunE = c.withAPI(func(ctx context.Context, api *client.Client, _ []string) error {
-		drafts, err := api.Drafts(ctx)
+		drafts, err := api.ListDrafts(ctx)
 		if err != nil {
 			return err
 		}
@@ -30,7 +32,7 @@ func (c *cli) draftCommand() *cobra.Command {
 	var out outFile
 	save := &cobra.Command{Use: "save DRAFT", Short: "Show a draft's review and save it as a card", Args: takes(1, 1)}
 	save.RunE = c.withAPI(func(ctx context.Context, api *client.Client, args []string) error {
-		draft, err := api.Draft(ctx, args[0])
+		draft, err := api.GetDraft(ctx, args[0])
 		if err != nil {
 			return err
 		}
@@ -68,7 +70,7 @@ func (c *cli) reviewAndSave(ctx context.Context, api *client.Client, draft clien
 	for _, warning := range draft.Warnings {
 		c.log.Line("  %s  %s", term.Warn("warning"), warning)
 	}
-	c.log.Block("", draft.Review.String())
+	printReview(c.log, draft.Review)
 	if stay {
 		return client.CardSummary{}, c.print(draft, func() {
 			c.out.Line("%s  %s: `reprobox draft save %s -o FILE.card`, or `reprobox draft discard %s`", term.Warn("draft"), draft.Name, draft.ID, draft.ID)
@@ -102,3 +104,31 @@ func (c *cli) deliverCard(ctx context.Context, api *client.Client, saved savedCa
 }
 
 func localTime(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
+
+func printReview(p *term.Printer, review client.Review) {
+	k := review.Kept
+	kept := []string{fmt.Sprintf("steps: %d, requests: %d (%d bytes of bodies), socket messages: %d, console entries: %d",
+		k.Steps, k.Exchanges, k.BodyBytes, k.SocketMessages, k.ConsoleEntries)}
+	titles := []string{"hosts", "cookies", "storage", "databases", "form fields", "files"}
+	for i, names := range [][]string{k.Hosts, k.Cookies, k.StorageItems, k.Databases, k.Fields, k.Files} {
+		if len(names) > 0 {
+			kept = append(kept, titles[i]+": "+strings.Join(names, ", "))
+		}
+	}
+	var replaced []string
+	for _, r := range review.Replaced {
+		replaced = append(replaced, fmt.Sprintf("%s in %s (%d×)", r.Kind, r.Name, r.Count))
+	}
+	section := func(title string, lines []string) {
+		if p.Line("%s", title); len(lines) == 0 {
+			p.Line("  nothing")
+		}
+		for _, line := range lines {
+			p.Line("  %s", line)
+		}
+	}
+	section("Kept", kept)
+	section("Replaced", replaced)
+	section("Left out", review.LeftOut)
+	section("Notes", review.Notes)
+}

@@ -12,7 +12,7 @@ import (
 func (c *cli) historyCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "history CARD", Short: "List a card's revisions, newest first", Args: takes(1, 1)}
 	cmd.RunE = c.withCard(func(ctx context.Context, api *client.Client, id string) error {
-		revisions, err := api.History(ctx, id)
+		revisions, err := api.ListRevisions(ctx, id)
 		if err != nil {
 			return err
 		}

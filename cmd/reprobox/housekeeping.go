@@ -110,7 +110,7 @@ func (c *cli) deleteCard(ctx context.Context, api *client.Client, ref string, al
 	if err != nil {
 		return err
 	}
-	deleted, err := api.DeleteCard(ctx, id, allRevisions)
+	deleted, err := api.DeleteCard(ctx, id, client.DeleteOptions{AllRevisions: allRevisions})
 	if err != nil {
 		return err
 	}

@@ -20,7 +20,7 @@ func (c *cli) inspectCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "inspect CARD", Short: "Show what a card holds and how well it can replay", Args: takes(1, 1)}
 	cmd.RunE = c.withCard(func(ctx context.Context, api *client.Client, id string) error {
 		if exchanges {
-			list, err := api.Exchanges(ctx, id)
+			list, err := api.ListExchanges(ctx, id)
 			if err != nil {
 				return err
 			}

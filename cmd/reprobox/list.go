@@ -15,7 +15,7 @@ func (c *cli) listCommand() *cobra.Command {
 	var page client.Page
 	cmd := &cobra.Command{Use: "list [WORD...]", Short: "List the stored cards, newest first"}
 	cmd.RunE = c.withAPI(func(ctx context.Context, api *client.Client, words []string) error {
-		list, err := api.ListCards(ctx, strings.Join(words, " "), page)
+		list, err := api.ListCards(ctx, client.CardQuery{Search: strings.Join(words, " "), Page: page})
 		if err != nil {
 			return err
 		}

@@ -30,7 +30,7 @@ func (c *cli) mcpSettingsCommand() *cobra.Command {
 		var settings client.AgentSettings
 		change := client.AgentSettingsChange{Capture: given("capture"), ReplayControl: given("replay-control"), SaveUnasked: given("save-unasked")}
 		if change == (client.AgentSettingsChange{}) {
-			settings, err = api.AgentSettings(ctx)
+			settings, err = api.GetAgentSettings(ctx)
 		} else {
 			settings, err = api.ChangeAgentSettings(ctx, change)
 		}

@@ -81,7 +81,7 @@ func (c *cli) showStage(ctx context.Context, api *client.Client, stage client.St
 	if err != nil {
 		return err
 	}
-	frame, err := api.StageFrame(ctx, stage.ID, false)
+	frame, err := api.StageFrame(ctx, stage.ID, client.FrameOptions{})
 	if err != nil {
 		return err
 	}

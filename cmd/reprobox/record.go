@@ -102,7 +102,7 @@ func (c *cli) rescueRecording(ctx context.Context, api *client.Client, id string
 	defer cancel()
 	draft, err := api.StopCapture(ctx, id)
 	if err != nil {
-		draft, err = api.Draft(ctx, id)
+		draft, err = api.GetDraft(ctx, id)
 	}
 	switch {
 	case err != nil:

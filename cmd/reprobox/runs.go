@@ -19,7 +19,7 @@ func (c *cli) runsCommand() *cobra.Command {
 				return err
 			}
 		}
-		list, err := api.ListRuns(ctx, id, page)
+		list, err := api.ListRuns(ctx, client.RunQuery{Card: id, Page: page})
 		if err != nil {
 			return err
 		}

@@ -165,6 +165,9 @@ type Inspection = model.Inspection
 // JourneyProblem JourneyProblem is something that keeps a journey from proving a bug or its fix.
 type JourneyProblem = model.JourneyProblem
 
+// Kept Kept is what a card holds.
+type Kept = model.Kept
+
 // MCPServer MCPServer is the real server of an MCP app, in place of the one that its scenario or card names.
 type MCPServer = model.MCPServer
 
@@ -213,7 +216,7 @@ type ProxyRequest = model.ProxyRequest
 // ProxyTraffic ProxyTraffic is what a proxy has been asked so far.
 type ProxyTraffic = model.ProxyTraffic
 
-// RedactRules Rules add to and lift the built-in rules. The zero value changes nothing. A name is that of a header, cookie, field or storage item, in any case; * stands for any text.
+// RedactRules RedactRules add to and lift the rules that find secrets. The zero value changes nothing. A name is that of a header, cookie, field or storage item, in any case; * stands for any text.
 type RedactRules = model.RedactRules
 
 // ResolveRequest ResolveRequest closes an annotation.
@@ -536,9 +539,6 @@ type EvidenceStatus = evidence.Status
 
 // EvidenceStep Step is how one step of the journey went.
 type EvidenceStep = evidence.Step
-
-// RedactKept Kept is what a card holds.
-type RedactKept = any
 
 // Cursor defines model for cursor.
 type Cursor = string

@@ -44,7 +44,7 @@ func (g *generator) addByName(name string) error {
 	return err
 }
 
-// resolve finds the declaration that a name in p stands for, through aliases.
+// resolve finds the declaration that a name in p stands for.
 func (g *generator) resolve(p *goPackage, expr ast.Expr) (*goPackage, *ast.TypeSpec, error) {
 	name := types.ExprString(expr)
 	if pkg, typeName, qualified := strings.Cut(name, "."); qualified && p.imports[pkg] != "" {
@@ -57,9 +57,6 @@ func (g *generator) resolve(p *goPackage, expr ast.Expr) (*goPackage, *ast.TypeS
 	spec := p.types[name]
 	if spec == nil {
 		return nil, nil, fmt.Errorf("no schema for the type %s in %s", name, p.dir)
-	}
-	if spec.Assign.IsValid() {
-		return g.resolve(p, spec.Type)
 	}
 	return p, spec, nil
 }
@@ -84,8 +81,7 @@ func (g *generator) inline(p *goPackage, expr ast.Expr) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	owner, typeName := g.publicName(p, spec)
-	name := strings.TrimPrefix(owner.name()+"."+typeName, "model.")
+	name := strings.TrimPrefix(p.name()+"."+spec.Name.Name, "model.")
 	if _, seen := g.schemas[name]; !seen {
 		g.schemas[name] = "" // A type may refer to itself.
 		if g.schemas[name], err = g.define(p, spec); err != nil {
@@ -95,22 +91,8 @@ func (g *generator) inline(p *goPackage, expr ast.Expr) (string, error) {
 	return `$ref: "#/components/schemas/` + name + `"`, nil
 }
 
-// publicName is a type's alias in the model, if it has one, and else its own name.
-func (g *generator) publicName(p *goPackage, spec *ast.TypeSpec) (*goPackage, string) {
-	model := g.packages[modelDir]
-	for name, alias := range model.types {
-		if alias.Assign.IsValid() && types.ExprString(alias.Type) == p.name()+"."+spec.Name.Name {
-			return model, name
-		}
-	}
-	return p, spec.Name.Name
-}
-
 func (g *generator) define(p *goPackage, spec *ast.TypeSpec) (string, error) {
-	lines := []string{"x-go-type: any"} // The server cannot import what is internal to the appliance.
-	if owner, name := g.publicName(p, spec); !strings.Contains(owner.dir, "/internal/") {
-		lines = []string{"x-go-type: " + owner.name() + "." + name, "x-go-type-import: {path: " + module + owner.dir + "}"}
-	}
+	lines := []string{"x-go-type: " + p.name() + "." + spec.Name.Name, "x-go-type-import: {path: " + module + p.dir + "}"}
 	if spec.Doc != nil {
 		lines = append(lines, description(spec.Doc))
 	}

@@ -23,18 +23,18 @@ import (
 // Changed content is put in blobs as new blobs; the old ones stay there, so
 // only the blobs that c names afterwards may be kept. After an error c is
 // partly redacted and must be dropped.
-func Card(c *card.Card, blobs card.BlobStore, rules Rules, known []Secret) (Review, error) {
+func Card(c *card.Card, blobs card.BlobStore, rules Rules, known []Secret) (Redacted, error) {
 	r, err := Find(c, blobs, rules, known)
 	if err != nil {
-		return Review{}, err
+		return Redacted{}, err
 	}
 	w := &rewriter{Replacer: r, blobs: blobs, counts: map[string]int{}}
 	typed := w.steps(c)
 	if err := w.exchanges(c.Exchanges); err != nil {
-		return Review{}, err
+		return Redacted{}, err
 	}
 	if err := w.files(c); err != nil {
-		return Review{}, err
+		return Redacted{}, err
 	}
 	for _, part := range []any{&c.Name, &c.Change, &c.Bug, &c.URL, &c.MCP, &c.Outcomes, &c.Remaps, &c.Initial, &c.Final, &c.Console, &c.Limitations} {
 		w.strings(part)
@@ -42,8 +42,7 @@ func Card(c *card.Card, blobs card.BlobStore, rules Rules, known []Secret) (Revi
 	c.Redactions = w.redactions(c.Redactions, typed)
 	review := Describe(c)
 	review.Notes = append(w.notes(), review.Notes...)
-	review.replacer = r
-	return review, nil
+	return Redacted{Review: review, Replacer: r}, nil
 }
 
 // rewriter applies a replacer to one card.

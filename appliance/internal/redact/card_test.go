@@ -251,7 +251,7 @@ func TestCodeLosesOnlyWhatTravelled(t *testing.T) {
 	review := f.redact(redact.Rules{})
 	f.equal("code", f.received(1), `k="`+f.Redactions[0].StandIn+`",o="`+other+`"`)
 	f.equal("page", f.received(0), integrity(f.received(1)))
-	if text := review.String(); !strings.Contains(text, "Stripe key") || !strings.Contains(text, redact.FramesNote) {
+	if text := fmt.Sprint(review.Review); !strings.Contains(text, "Stripe key") || !strings.Contains(text, redact.FramesNote) {
 		t.Errorf("the review lacks its notes:\n%s", text)
 	}
 }
@@ -271,7 +271,7 @@ func TestRulesAddAndLift(t *testing.T) {
 		}
 	}
 	for _, bad := range []redact.Rules{{Patterns: []string{"("}}, {Patterns: []string{"a*"}}, {KeepKinds: []string{"cookies"}}} {
-		if bad.Validate() == nil {
+		if redact.CheckRules(bad) == nil {
 			t.Errorf("%+v is accepted", bad)
 		}
 	}
@@ -303,7 +303,7 @@ func TestUpdateReusesStandIns(t *testing.T) {
 func TestReplacerAppliesToEvidence(t *testing.T) {
 	f := newFixture(t)
 	header("X-Api-Key", token)(f)
-	replacer := f.redact(redact.Rules{}).Replacer()
+	replacer := f.redact(redact.Rules{}).Replacer
 	run := evidence.Run{Misses: []evidence.Miss{{URL: "/?k=" + token}}, Outline: b64(token)}
 	replacer.Value(&run)
 	standIn := f.Redactions[0].StandIn

@@ -35,7 +35,7 @@ type origin struct {
 }
 
 func newFinder(rules Rules) (*finder, error) {
-	compiled, err := rules.compile()
+	compiled, err := compileRules(rules)
 	f := &finder{
 		rules: compiled, byValue: map[string]*entry{}, ordinary: map[string]bool{},
 		cursors: map[string]bool{}, sentAs: map[string][]string{}, kinds: map[string]string{},

@@ -71,7 +71,7 @@ func (f *fixture) typePassword(value string) {
 	f.Redactions = append(f.Redactions, card.Redaction{Kind: "password", Name: "step " + string(rune('0'+len(f.Journey)))})
 }
 
-func (f *fixture) redact(rules redact.Rules, known ...redact.Secret) redact.Review {
+func (f *fixture) redact(rules redact.Rules, known ...redact.Secret) redact.Redacted {
 	f.t.Helper()
 	review, err := redact.Card(&f.Card, &f.blobs, rules, known)
 	if err != nil {

@@ -115,7 +115,7 @@ func TestNoPlantedSecretSurvives(t *testing.T) {
 		f.Bug.Observed = planted
 		review := f.redact(redact.Rules{})
 
-		all := f.contents() + review.String()
+		all := f.contents() + fmt.Sprint(review.Review)
 		for _, form := range []string{planted, strings.Trim(quoted(planted), `"`), token, token[len(token)-14:]} {
 			if strings.Contains(all, form) {
 				t.Fatalf("%q survives in\n%s", form, all)

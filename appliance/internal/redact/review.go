@@ -7,53 +7,24 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/card"
 )
 
-// Review tells what a card holds, before it is saved. It reveals no secret.
-type Review struct {
-	Kept     Kept             `json:"kept"`
-	Replaced []card.Redaction `json:"replaced"`
-	// LeftOut is what the page had and the card has not.
-	LeftOut []string `json:"left_out"`
-	// Notes name what a person should look at before sharing the card.
-	Notes []string `json:"notes"`
-
-	replacer *Replacer
-}
-
-// Kept is what a card holds.
-type Kept struct {
-	Steps     int `json:"steps"`
-	Exchanges int `json:"exchanges"`
-	// BodyBytes is the size of all request and answer bodies.
-	BodyBytes      int64    `json:"body_bytes"`
-	Hosts          []string `json:"hosts"`
-	SocketMessages int      `json:"socket_messages"`
-	// Cookies, StorageItems, Databases, Fields and Files list names, not values.
-	Cookies        []string `json:"cookies"`
-	StorageItems   []string `json:"storage_items"`
-	Databases      []string `json:"databases"`
-	Fields         []string `json:"fields"`
-	Files          []string `json:"files"`
-	ConsoleEntries int      `json:"console_entries"`
-	Picture        bool     `json:"picture"`
+// Redacted tells what was done to a card.
+type Redacted struct {
+	model.Review
+	// Replacer makes the same replacements in other text.
+	Replacer *Replacer
 }
 
 // FramesNote is in every review.
 const FramesNote = "Frames and the card's picture show whatever was on screen; nothing in them is replaced."
 
-// Replacer applies the replacements that were made in the card to other text.
-// It is nil in a review from [Describe] or from JSON.
-func (r Review) Replacer() *Replacer { return r.replacer }
-
-// Scrub returns text without the secrets that were replaced in the card.
-func (r Review) Scrub(text string) string { return r.replacer.Text(text) }
-
 // Describe reviews a card that is already redacted.
-func Describe(c *card.Card) Review {
-	r := Review{
-		Kept:     Kept{Steps: len(c.Journey), Exchanges: len(c.Exchanges), ConsoleEntries: len(c.Console), Picture: c.Picture != nil},
+func Describe(c *card.Card) model.Review {
+	r := model.Review{
+		Kept:     model.Kept{Steps: len(c.Journey), Exchanges: len(c.Exchanges), ConsoleEntries: len(c.Console), Picture: c.Picture != nil},
 		Replaced: append([]card.Redaction{}, c.Redactions...),
 		LeftOut:  []string{},
 		Notes:    []string{"Names, addresses and other data in answers and forms, and the claims of a JWT, stay as they were.", FramesNote},
@@ -61,10 +32,10 @@ func Describe(c *card.Card) Review {
 	k := &r.Kept
 	k.Files = sortedKeys(c.Files)
 	for _, x := range c.Exchanges {
-		k.addExchange(x)
+		addExchange(k, x)
 	}
-	k.addState(c.Initial)
-	k.addState(c.Final)
+	addState(k, c.Initial)
+	addState(k, c.Final)
 	for _, names := range []*[]string{&k.Hosts, &k.Cookies, &k.StorageItems, &k.Databases, &k.Fields, &k.Files} {
 		*names = append([]string{}, slices.Compact(slices.Sorted(slices.Values(*names)))...)
 	}
@@ -79,7 +50,7 @@ func Describe(c *card.Card) Review {
 	return r
 }
 
-func (k *Kept) addExchange(x card.Exchange) {
+func addExchange(k *model.Kept, x card.Exchange) {
 	if u, err := url.Parse(x.Request.URL); err == nil && u.Host != "" {
 		k.Hosts = append(k.Hosts, u.Host)
 	}
@@ -92,7 +63,7 @@ func (k *Kept) addExchange(x card.Exchange) {
 	}
 }
 
-func (k *Kept) addState(s *card.State) {
+func addState(k *model.Kept, s *card.State) {
 	if s == nil {
 		return
 	}
@@ -143,43 +114,4 @@ func (w *rewriter) notes() []string {
 		}
 	}
 	return append(notes, w.leftInCode...)
-}
-
-// String is the review as lines for a terminal.
-func (r Review) String() string {
-	var b strings.Builder
-	k := r.Kept
-	fmt.Fprintf(&b, "Kept\n  steps: %d, requests: %d (%d bytes of bodies), socket messages: %d, console entries: %d\n",
-		k.Steps, k.Exchanges, k.BodyBytes, k.SocketMessages, k.ConsoleEntries)
-	lists := [][]string{k.Hosts, k.Cookies, k.StorageItems, k.Databases, k.Fields, k.Files}
-	for i, title := range []string{"hosts", "cookies", "storage", "databases", "form fields", "files"} {
-		if len(lists[i]) > 0 {
-			fmt.Fprintf(&b, "  %s: %s\n", title, printable(strings.Join(lists[i], ", ")))
-		}
-	}
-	replaced := make([]string, len(r.Replaced))
-	for i, x := range r.Replaced {
-		replaced[i] = fmt.Sprintf("%s in %s (%d×)", x.Kind, x.Name, x.Count)
-	}
-	lists = [][]string{replaced, r.LeftOut, r.Notes}
-	for i, title := range []string{"Replaced", "Left out", "Notes"} {
-		if len(lists[i]) == 0 {
-			lists[i] = []string{"nothing"}
-		}
-		b.WriteString(title + "\n")
-		for _, line := range lists[i] {
-			b.WriteString("  " + printable(line) + "\n")
-		}
-	}
-	return b.String()
-}
-
-// printable keeps a page's text from steering the terminal.
-func printable(text string) string {
-	return strings.Map(func(c rune) rune {
-		if c < ' ' || 0x7f <= c && c < 0xa0 {
-			return ' '
-		}
-		return c
-	}, text)
 }

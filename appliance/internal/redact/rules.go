@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/reprobox/reprobox/appliance/model"
 )
 
 // The kinds of secret.
@@ -23,23 +25,12 @@ const (
 
 var builtInKinds = []string{KindPassword, KindAuth, KindCookie, KindAPIKey, KindCSRF, KindOAuth, KindToken, KindJWT}
 
-// Rules add to and lift the built-in rules. The zero value changes nothing.
-// A name is that of a header, cookie, field or storage item, in any case; *
-// stands for any text.
-type Rules struct {
-	// Names hold secrets, whatever their values look like.
-	Names []string `json:"names,omitempty"`
-	// Patterns are regular expressions for secrets. With a group, the first group is the secret.
-	Patterns []string `json:"patterns,omitempty"`
-	// KeepNames, KeepValues and KeepKinds are never secrets.
-	KeepNames  []string `json:"keep_names,omitempty"`
-	KeepValues []string `json:"keep_values,omitempty"`
-	KeepKinds  []string `json:"keep_kinds,omitempty"`
-}
+// Rules add to and lift the built-in rules.
+type Rules = model.RedactRules
 
-// Validate reports the first rule that cannot be used.
-func (r Rules) Validate() error {
-	_, err := r.compile()
+// CheckRules reports the first rule that cannot be used.
+func CheckRules(r Rules) error {
+	_, err := compileRules(r)
 	return err
 }
 
@@ -49,7 +40,7 @@ type compiledRules struct {
 	patterns         []*regexp.Regexp
 }
 
-func (r Rules) compile() (compiledRules, error) {
+func compileRules(r Rules) (compiledRules, error) {
 	c := compiledRules{Rules: r, names: globs(r.Names), keepNames: globs(r.KeepNames)}
 	for _, pattern := range r.Patterns {
 		re, err := regexp.Compile(pattern)

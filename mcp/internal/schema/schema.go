@@ -101,7 +101,7 @@ func step[T any]() *Schema {
 		delete(s.Properties, name)
 		s.PropertyOrder = slices.DeleteFunc(s.PropertyOrder, func(other string) bool { return other == name })
 	}
-	s.Properties["action"].Enum = enum(client.Actions())
+	s.Properties["action"].Enum = enum(client.PageActions())
 	s.Properties["state"].Enum = enum(client.ElementStates())
 	describe(s, map[string]string{
 		"name":       "Of a check or frame",

@@ -29,7 +29,7 @@ func (c *Config) settings() []setting {
 		list("allow_hosts", "REPROBOX_ALLOW_HOSTS", &c.AllowHosts, appliance.CheckHost),
 		list("code_paths", "", &c.CodePaths, appliance.CheckPattern),
 		list("data_paths", "", &c.DataPaths, appliance.CheckPattern),
-		{field: "redact", check: func() error { return c.Redact.Validate() }},
+		{field: "redact", check: func() error { return appliance.CheckRedactRules(c.Redact) }},
 		text("listen", "REPROBOX_LISTEN", &c.Listen, CheckListen),
 		text("public_url", "REPROBOX_PUBLIC_URL", &c.PublicURL, optional(checkOrigin)),
 		text("chromium", "REPROBOX_CHROMIUM", &c.Chromium, nil),

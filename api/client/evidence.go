@@ -1,12 +1,8 @@
 package client
 
 import (
-	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
-
-// Problem is the error of a request that the appliance refused.
-type Problem = model.Problem
 
 // A run and its parts.
 type (
@@ -61,10 +57,3 @@ const (
 
 // Block is the Route.To that aborts requests.
 const Block = evidence.Block
-
-// Page selects one page of a list. Its zero value is the first 50 entries.
-type Page struct {
-	Limit int
-	// Cursor is the Next of the page before.
-	Cursor string
-}
