@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/reprobox/reprobox/appliance/internal/match"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
@@ -18,12 +19,17 @@ func otherCause(before, after evidence.Run) string {
 	return cmp.Or(suppliedByApp(before, after), lostOverlay(before, after), unchangedCode(before, after))
 }
 
-// suppliedByApp finds a file that the card lacks, so that the captured code never ran whole.
+// suppliedByApp finds a file that the card lacks, so that the captured code had
+// not run whole when it failed.
 func suppliedByApp(before, after evidence.Run) string {
 	appServed := func(fits func(address string) bool) bool {
-		return slices.ContainsFunc(after.Requests, func(r evidence.Request) bool { return r.From == evidence.FromApp && fits(r.URL) })
+		return slices.ContainsFunc(after.Requests, func(r evidence.Request) bool { return r.From == evidence.FromApp && !hasFailed(r) && fits(r.URL) })
 	}
+	failure := firstFailure(before)
 	for _, miss := range before.Misses {
+		if failure > 0 && miss.Step > failure {
+			continue
+		}
 		var supplied bool
 		switch miss.Kind {
 		case card.KindScript, card.KindStylesheet:
@@ -44,12 +50,31 @@ func suppliedByApp(before, after evidence.Run) string {
 
 func lostOverlay(before, after evidence.Run) string {
 	for i, overlay := range before.Overlays {
-		if overlay.Delivered && (i >= len(after.Overlays) || !after.Overlays[i].Delivered) {
+		if overlay.Delivered && (i >= len(after.Overlays) || !after.Overlays[i].Delivered) && !noLongerAsked(before.Options.Overlays[i], before, after) {
 			return fmt.Sprintf("the overlay %q reached the captured code and never the app, so the two were not told the same; make it fit a request of both",
 				cmp.Or(overlay.Name, overlay.Pattern, fmt.Sprint("number ", i+1)))
 		}
 	}
 	return ""
+}
+
+// noLongerAsked reports whether an overlay changed only data that the app does without.
+// Code may have another name in the app, and data another source or a remap.
+func noLongerAsked(overlay evidence.Overlay, before, after evidence.Run) bool {
+	pattern, err := match.ParsePattern(overlay.Pattern)
+	changed := slices.DeleteFunc(slices.Clone(before.Requests), func(r evidence.Request) bool {
+		if overlay.Exchange != nil {
+			return r.Exchange == nil || *r.Exchange != *overlay.Exchange
+		}
+		return err != nil || !pattern.Fits(r.Method, r.URL)
+	})
+	stillAsked := func(b evidence.Request) bool {
+		return b.Kind != card.KindFetch && b.Kind != card.KindXHR || slices.ContainsFunc(after.Requests, func(a evidence.Request) bool {
+			sameAnswer := a.Exchange != nil && b.Exchange != nil && *a.Exchange == *b.Exchange
+			return sameAnswer || pathOf(a.URL) == pathOf(b.URL) || a.From != evidence.FromCard && a.Kind == b.Kind
+		})
+	}
+	return len(changed) > 0 && !slices.ContainsFunc(changed, stillAsked)
 }
 
 // unchangedCode leaves out a run in which the app sent data, or a file that had
@@ -72,13 +97,17 @@ func unchangedCode(before, after evidence.Run) string {
 		}
 	}
 	return "the app passed with the very documents, scripts and styles that failed before, so no change of code is the cause; " +
-		"check that --app names the new build, and look at what else differs: response headers, or a route's server"
+		"check that --app names the new build, and look at what else differs: response headers, an image or a font, or a route's server"
 }
 
 func hasFailed(r evidence.Request) bool { return r.Failed || r.Status >= http.StatusBadRequest }
 
 // reservations are facts that a reader of "fixed" should know, each led by a semicolon.
-func reservations(before, after evidence.Run) (text string) {
+func reservations(c criterion, before, after evidence.Run) (text string) {
+	sameAnswers := len(before.Options.Overlays)+len(before.Options.Routes)+len(before.Options.Remaps) == 0
+	if n := firstFailure(before); sameAnswers && n > 0 && n <= len(c.Captured) && c.Captured[n-1] == card.StepOK {
+		text += fmt.Sprintf("; note that step %d passed in the capture, and fails only in its replay", n)
+	}
 	isCodeThatFailed := func(r evidence.Request) bool {
 		return (r.Kind == card.KindScript || r.Kind == card.KindStylesheet) && r.From == evidence.FromCard && hasFailed(r) &&
 			!slices.ContainsFunc(after.Requests, func(a evidence.Request) bool { return a.URL == r.URL && hasFailed(a) })

@@ -21,6 +21,11 @@ func TestAPassWithAnotherCauseIsNoFix(t *testing.T) {
 	miss := func(run *evidence.Run, kind card.Kind, url string) {
 		run.Misses = append(run.Misses, evidence.Miss{URL: url, Kind: kind, Data: kind == card.KindFetch})
 	}
+	overlaid := func(before, after *evidence.Run, kind card.Kind) {
+		before.Options.Overlays = []evidence.Overlay{{Pattern: "/a"}}
+		before.Overlays, after.Overlays = []evidence.Delivery{{Pattern: "/a", Delivered: true}}, []evidence.Delivery{{Pattern: "/a"}}
+		before.Requests = append(before.Requests, evidence.Request{Method: "GET", URL: site + "/a", Kind: kind, Exchange: new(7)})
+	}
 	for _, c := range []struct {
 		name, newCode string
 		change        func(before, after *evidence.Run)
@@ -46,9 +51,19 @@ func TestAPassWithAnotherCauseIsNoFix(t *testing.T) {
 			deliver(after, evidence.FromApp, card.KindFetch, site+"/de.json", "")
 		}, model.Diverged, "de.json"},
 		{"only the bug asks for what the card lacks", "new", func(before, _ *evidence.Run) { miss(before, card.KindFetch, site+"/api/undefined") }, model.Fixed, ""},
-		{"an overlay never reaches the app", "new", func(before, after *evidence.Run) {
-			before.Overlays, after.Overlays = []evidence.Delivery{{Pattern: "/a.js", Delivered: true}}, []evidence.Delivery{{Pattern: "/a.js"}}
-		}, model.Diverged, `overlay "/a.js"`},
+		{"the card lacks a script that comes after the failure", "new", func(before, _ *evidence.Run) {
+			before.Steps, before.Misses = runOf("fo").Steps, []evidence.Miss{{URL: site + "/chunk.js", Kind: card.KindScript, Step: 2}}
+		}, model.Fixed, "step 1 passed in the capture"},
+		{"the app has no page that the card lacks", "new", func(before, after *evidence.Run) {
+			miss(before, card.KindDocument, site+"/ad.html")
+			after.Requests = append(after.Requests, evidence.Request{URL: site + "/ad.html", Kind: card.KindDocument, From: evidence.FromApp, Status: 404})
+		}, model.Fixed, ""},
+		{"an overlay on code never reaches the app", "new", func(before, after *evidence.Run) { overlaid(before, after, card.KindScript) }, model.Diverged, `overlay "/a"`},
+		{"the app does without an overlay's data", "new", func(before, after *evidence.Run) { overlaid(before, after, card.KindFetch) }, model.Fixed, ""},
+		{"a remap leads past an overlay", "new", func(before, after *evidence.Run) {
+			overlaid(before, after, card.KindFetch)
+			after.Requests = append(after.Requests, evidence.Request{URL: site + "/v2/a", Kind: card.KindFetch, From: evidence.FromCard, Exchange: new(7)})
+		}, model.Diverged, `overlay "/a"`},
 		{"a script failed in the capture", "new", func(before, _ *evidence.Run) {
 			before.Requests = append(before.Requests, evidence.Request{URL: site + "/chunk.js", Kind: card.KindScript, From: evidence.FromCard, Failed: true})
 		}, model.Fixed, "chunk.js failed to load in the capture"},
@@ -60,7 +75,7 @@ func TestAPassWithAnotherCauseIsNoFix(t *testing.T) {
 		deliver(&before, evidence.FromCard, card.KindDocument, site+"/", "old")
 		deliver(&after, evidence.FromApp, card.KindDocument, site+"/", c.newCode)
 		c.change(&before, &after)
-		if got, reason := verdictOf(criterion{true, statuses("of")}, before, after); got != c.want || !strings.Contains(reason, c.says) {
+		if got, reason := verdictOf(criterion{HasPositiveCheck: true, Captured: statuses("of")}, before, after); got != c.want || !strings.Contains(reason, c.says) {
 			t.Errorf("%s: got %q (%s), want %q with %q", c.name, got, reason, c.want, c.says)
 		}
 	}

@@ -3,6 +3,7 @@ package appliance
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/card"
@@ -14,6 +15,8 @@ type criterion struct {
 	HasPositiveCheck bool `json:"has_positive_check"`
 	// Captured tells how each step of the journey went in the capture.
 	Captured []card.StepStatus `json:"captured"`
+	// StartTime is what the page's clock first reads.
+	StartTime time.Time `json:"start_time"`
 }
 
 func criterionOf(c *card.Card) criterion {
@@ -21,14 +24,14 @@ func criterionOf(c *card.Card) criterion {
 	for i, outcome := range c.Outcomes[:min(len(c.Outcomes), len(captured))] {
 		captured[i] = outcome.Status
 	}
-	return criterion{HasPositiveCheck: c.HasPositiveCheck(), Captured: captured}
+	return criterion{HasPositiveCheck: c.HasPositiveCheck(), Captured: captured, StartTime: c.StartTime}
 }
 
 // verdictOf judges two runs that have ended. The first rule that fits decides.
 // A run that broke proves nothing, so it gives no verdict.
 func verdictOf(c criterion, before, after evidence.Run) (model.Verdict, string) {
 	stopBefore, stopAfter := stoppedAt(before), stoppedAt(after)
-	miss := newDataMiss(before, after)
+	miss := newDataMiss(c.StartTime, before, after)
 	failure := failedCheck(after)
 	switch {
 	case !c.HasPositiveCheck:
@@ -59,7 +62,7 @@ func verdictOf(c criterion, before, after evidence.Run) (model.Verdict, string) 
 	if cause := otherCause(before, after); cause != "" {
 		return model.Diverged, cause
 	}
-	return model.Fixed, describeFailure(before) + "; the app ran every step and passed every check" + reservations(before, after)
+	return model.Fixed, describeFailure(before) + "; the app ran every step and passed every check" + reservations(c, before, after)
 }
 
 func wentOn(status card.StepStatus) bool { return status == card.StepOK || status == card.StepFailed }
@@ -69,6 +72,11 @@ func stoppedAt(run evidence.Run) int {
 	return slices.IndexFunc(run.Steps, func(s evidence.Step) bool { return s.Status == card.StepStopped })
 }
 
+// firstFailure is the number of the first step that failed or stopped, or 0.
+func firstFailure(run evidence.Run) int {
+	return 1 + slices.IndexFunc(run.Steps, func(s evidence.Step) bool { return s.Status == card.StepFailed || s.Status == card.StepStopped })
+}
+
 func ranEveryStep(run evidence.Run, steps int) bool {
 	return len(run.Steps) == steps && !slices.ContainsFunc(run.Steps, func(s evidence.Step) bool { return s.Status != card.StepOK })
 }
@@ -76,20 +84,6 @@ func ranEveryStep(run evidence.Run, steps int) bool {
 func failedCheck(run evidence.Run) *evidence.Check {
 	if i := slices.IndexFunc(run.Checks, func(c evidence.Check) bool { return c.Status != evidence.Pass }); i >= 0 {
 		return &run.Checks[i]
-	}
-	return nil
-}
-
-// newDataMiss compares reasons too: two requests to one URL may differ in their bodies.
-func newDataMiss(before, after evidence.Run) *evidence.Miss {
-	known := map[[3]string]bool{}
-	for _, miss := range before.Misses {
-		known[[3]string{miss.Method, miss.URL, miss.Reason}] = true
-	}
-	for _, miss := range after.Misses {
-		if miss.Data && !known[[3]string{miss.Method, miss.URL, miss.Reason}] {
-			return &miss
-		}
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package appliance
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/card"
@@ -36,6 +37,11 @@ func TestVerdict(t *testing.T) {
 	data := evidence.Miss{Method: "POST", URL: "http://app.test/graphql", Reason: "operation A", Data: true}
 	otherBody := evidence.Miss{Method: "POST", URL: "http://app.test/graphql", Reason: "operation B", Data: true}
 	font := evidence.Miss{Method: "GET", URL: "http://app.test/a.woff2"}
+	start := time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
+	beacon := func(query string) evidence.Miss {
+		return evidence.Miss{Method: "GET", URL: "http://app.test/log?" + query, Data: true}
+	}
+	early, late := beacon("t=1772366400100&at=2026-03-01T12%3A00%3A00.100Z"), beacon("t=1772366401350&at=2026-03-01T12%3A00%3A01.350Z")
 	broke := evidence.Run{Status: evidence.Errored}
 	neverOpened := runOf("---")
 	neverOpened.Status = evidence.Stopped
@@ -51,6 +57,8 @@ func TestVerdict(t *testing.T) {
 		{"a step that stopped in the capture runs", false, "os-", runOf("os-"), runOf("ooo"), model.Fixed},
 		{"a step that was never captured runs", false, "---", runOf("os-"), runOf("ooo"), model.Fixed},
 		{"both miss the same data", false, "oof", runOf("oof", data), runOf("ooo", data), model.Fixed},
+		{"both miss the same data at other times", false, "oof", runOf("oof", early), runOf("ooo", late), model.Fixed},
+		{"after misses another day", false, "oof", runOf("oof", beacon("t=1772366400100")), runOf("ooo", beacon("t=1772280000100")), model.Diverged},
 		{"the app misses code only", false, "oof", runOf("oof"), runOf("ooo", font), model.Fixed},
 		{"no positive check", true, "oof", runOf("oof"), runOf("ooo"), model.NoCriterion},
 		{"no positive check comes before diverged", true, "ooo", runOf("s--"), runOf("ooo"), model.NoCriterion},
@@ -73,7 +81,7 @@ func TestVerdict(t *testing.T) {
 		{"before broke", false, "oof", broke, runOf("ooo"), ""},
 		{"after broke", false, "oof", runOf("oof"), broke, ""},
 	} {
-		got, reason := verdictOf(criterion{!c.noCheck, statuses(c.captured)}, c.before, c.after)
+		got, reason := verdictOf(criterion{!c.noCheck, statuses(c.captured), start}, c.before, c.after)
 		if got != c.want || reason == "" {
 			t.Errorf("%s: got %q (%s), want %q", c.name, got, reason, c.want)
 		}
