@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/reprobox/reprobox/appliance/internal/mcpapp"
 	"github.com/reprobox/reprobox/cardstore/card"
 )
 
@@ -20,6 +21,7 @@ func moveJourney(c *card.Card, journey []card.Step, partner []int) {
 	for old, now := range partner {
 		moved[old+1] = max(moved[old], now+1)
 	}
+	inheritors := inheritorsOfCalls(c, journey, partner, moved)
 	renumber(c, func(step int) int {
 		if step <= 0 {
 			return step
@@ -30,6 +32,11 @@ func moveJourney(c *card.Card, journey []card.Step, partner []int) {
 		c.Final = nil // It is where the old steps led.
 	}
 	c.Outcomes = movedOutcomes(c, journey, partner)
+	for _, n := range inheritors {
+		if n > 0 && n <= len(c.Outcomes) {
+			c.Outcomes[n-1].Status, c.Outcomes[n-1].Error = card.StepSkipped, ""
+		}
+	}
 	c.Journey = journey
 
 	files := map[string]card.Blob{}
@@ -41,6 +48,23 @@ func moveJourney(c *card.Card, journey []card.Step, partner []int) {
 		}
 	}
 	c.Files = files
+}
+
+// inheritorsOfCalls numbers the steps of an MCP app that gain the calls of another
+// step, or lose their own. The card no longer tells how often they call.
+func inheritorsOfCalls(c *card.Card, journey []card.Step, partner, moved []int) (steps []int) {
+	if c.MCP == nil {
+		return nil
+	}
+	for _, x := range c.Exchanges {
+		sent := min(x.Start.Step, len(partner))
+		if cause := mcpapp.Cause(c.Journey, sent); cause > 0 && !isAttendant(x) {
+			if now, kept := mcpapp.Cause(journey, moved[sent]), partner[cause-1]+1; now != kept {
+				steps = append(steps, now, kept)
+			}
+		}
+	}
+	return steps
 }
 
 // movedOutcomes marks new and changed steps as skipped: the capture never ran them.

@@ -55,3 +55,19 @@ func TestExchangesAndOutcomesMoveWithTheirSteps(t *testing.T) {
 		}
 	}
 }
+
+func TestAStepOfAnMCPAppIsNotHeldToTheCallsOfAnother(t *testing.T) {
+	for journey, want := range map[string]string{
+		"click#a click#b expect#c expect#d": "ooo",
+		"click#b expect#c":                  "oo",
+		"click#a expect#c":                  "-o",
+		"click#a click#b hover#z expect#c":  "o--o",
+	} {
+		c := &card.Card{MCP: &card.MCPApp{}, Journey: journeyOf("click#a click#b expect#c"), Exchanges: []card.Exchange{{Start: card.Moment{Step: 3}}}}
+		c.Outcomes = slices.Repeat([]card.Outcome{{Status: card.StepOK}}, 3)
+		setJourney(c, journeyOf(journey))
+		if got := mapped(c.Outcomes, func(o card.Outcome) card.StepStatus { return o.Status }); !slices.Equal(got, statuses(want)) {
+			t.Errorf("%s: outcomes %v, want %s", journey, got, want)
+		}
+	}
+}

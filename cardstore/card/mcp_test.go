@@ -31,3 +31,29 @@ func TestBadMCPScenariosNameTheirField(t *testing.T) {
 		}
 	}
 }
+
+func TestCountingWhatTheHostSendsProvesNoFix(t *testing.T) {
+	const host = "http://host.mcp-app.localhost"
+	c := &card.Card{MCP: &card.MCPApp{}, URL: host + "/", Journey: []card.Step{
+		{Action: card.CallTool, Tool: "show"}, {Action: card.ReadResource, URI: "a:own"}, {Action: card.Click},
+	}}
+	sent := func(step int, kind card.Kind, method, url string) {
+		c.Exchanges = append(c.Exchanges, card.Exchange{Kind: kind, Start: card.Moment{Step: step}, Request: card.Request{Method: method, URL: url}})
+	}
+	sent(1, card.KindFetch, "POST", host+"/tools/show")
+	sent(1, card.KindFetch, "GET", host+"/widgets?uri=ui")
+	sent(1, card.KindDocument, "GET", "http://widget.mcp-app.localhost/cart.html")
+	sent(1, card.KindFetch, "POST", host+"/tools/stock")
+	sent(2, card.KindFetch, "GET", host+"/resources?uri=a%3Aown")
+	sent(2, card.KindFetch, "GET", host+"/resources?uri=a%3Aother")
+	sent(3, card.KindFetch, "POST", host+"/tools/add")
+	for pattern, want := range map[string]bool{
+		"POST /tools/show": false, "POST /tools/*": false, "/widgets": false, "/cart.html": false, "/resources*own": false,
+		"POST /tools/stock": true, "POST /tools/add": true, "/resources*other": true,
+	} {
+		c.Journey = append(c.Journey[:3], card.Step{Action: card.Expect, Request: pattern, Count: new(1)})
+		if got := c.HasPositiveCheck(); got != want {
+			t.Errorf("%s: positive is %v", pattern, got)
+		}
+	}
+}

@@ -1,6 +1,8 @@
 package card
 
 import (
+	"net/http"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,11 +13,11 @@ import (
 // so it still has a body and an empty mount point. A doubtful check does not
 // count, because a "fixed" verdict rests on this.
 func (c *Card) HasPositiveCheck() bool {
-	return slices.ContainsFunc(c.Journey, c.IsPositiveCheck)
+	return slices.ContainsFunc(c.Journey, c.isPositiveCheck)
 }
 
-// IsPositiveCheck reports whether an empty page would fail the step's check.
-func (c *Card) IsPositiveCheck(s Step) bool {
+// isPositiveCheck reports whether an empty page would fail the step's check.
+func (c *Card) isPositiveCheck(s Step) bool {
 	switch {
 	case s.Action != Expect, s.NoPageErrors, s.State == "absent", s.Count != nil && *s.Count == 0:
 		return false
@@ -54,21 +56,37 @@ func (e Element) onEmptyPage() bool {
 }
 
 // sentByEmptyPage reports whether a request pattern may fit the page itself,
-// its scripts or its styles.
+// its scripts or its styles, or what the host of an MCP app sends.
 func (c *Card) sentByEmptyPage(pattern string) bool {
-	address := strings.TrimSpace(pattern)
-	if method, rest, ok := strings.Cut(address, " "); ok {
-		if !strings.EqualFold(method, "GET") && method != "*" {
-			return false
-		}
-		address = strings.TrimSpace(rest)
+	method, address, hasMethod := strings.Cut(strings.TrimSpace(pattern), " ")
+	if !hasMethod {
+		method, address = "*", method
 	}
-	glob, err := regexp.Compile(`^(?:[a-z]+://[^/]*)?` + strings.ReplaceAll(regexp.QuoteMeta(address), `\*`, ".*") + `/?(?:[?#].*)?$`)
+	glob, err := regexp.Compile(`^(?:[a-z]+://[^/]*)?` + strings.ReplaceAll(regexp.QuoteMeta(strings.TrimSpace(address)), `\*`, ".*") + `/?(?:[?#].*)?$`)
 	if err != nil {
 		return true
 	}
-	return glob.MatchString(c.URL) || slices.ContainsFunc(c.Exchanges, func(e Exchange) bool {
+	fits := func(r Request) bool {
+		return (method == "*" || strings.EqualFold(method, r.Method)) && glob.MatchString(r.URL)
+	}
+	return fits(Request{Method: http.MethodGet, URL: c.URL}) || slices.ContainsFunc(c.Exchanges, func(e Exchange) bool {
 		code := e.Kind == KindScript || e.Kind == KindStylesheet || e.Kind == KindDocument && e.Start.Step <= 0
-		return code && glob.MatchString(e.Request.URL)
+		return (code || c.sentByHost(e)) && fits(e.Request)
 	})
+}
+
+// sentByHost reports whether a step of an MCP app makes the request whatever its widget does.
+func (c *Card) sentByHost(e Exchange) bool {
+	n := e.Start.Step
+	if n < 1 || n > len(c.Journey) || !c.Journey[n-1].Action.callsServer() {
+		return false
+	}
+	u, err := url.Parse(e.Request.URL)
+	if err != nil || !strings.HasPrefix(e.Request.URL, c.URL) {
+		return e.Kind == KindDocument
+	}
+	if tool, isCall := strings.CutPrefix(u.Path, "/tools/"); isCall {
+		return tool == c.Journey[n-1].Tool
+	}
+	return u.Path != "/resources" || u.Query().Get("uri") == c.Journey[n-1].URI
 }

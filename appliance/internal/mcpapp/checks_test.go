@@ -48,6 +48,7 @@ func TestResultsAreComparedExactlyByShapeOrWithoutPaths(t *testing.T) {
 		"text beside a stand-in":   {exact, `{"a":"x standin123"}`, `{"a":"y real"}`, "a is 'x standin123' / a is 'y real'"},
 		"ignored in each item":     {without("a[*].id"), `{"a":[{"id":1,"n":1}]}`, `{"a":[{"id":2,"n":2}]}`, "a[0].n is 1 / a[0].n is 2"},
 		"ignored and absent":       {without("*.at"), `{"a":{"at":1}}`, `{"a":{}}`, ""},
+		"ignored with dots":        {without("_meta.com.example/trace"), `{"_meta":{"com.example/trace":1}}`, `{"_meta":{"com.example/trace":2}}`, ""},
 		"ignored with its mirror": {without("structuredContent.at"),
 			`{"content":[{"text":"{\"at\":1}"}],"structuredContent":{"at":1}}`, `{"content":[{"text":"{\"at\":2}"}],"structuredContent":{"at":2}}`, ""},
 		"other values":     {shape, `{"a":[{"n":1},{"s":"x"}]}`, `{"a":[{"s":"y"},{"n":2},{"n":3}]}`, ""},

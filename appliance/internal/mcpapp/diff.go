@@ -119,11 +119,19 @@ func dropMirrors(was, is any) {
 }
 
 func (d *differ) ignores(path []string) bool {
-	return slices.ContainsFunc(d.ignore, func(pattern []string) bool {
-		return slices.EqualFunc(pattern, path, func(want, part string) bool {
-			return want == part || want == "*" || want == "[*]" && strings.HasPrefix(part, "[")
-		})
-	})
+	return slices.ContainsFunc(d.ignore, func(pattern []string) bool { return fitsPath(pattern, path) })
+}
+
+// fitsPath lets several parts of a pattern spell one field, since a name in _meta has dots.
+func fitsPath(pattern, path []string) bool {
+	if len(pattern) == 0 || len(path) == 0 {
+		return len(pattern) == len(path)
+	}
+	if want := pattern[0]; want == "*" || want == "[*]" && strings.HasPrefix(path[0], "[") {
+		return fitsPath(pattern[1:], path[1:])
+	}
+	name := strings.Split(path[0], ".")
+	return len(name) <= len(pattern) && slices.Equal(name, pattern[:len(name)]) && fitsPath(pattern[len(name):], path[1:])
 }
 
 func (d *differ) values(path []string, was, is any) {

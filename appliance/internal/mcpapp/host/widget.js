@@ -89,7 +89,7 @@ class Widget {
       if (!this.invocation) return;
       this.send({ method: 'ui/notifications/tool-input', params: { arguments: this.invocation.input } });
       this.send({ method: 'ui/notifications/tool-result', params: this.invocation.result });
-    } else if (method === 'ui/notifications/size-changed' && params.height >= 0) {
+    } else if (method === 'ui/notifications/size-changed' && typeof params.height === 'number' && params.height >= 0) {
       const before = this.frame.offsetHeight;
       this.frame.style.height = `${Math.ceil(params.height)}px`;
       if (this.frame.offsetHeight !== before) this.changed();
