@@ -102,15 +102,11 @@ func (s *shrinking) learnFailure(ctx context.Context, e *experiment) error {
 // cutSteps leaves the failing step, and of those before it the ones that it needs.
 func (s *shrinking) cutSteps(ctx context.Context, e *experiment) error {
 	journey, before, pinned := s.opened.Card.Journey, s.steps[:len(s.steps)-1], []int{s.failure.Step - 1}
-	if s.failure.ByAbsence && !s.request.AppIsFixed {
+	last, acted := lastThatActs(journey[:len(before)])
+	if acted && s.failure.ByAbsence && !s.request.AppIsFixed {
 		// An element is also missing when nothing was done to bring it.
-		for _, i := range slices.Backward(before) {
-			if !journey[i].Action.Watches() {
-				before, pinned = slices.Concat(before[:i], before[i+1:]), append(pinned, i)
-				e.note("the failure is that something is absent, as it also is when nothing is done; step %d was kept as its likely cause, and only the fixed code can tell what else the check needs", i+1)
-				break
-			}
-		}
+		before, pinned = slices.Concat(before[:last], before[last+1:]), append(pinned, last)
+		e.note("the failure is that something is absent, as it also is when nothing is done; step %d was kept as its likely cause, and only the fixed code can tell what else the check needs", last+1)
 	}
 	withPinned := func(kept []int) []int { return slices.Sorted(slices.Values(slices.Concat(kept, pinned))) }
 	e.say("cutting %d steps", len(journey))
@@ -118,11 +114,20 @@ func (s *shrinking) cutSteps(ctx context.Context, e *experiment) error {
 		return s.holds(ctx, e, withPinned(kept), nil, s.missesNothing)
 	})
 	s.steps = withPinned(kept)
-	acts := func(i int) bool { return !journey[i].Action.Watches() }
-	if !s.request.AppIsFixed && !slices.ContainsFunc(s.steps, acts) && slices.ContainsFunc(before, acts) {
-		e.note("the check fails in the same way with no step that acts; if the bug is that a step has no effect, shrink against the fixed code")
+	if acted && !s.request.AppIsFixed && !slices.Contains(s.steps, last) {
+		e.note("step %d went, the last that acts before the failure; if the bug is that it has no effect, no fix can make the result pass, so shrink against the fixed code", last+1)
 	}
 	return err
+}
+
+// lastThatActs returns the index of the last of steps that does more than watch.
+func lastThatActs(steps []card.Step) (index int, found bool) {
+	for i, step := range slices.Backward(steps) {
+		if !step.Action.Watches() {
+			return i, true
+		}
+	}
+	return 0, false
 }
 
 func (s *shrinking) missesNothing(run evidence.Run) bool {
