@@ -126,6 +126,7 @@ func TestBadInputExitsThreeAndLeavesNothing(t *testing.T) {
 		"import typo.json -o x.card":         "not a HAR",
 		"run foreign.card":                   "foreign.card",
 		"run none.card":                      "no such file",
+		"run abcd":                           "6 or more characters",
 		"run abcdef12":                       "no card has the id",
 		"run":                                "an argument is missing",
 		"run x.card --repeat 0":              "--repeat",

@@ -30,7 +30,7 @@ func (c *Client) ResolveCard(ctx context.Context, ref string) (string, error) {
 		inspection, err := c.InspectCard(ctx, ref)
 		return inspection.ID, err
 	case errors.Is(err, fs.ErrNotExist):
-		return "", inputErrorf("%s: no such file; a card is named by its file, its id (see `reprobox list`) or a share link", ref)
+		return "", inputErrorf("%s: no such file; a card is named by its file, 6 or more characters of its id (see `reprobox list`), or a share link", ref)
 	}
 	file, err := os.Open(ref)
 	if err != nil {

@@ -165,6 +165,9 @@ func (c *cli) printTraffic(t client.ProxyTraffic) {
 	for _, miss := range t.Misses {
 		c.log.Line("  %s     %s %s: %s", term.Warn("miss"), miss.Method, term.Cut(miss.URL, maxText), term.Cut(miss.Reason, maxText))
 	}
+	if t.Missed > len(t.Misses) {
+		c.log.Line("           %s", term.Dim("equal misses are listed once; a browser may try a failed request again by itself"))
+	}
 	printFindings(c.log, client.Run{Overlays: t.Overlays})
 	if t.Requests == 0 && t.Error == "" {
 		c.log.Line("  %s  nothing used the card; give the browser the proxy in REPROBOX_PROXY, for loopback addresses too", term.Warn("warning"))

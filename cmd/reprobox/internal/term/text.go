@@ -122,7 +122,8 @@ func (p *Printer) Line(layout string, args ...any) {
 			safe[i] = Safe(styled.text)
 		}
 	}
-	_, _ = fmt.Fprintf(p.out, layout+"\n", safe...)
+	// A last column that is empty would leave its gap behind.
+	_, _ = fmt.Fprintln(p.out, strings.TrimRight(fmt.Sprintf(layout, safe...), " "))
 }
 
 // Block writes text of several lines, each after indent.

@@ -19,6 +19,14 @@ func TestPageTextCannotSteerTheTerminal(t *testing.T) {
 	}
 }
 
+func TestAnEmptyLastColumnLeavesNoSpaces(t *testing.T) {
+	var out strings.Builder
+	NewPrinter(&out).Line("  frame  %s  %s", "final", "")
+	if want := "  frame  final\n"; out.String() != want {
+		t.Errorf("got %q, want %q", out.String(), want)
+	}
+}
+
 func TestWords(t *testing.T) {
 	for _, c := range [][2]string{
 		{Count(1, "miss"), "1 miss"}, {Count(2, "miss"), "2 misses"}, {Count(0, "step"), "0 steps"},
