@@ -7,8 +7,10 @@ import (
 	"net/http"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/reprobox/reprobox/appliance/internal/match"
+	"github.com/reprobox/reprobox/appliance/internal/mcpapp"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
@@ -127,7 +129,9 @@ func reservations(c criterion, before, after evidence.Run) (text string) {
 // capturedCodeWarnings name code that the card supplied to a run which was to test an app.
 func capturedCodeWarnings(run evidence.Run) (warnings []string) {
 	from := func(answerer evidence.Answerer) int {
-		return slices.IndexFunc(run.Code, func(c evidence.Code) bool { return c.Kind == card.KindScript && c.From == answerer })
+		return slices.IndexFunc(run.Code, func(c evidence.Code) bool {
+			return c.Kind == card.KindScript && c.From == answerer && !strings.HasPrefix(c.URL, mcpapp.HostURL)
+		})
 	}
 	if i := from(evidence.FromCard); i >= 0 && from(evidence.FromApp) < 0 {
 		warnings = append(warnings, fmt.Sprintf("no script file came from the app, and %s came from the card; if it is the app's own, name it with --code-path", run.Code[i].URL))

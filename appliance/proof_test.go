@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/reprobox/reprobox/appliance/internal/mcpapp"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
@@ -84,6 +85,7 @@ func TestAPassWithAnotherCauseIsNoFix(t *testing.T) {
 func TestCapturedCodeInARunOnAnAppIsNamed(t *testing.T) {
 	var run evidence.Run
 	deliver(&run, evidence.FromApp, card.KindDocument, "https://app.test/", "page")
+	deliver(&run, evidence.FromCard, card.KindScript, mcpapp.HostURL+"host.js", "host")
 	deliver(&run, evidence.FromCard, card.KindScript, "https://cdn.test/main.js", "old")
 	if got := capturedCodeWarnings(run); len(got) != 1 || !strings.Contains(got[0], "cdn.test/main.js") {
 		t.Errorf("got %q", got)
