@@ -8,6 +8,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/reprobox/reprobox/api/internal/pipe"
 	"github.com/reprobox/reprobox/appliance"
 	"github.com/reprobox/reprobox/appliance/model"
 )
@@ -17,18 +18,17 @@ type relayedKey struct{}
 
 // ServePeers answers what the other API nodes of a fleet pass on, until stop is called.
 func (s *Server) ServePeers() (stop func(), err error) {
-	listener := newPipeListener()
+	listener := pipe.NewListener()
 	server := HTTPServer(s)
 	server.ConnContext = func(ctx context.Context, _ net.Conn) context.Context {
 		return context.WithValue(ctx, relayedKey{}, true)
 	}
 	withdraw, err := s.relay.appliance.AcceptPeers(func(ctx context.Context, client string) (net.Conn, error) {
-		return listener.connect(ctx, func(conn net.Conn) net.Conn {
-			if address, err := netip.ParseAddrPort(client); err == nil {
-				return clientsConn{conn, net.TCPAddrFromAddrPort(address)}
-			}
-			return conn
-		})
+		near, far := pipe.Buffered()
+		if address, err := netip.ParseAddrPort(client); err == nil {
+			far = clientsConn{far, net.TCPAddrFromAddrPort(address)}
+		}
+		return listener.Connect(ctx, near, far)
 	})
 	if err != nil {
 		return nil, err
