@@ -3,6 +3,7 @@ package appliance
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"reflect"
 	"slices"
@@ -100,16 +101,26 @@ func (a *Appliance) replay(ctx context.Context, j job) (evidence.Run, error) {
 	}
 	defer opened.Close()
 
-	work, stop := a.bounded(ctx, r, 0)
-	defer stop()
-	st, err := a.engine.Replay(work, stage.ReplayOptions{
-		Card: opened.Card, Bodies: opened, Blobs: a.store.Blobs(ctx), Run: options, App: r.app, Dial: r.dial,
-	})
-	if err != nil {
-		return evidence.Run{}, r.blame(withCause(work, err))
+	play := func(options evidence.Options) (evidence.Run, error) {
+		work, stop := a.bounded(ctx, r, 0)
+		defer stop()
+		st, err := a.engine.Replay(work, stage.ReplayOptions{
+			Card: opened.Card, Bodies: opened, Blobs: a.store.Blobs(ctx), Run: options, App: r.app, Dial: r.dial,
+		})
+		if err != nil {
+			return evidence.Run{}, withCause(work, err)
+		}
+		defer st.Close()
+		return playThrough(work, st)
 	}
-	defer st.Close()
-	run, err := playThrough(work, st)
+	run, err := play(options)
+	if err == nil && stage.TraceShows(opened.Card, options) {
+		// So the run is one without, and the first play only lends it its trace.
+		traced := run
+		options.Trace = false
+		run, err = play(options)
+		borrowTrace(&run, traced)
+	}
 	if options.App != "" {
 		run.Warnings = append(run.Warnings, capturedCodeWarnings(run)...)
 	}
@@ -117,6 +128,17 @@ func (a *Appliance) replay(ctx context.Context, j job) (evidence.Run, error) {
 		err = unusedPattern(run, options)
 	}
 	return run, r.blame(err)
+}
+
+func borrowTrace(run *evidence.Run, traced evidence.Run) {
+	for i := range min(len(run.Steps), len(traced.Steps)) {
+		step, shown := &run.Steps[i], traced.Steps[i]
+		if step.Status != shown.Status || step.EndMS != shown.EndMS {
+			run.Warnings = append(run.Warnings, fmt.Sprintf("the trace ends before step %d, which went differently when it was played for its picture", i+1))
+			return
+		}
+		step.Picture, step.Snapshot = shown.Picture, shown.Snapshot
+	}
 }
 
 // playThrough plays a journey unattended, and returns its evidence also beside an error.

@@ -33,7 +33,7 @@ export async function stepThroughMCP(rounds, card) {
   const { stage } = (await ours.call('open_card', { card: card.file })).structuredContent;
   await theirs.call('browser_navigate', { url: card.scenario.url });
   const medians = await inTurns(rounds,
-    () => ours.call('act', { stage, steps: [{ action: 'click', selector: 'button' }], observe: true }),
+    () => ours.call('act', { stage, steps: [{ action: 'click', selector: 'button' }], observe: 'all' }),
     () => theirs.call('browser_click', { target: 'button' }));
   ours.close();
   theirs.close();

@@ -22,8 +22,8 @@ const Binding = "__reprobox_tell"
 // Setup is what a Context needs to know before its first page.
 type Setup struct {
 	Environment card.Environment
-	// Script runs first in every document; SetScript replaces it.
-	Script string
+	// Library runs first in every document, and then Script, which SetScript replaces.
+	Library, Script string
 	// WorkerScript returns what runs first in the worker at a URL.
 	WorkerScript func(url string) string
 	// Coverage makes Tab.Coverage work.

@@ -34,7 +34,7 @@ func (t *Tab) Draw(ctx context.Context, timeMS float64, picture *Encoding) (Draw
 	if t.context.process.RealTime {
 		return t.screenshot(ctx, picture)
 	}
-	params := headlessexperimental.BeginFrameParams{FrameTimeTicks: exactMS(timeMS), Interval: exactMS(FrameInterval.Seconds() * 1000)}
+	params := frameAt(timeMS)
 	if picture != nil {
 		params.Screenshot = &headlessexperimental.ScreenshotParams{Format: "png", OptimizeForSpeed: true}
 		if picture.Quality > 0 {
@@ -51,6 +51,18 @@ func (t *Tab) Draw(ctx context.Context, timeMS float64, picture *Encoding) (Draw
 		t.update(func() { t.changes++ })
 	}
 	return Drawn{Changed: result.HasDamage, Picture: result.ScreenshotData}, err
+}
+
+// Animate runs one frame as far as the page's thread goes: callbacks, animations,
+// layout and observers. Nothing is rastered, and the compositor learns of nothing.
+func (t *Tab) Animate(ctx context.Context, timeMS float64) error {
+	params := frameAt(timeMS)
+	params.NoDisplayUpdates = new(true)
+	return send(t.session, headlessexperimental.BeginFrame, params).finish(ctx)
+}
+
+func frameAt(timeMS float64) headlessexperimental.BeginFrameParams {
+	return headlessexperimental.BeginFrameParams{FrameTimeTicks: exactMS(timeMS), Interval: exactMS(FrameInterval.Seconds() * 1000)}
 }
 
 // Changes counts the frames without a picture in which something changed.

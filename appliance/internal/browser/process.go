@@ -99,12 +99,14 @@ func launch(ctx context.Context, o Options, start func(*exec.Cmd) error) (*Proce
 	}
 	args := append([]string{"--remote-debugging-pipe", "--user-data-dir=" + dir, "--disable-dev-shm-usage"}, flagsFor(o)...)
 	args = append(args, sealFlags...)
+	// DevTools takes a stack for every error, and V8 would parse a whole bundle again to place it.
+	args = append(args, "--js-flags=--no-enable-lazy-source-positions")
 	if o.TrustedKey != "" {
 		args = append(args, "--ignore-certificate-errors-spki-list="+o.TrustedKey)
 	}
 	if !o.RealTime {
 		// A replay withholds cross-origin isolation, which would take a process of its own.
-		args = append(args, "--deterministic-mode", "--enable-features=SharedArrayBuffer")
+		args = append(args, "--deterministic-mode", "--enable-features=SharedArrayBuffer,NetworkServiceInProcess2")
 	}
 	if !o.Sandbox {
 		args = append(args, "--no-sandbox")

@@ -102,6 +102,7 @@ func (t *Tab) configure(setup Setup) []*call {
 		send(s, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: env.ColorScheme}},
 		}).call,
+		t.setScript(setup.Library),
 		t.setScript(setup.Script),
 	}
 	if setup.Coverage {
@@ -112,12 +113,12 @@ func (t *Tab) configure(setup Setup) []*call {
 }
 
 // setScript adds the new script before it removes the old, so that no document
-// goes without. Chromium numbers a session's scripts from 1.
+// goes without. Chromium numbers a session's scripts from 1, and that one, the library, stays.
 func (t *Tab) setScript(source string) *call {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	added := send(t.session, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: source})
-	if t.scripts > 0 {
+	if t.scripts > 1 {
 		send(t.session, page.RemoveScriptToEvaluateOnNewDocument, page.RemoveScriptToEvaluateOnNewDocumentParams{
 			Identifier: page.ScriptIdentifier(strconv.Itoa(t.scripts)),
 		})

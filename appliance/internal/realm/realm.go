@@ -21,15 +21,21 @@ import (
 //go:embed js/*.js
 var files embed.FS
 
-var source = sync.OnceValue(func() string {
+// Library runs in every document before [Scripts.Document], which takes up what it
+// leaves. Its text never changes, so a renderer compiles it once.
+var Library = sync.OnceValue(func() string {
 	entries, _ := files.ReadDir("js")
 	var all strings.Builder
+	all.WriteString("(() => {'use strict';\n")
 	for _, entry := range entries {
 		text, _ := files.ReadFile("js/" + entry.Name())
 		all.Write(text)
 	}
+	all.WriteString("\n" + installer + " = (config) => { delete " + installer + "; install(config); };\n})();\n//# sourceURL=" + browser.ScriptURL)
 	return all.String()
 })
+
+const installer = "globalThis.__reprobox_install"
 
 type config struct {
 	Seed     string         `json:"seed"`
@@ -114,7 +120,7 @@ func (s *Scripts) Worker(address string, nowMS float64) string {
 	s.config.Visits[key]++
 	c := s.config
 	c.Worker, c.NowMS, c.Visits = fmt.Sprint(key, " ", c.Visits[key]), nowMS, nil
-	return c.script()
+	return Library() + "\n" + c.script()
 }
 
 // placeOf is origin and path; queries and blob addresses differ between runs.
@@ -128,7 +134,7 @@ func placeOf(address string) string {
 
 func (c config) script() string {
 	encoded, _ := json.Marshal(c)
-	return "(() => {'use strict';\n" + source() + "\ninstall(" + string(encoded) + ");\n})();\n//# sourceURL=" + browser.ScriptURL
+	return installer + "?.(" + string(encoded) + ");"
 }
 
 // Notice is what a realm tells on its own. One field is set.
@@ -165,6 +171,8 @@ type Status struct {
 	// Drifted is set when Chromium's clock was not where it was expected; the
 	// realm has then sent a [browser.ClockProbe].
 	Drifted bool `json:"drifted"`
+	// StorageWrites counts the tasks that may have written to Web Storage since the last Status.
+	StorageWrites int `json:"storageWrites"`
 	// Installing is set while a service worker of this document is on its way.
 	Installing bool `json:"installing"`
 	// Letters is the messages sent to or from service workers, less those received.
@@ -182,6 +190,8 @@ const handle = "globalThis.__reprobox?."
 const (
 	// AskStatus gives a Status.
 	AskStatus = handle + "status()"
+	// ProbeClock sends a [browser.ClockProbe].
+	ProbeClock = handle + "probeClock()"
 	// HandOver gives finished work to the page, in the order it was asked for.
 	HandOver = handle + "handOver()"
 	// Forgive stops counting the work that is unfinished now.
@@ -189,6 +199,7 @@ const (
 	// AskAnimationEnd gives the page time at which the next animation ends.
 	AskAnimationEnd = handle + "animationEnd()"
 	// PrepareFrame brings the animation clock up to date and lets the next frame run callbacks.
+	// It gives whether the compositor has a part in that frame.
 	PrepareFrame = handle + "prepareFrame()"
 	// AskDragBegan gives whether a native drag has begun since it was last asked.
 	AskDragBegan = handle + "dragBegan()"

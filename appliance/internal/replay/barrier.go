@@ -89,7 +89,7 @@ func (p *Player) noteBirths() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.born {
-		p.born, p.clock.bornMS = false, p.nativeMS
+		p.born, p.clock.bornMS = false, p.furthestMS()
 	}
 }
 
@@ -147,6 +147,7 @@ func longer(pause time.Duration) time.Duration { return min(pause+pause/2, longe
 // survey lets the page's tasks run until none is left, and then asks each realm.
 func (p *Player) survey(ctx context.Context) (survey, error) {
 	s := survey{nextTimerMS: math.Inf(1), answering: map[string]bool{}}
+	begunMS := p.furthestMS()
 	if err := p.runTasks(ctx); err != nil {
 		return s, err
 	}
@@ -156,7 +157,7 @@ func (p *Player) survey(ctx context.Context) (survey, error) {
 	for i, r := range realms {
 		if evaluation, stuck := p.clock.stuck[r]; stuck {
 			asked[i] = evaluation
-		} else if timekeeper == nil && !r.Target.IsWorker() && r.Target.Tab().Place().Visit > 0 {
+		} else if timekeeper == nil && keepsTime(r) {
 			timekeeper, asked[i] = r, r.Start(realm.AskStatusAndClock(p.nativeMS))
 		} else {
 			asked[i] = r.Start(realm.AskStatus)
@@ -164,7 +165,7 @@ func (p *Player) survey(ctx context.Context) (survey, error) {
 	}
 
 	var installing, extending bool
-	letters := 0
+	letters, storageWrites := 0, 0
 	for i, r := range realms {
 		if r.Target.IsWorker() && !p.workerAnswers(r, asked[i]) {
 			continue
@@ -177,12 +178,16 @@ func (p *Player) survey(ctx context.Context) (survey, error) {
 		}
 		s.add(r, status)
 		installing, extending, letters = installing || status.Installing, extending || status.Extending, letters+status.Letters
+		storageWrites += status.StorageWrites
 	}
 	if s.drifted {
-		p.change(func() { p.nativeMS = timekeeper.Target.Tab().LastClockProbe() - float64(p.Card.StartTime.UnixMilli()) })
+		p.takeProbe(timekeeper)
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if storageWrites > 0 {
+		p.receiptsMS = begunMS + float64(storageWrites)*shortestLoadMS
+	}
 	switch {
 	case s.busy != "":
 	case installing && !extending && !p.installExcused:

@@ -53,39 +53,7 @@ func markFrom(ms float64) float64 {
 	return math.Round(math.Ceil((ms-sameMS)/tickMS)*tickMS*1000) / 1000
 }
 
-// Start stops the browser's clock. It must come before the first page.
-func (p *Player) Start(ctx context.Context) (err error) {
-	p.clock.frameBaseMS, err = p.Browser.Tabs()[0].StopTime(ctx, p.Card.StartTime)
-	return err
-}
-
-// run lets the page's tasks run, and Chromium's clock with them, for d.
-func (p *Player) run(ctx context.Context, d time.Duration) error {
-	// All tabs share one renderer, so any of them moves the clock of all.
-	for _, tab := range p.Browser.OpenTabs() {
-		err := tab.RunFor(ctx, d)
-		if errors.Is(err, browser.ErrGone) {
-			continue
-		}
-		if err == nil {
-			p.mu.Lock()
-			p.nativeMS += float64(d.Microseconds()) / 1000
-			p.mu.Unlock()
-		}
-		return err
-	}
-	return ErrNoTab
-}
-
-func (p *Player) runTo(ctx context.Context, pageMS float64) error {
-	d := time.Duration(math.Round((pageMS-p.nativeMS)*1000)) * time.Microsecond
-	if d <= 0 {
-		return nil
-	}
-	return p.run(ctx, d)
-}
-
-// Tick moves on by one frame, and returns the picture of tab if encoding is not nil.
+// Tick moves on by one frame. It draws tab, which may be nil, and returns its picture if encoding is not nil.
 func (p *Player) Tick(ctx context.Context, tab *browser.Tab, encoding *browser.Encoding) ([]byte, error) {
 	return p.tickTo(ctx, 0, tab, encoding)
 }
@@ -93,7 +61,7 @@ func (p *Player) Tick(ctx context.Context, tab *browser.Tab, encoding *browser.E
 // tickTo runs the timers up to pageMS, draws a frame there, and releases the
 // answers that are due.
 func (p *Player) tickTo(ctx context.Context, pageMS float64, tab *browser.Tab, encoding *browser.Encoding) ([]byte, error) {
-	pageMS = max(pageMS, markAfter(max(p.now.MS, p.nativeMS)))
+	pageMS = max(pageMS, markAfter(max(p.now.MS, p.furthestMS())))
 	p.change(func() { p.now.MS = pageMS })
 	prepare := realm.PrepareFrame
 	if p.clock.last.nextTimerMS > pageMS && !p.clock.last.threads {
@@ -105,7 +73,7 @@ func (p *Player) tickTo(ctx context.Context, pageMS float64, tab *browser.Tab, e
 
 	// A load that ends in the tick it began in pushes Chromium's clock on by 10 ms.
 	// And a document's first frame must be stamped later than its creation.
-	pageMS = max(pageMS, markAfter(p.nativeMS), markFrom(p.clock.bornMS+frameLagMS+0.2))
+	pageMS = max(pageMS, markAfter(p.furthestMS()), markFrom(p.clock.bornMS+frameLagMS+0.2))
 	p.change(func() { p.now.MS = pageMS })
 	if err := p.runTo(ctx, pageMS); err != nil {
 		return nil, err
@@ -129,7 +97,7 @@ func (p *Player) tickTo(ctx context.Context, pageMS float64, tab *browser.Tab, e
 
 func (p *Player) runTimers(ctx context.Context, pageMS float64) error {
 	// A document that a timer opens takes its time from Chromium's clock.
-	if pageMS-p.nativeMS > 1.5*tickMS {
+	if pageMS-p.furthestMS() > 1.5*tickMS {
 		if err := p.runTo(ctx, pageMS-tickMS); err != nil {
 			return err
 		}

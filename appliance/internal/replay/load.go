@@ -3,6 +3,7 @@ package replay
 import (
 	"crypto/sha256"
 	"hash"
+	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -36,6 +37,7 @@ type load struct {
 	// overdue is set once a released part has been waiting for its request for too long.
 	overdue bool
 	digest  hash.Hash
+	tap     io.Writer
 	endMS   *float64
 
 	answered bool

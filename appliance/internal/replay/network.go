@@ -59,7 +59,11 @@ func (p *Player) observe(event browser.Event) {
 		p.began(e)
 	case browser.LoadAnswered:
 		p.mendPairing(e.ID)
-		progress(e.ID, func(l *load) { l.answered = true })
+		progress(e.ID, func(l *load) {
+			if l.answered = true; l.Kind == card.KindImage && l.sent == 0 && addressMayMove(l.URL) {
+				p.animatedImages.Store(true)
+			}
+		})
 	case browser.LoadAdvanced:
 		progress(e.ID, func(l *load) { l.received += e.Bytes })
 	case browser.LoadEnded:

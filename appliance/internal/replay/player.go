@@ -29,6 +29,8 @@ type Options struct {
 	// WithoutJourney is set when the card's steps will not be played, so that
 	// their place in the capture means nothing.
 	WithoutJourney bool
+	// DrawAll draws every frame, so that taking its picture or not changes no later one.
+	DrawAll bool
 }
 
 // Player is the clock and the network of one replay. Handle, Serve, Now and
@@ -39,11 +41,16 @@ type Player struct {
 	life  context.Context
 	end   context.CancelFunc
 	clock clock
+	// animatedImages is set once the page has been given an image that may move,
+	// and keptLayers once it has been given code that names will-change.
+	animatedImages, keptLayers atomic.Bool
 
 	mu  sync.Mutex
 	now card.Moment
 	// nativeMS is where Chromium's virtual clock stands, in page time.
 	nativeMS float64
+	// receiptsMS is how far the receipts for writes to Web Storage may push that clock, at any moment.
+	receiptsMS float64
 	// stepStarts holds the page time at which each step began.
 	stepStarts map[int]float64
 	network

@@ -177,11 +177,22 @@ func (p *Player) send(l *load, i int) {
 	if i == 0 && l.plan.Status != 0 {
 		head = &wire.Head{Status: l.plan.Status, Header: l.plan.Header}
 	}
-	tap := io.Discard
-	if l.digest != nil {
-		tap = lockedWriter{p, l.digest}
+	if l.tap == nil {
+		l.tap = p.tapFor(l)
 	}
-	l.held.Send(head, l.plan.Parts[i], tap, p.fail)
+	l.held.Send(head, l.plan.Parts[i], l.tap, p.fail)
+}
+
+// tapFor returns what must see a load's body.
+func (p *Player) tapFor(l *load) io.Writer {
+	var taps []io.Writer
+	if l.Kind.IsCode() {
+		taps = append(taps, lockedWriter{p, l.digest}, &layerSniffer{found: &p.keptLayers})
+	}
+	if l.Kind == card.KindImage || l.Kind == card.KindDocument {
+		taps = append(taps, &imageSniffer{moves: &p.animatedImages})
+	}
+	return io.MultiWriter(taps...)
 }
 
 type lockedWriter struct {

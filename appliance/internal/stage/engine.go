@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"slices"
 	"sync"
 	"time"
 
@@ -46,8 +45,6 @@ type slot struct {
 	context *browser.Context
 	proxy   *wire.Proxy
 	jobs    int
-	// rehearsed is the context that has had its rehearsal.
-	rehearsed *browser.Context
 }
 
 // NewEngine returns an engine that has started no browser yet.
@@ -82,21 +79,8 @@ func (e *Engine) addSpare(limit int, prepare func() *slot) bool {
 	}
 	ready := make(chan *slot, 1)
 	e.spares = append(e.spares, ready)
-	e.work.Go(func() {
-		s := prepare()
-		if s != nil && e.isSpare(ready) {
-			s.rehearse(e.life)
-		}
-		ready <- s
-	})
+	e.work.Go(func() { ready <- prepare() })
 	return true
-}
-
-// isSpare reports whether no stage waits for a slot yet.
-func (e *Engine) isSpare(ready chan *slot) bool {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return slices.Contains(e.spares, ready)
 }
 
 // Close ends every browser.

@@ -240,12 +240,17 @@ func (s *Stage) playStep(ctx context.Context, a *attempt, ofJourney bool) error 
 			return err
 		}
 	}
+	framesBefore := len(s.progress.frames)
 	// Input that makes the page leave or close is input that worked.
 	if err := s.perform(ctx, a); err != nil && !errors.Is(err, browser.ErrGone) {
 		return err
 	}
 	if s.card.MCP != nil {
 		return s.settleWidgetStep(ctx, a)
+	}
+	if frames := s.progress.frames; a.Action == card.Capture && !a.FullPage && len(frames) > framesBefore {
+		// Its frame was the tick that ends a step.
+		return s.trace(ctx, &a.result, frames[framesBefore].SHA256)
 	}
 	if !ofJourney && !a.Action.Watches() {
 		if err := s.world.Settle(ctx); err != nil {
@@ -259,7 +264,7 @@ func (s *Stage) playStep(ctx context.Context, a *attempt, ofJourney bool) error 
 }
 
 // settleStep ends a step one tick after the page has come to rest. A trace takes
-// its picture from that tick, so it changes no other frame.
+// its picture from that tick, so it takes no page time.
 func (s *Stage) settleStep(ctx context.Context, result *evidence.Step) error {
 	if err := s.world.Settle(ctx); err != nil {
 		return err
@@ -267,7 +272,7 @@ func (s *Stage) settleStep(ctx context.Context, result *evidence.Step) error {
 	if err := s.awaitLoads(ctx); err != nil {
 		return err
 	}
-	if !s.options.Trace && s.card.MCP == nil || result == nil {
+	if !s.traces() || result == nil {
 		_, err := s.world.Tick(ctx, nil, nil)
 		return err
 	}
@@ -275,9 +280,21 @@ func (s *Stage) settleStep(ctx context.Context, result *evidence.Step) error {
 	if err != nil {
 		return err
 	}
-	if result.Picture, err = s.keep(picture); err != nil {
+	hash, err := s.keep(picture)
+	if err != nil {
 		return err
 	}
+	return s.trace(ctx, result, hash)
+}
+
+func (s *Stage) traces() bool { return s.options.Trace || s.card.MCP != nil }
+
+// trace gives a step its picture and a snapshot of the DOM, if the stage keeps those.
+func (s *Stage) trace(ctx context.Context, result *evidence.Step, picture string) error {
+	if !s.traces() {
+		return nil
+	}
+	result.Picture = picture
 	doc, err := s.shownDocument(ctx)
 	var snapshot string
 	if err == nil {

@@ -90,7 +90,9 @@ func (e *Engine) Replay(ctx context.Context, o ReplayOptions) (*Stage, error) {
 	}
 	s := e.newStage(slot, &own, o.Blobs, o.Run)
 	s.screen.keep, s.mcp.recording = o.Watchable, recording
-	s.world = replay.New(replay.Options{Card: o.Card, Source: source, Ledger: ledger, Browser: s.browser, WithoutJourney: run.State})
+	s.world = replay.New(replay.Options{
+		Card: o.Card, Source: source, Ledger: ledger, Browser: s.browser, WithoutJourney: run.State, DrawAll: o.Watchable || drawsAll(run),
+	})
 	s.scripts, s.files = realm.ForReplay(o.Card), card.Layered{Top: o.Blobs, Base: o.Bodies}
 	if run.State {
 		return s.start(ctx, s.openFinalState)

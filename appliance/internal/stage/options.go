@@ -70,6 +70,15 @@ type CaptureOptions struct {
 	AppExchanges []card.Exchange
 }
 
+// TraceShows reports whether the pictures of a trace could show in a replay's own
+// frames: the compositor may keep a layer as it was rastered for an earlier picture.
+func TraceShows(c *card.Card, run evidence.Options) bool {
+	return run.Trace && c.MCP == nil && !drawsAll(run)
+}
+
+// drawsAll holds for a replay that reaches real servers, and so cannot be played twice.
+func drawsAll(run evidence.Options) bool { return len(run.Routes) > 0 }
+
 // ReplayOptions describe a sealed stage on a card.
 type ReplayOptions struct {
 	Card *card.Card

@@ -2,14 +2,16 @@ package stage_test
 
 import (
 	"bytes"
+	"encoding/base64"
 	"image"
 	"image/color"
 	"image/gif"
-	"net/http"
 	"testing"
 )
 
-func serveGIF(s *site) {
+func serveGIF(s *site) { s.serve("/loop.gif", "image/gif", string(loopingGIF())) }
+
+func loopingGIF() []byte {
 	var animation gif.GIF
 	for shade := range uint8(11) {
 		frame := image.NewPaletted(image.Rect(0, 0, 8, 8), color.Palette{color.RGBA{R: 25 * shade, B: 255 - 25*shade, A: 255}})
@@ -17,7 +19,7 @@ func serveGIF(s *site) {
 	}
 	var file bytes.Buffer
 	_ = gif.EncodeAll(&file, &animation)
-	s.HandleFunc("/loop.gif", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(file.Bytes()) })
+	return file.Bytes()
 }
 
 func TestMovingPages(t *testing.T) {
@@ -57,6 +59,25 @@ func TestMovingPages(t *testing.T) {
 			markup: `<img src=/loop.gif width=90>`, setUp: serveGIF,
 			script: `requestAnimationFrame(function idle() { requestAnimationFrame(idle); }); await $('img').decode(); await pause(300); log('shown');`,
 			want:   "shown", moves: true,
+		},
+		"a gif in a data address": {
+			markup: `<img width=90 src="data:image/gif;base64,` + base64.StdEncoding.EncodeToString(loopingGIF()) + `">`,
+			script: `await pause(700); log('shown');`,
+			want:   "shown", moves: true,
+		},
+		"writes to storage beside requests": {
+			markup: `<button>Save</button>`,
+			script: `const { port1, port2 } = new MessageChannel();
+				$('button').onclick = async () => {
+				  for (let i = 0; i < 12; i++) {
+				    if (i % 3) localStorage.setItem('k', i); else sessionStorage.k = i;
+				    if (i % 4 === 0) { port2.postMessage(0); port1.start(); await once(port1, 'message'); localStorage.setItem('second', i); }
+				    await (i % 2 ? text('/slow?ms=0') : new Promise(requestAnimationFrame)); show(performance.now());
+				  }
+				  log('saved');
+				};`,
+			steps: `{'action':'click','selector':'button'}`,
+			want:  "saved",
 		},
 		"a loop of animation frames": {
 			markup: `<canvas></canvas>`,

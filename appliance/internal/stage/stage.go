@@ -115,7 +115,7 @@ func (s *Stage) start(ctx context.Context, open func(context.Context) error) (*S
 	s.slot.proxy.Handle(s.world.Serve)
 	err := s.do(ctx, func(ctx context.Context) error {
 		err := s.browser.Start(ctx, browser.Setup{
-			Environment: s.card.Environment, Script: s.scripts.Document(), Coverage: s.options.Coverage, Listener: s.handle,
+			Environment: s.card.Environment, Library: realm.Library(), Script: s.scripts.Document(), Coverage: s.options.Coverage, Listener: s.handle,
 			WorkerScript: func(url string) string { return s.scripts.Worker(url, s.world.Now().MS) },
 		})
 		if err != nil {

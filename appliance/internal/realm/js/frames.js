@@ -9,8 +9,7 @@ function installFrames(kit, clock, timers) {
   const { scope } = kit;
   /** @type {Map<number, {callback: FrameRequestCallback, armed?: boolean}>} */
   const requested = new Map();
-  let framesOwed = 0;
-  let transitions = 0;
+  const compositor = kit.config.worker ? undefined : watchCompositor(scope);
   const timelineTime = scope.AnimationTimeline && Object.getOwnPropertyDescriptor(AnimationTimeline.prototype, 'currentTime')?.get;
   const nativeRequest = scope.requestAnimationFrame?.bind(scope);
   const commit = scope === scope.top ? committer(scope) : undefined;
@@ -30,9 +29,10 @@ function installFrames(kit, clock, timers) {
         }
         request.armed = true;
       }
+      return compositor?.hasPart();
     },
-    wanted: () => requested.size > 0 || framesOwed > 0 || transitions > 0,
-    tick() { framesOwed = Math.max(0, framesOwed - 1); },
+    wanted: () => requested.size > 0 || Boolean(compositor?.moving()),
+    tick: () => compositor?.tick(),
     animationEnd: () => (kit.config.worker ? null : nextAnimationEnd(kit, clock)),
   };
 
@@ -58,46 +58,9 @@ function installFrames(kit, clock, timers) {
   });
   wrap(scope, 'cancelAnimationFrame', (_native, _self, [id]) => { requested.delete(id); });
 
-  // A smooth scroll takes a few frames to move by its first pixel.
-  const scrolling = () => { framesOwed = 5; };
-  for (const type of ['scroll', 'wheel']) scope.addEventListener(type, scrolling, { capture: true, passive: true });
-  scope.navigation?.addEventListener('navigate', (/** @type {any} */ event) => event.destination.url.includes('#') && scrolling());
-  scope.addEventListener('keydown', (/** @type {KeyboardEvent} */ event) => /^(Arrow|Page|Home|End|Space|Tab)/.test(event.code) && scrolling(), true);
-  for (const owner of [scope, Element.prototype]) {
-    for (const name of ['scroll', 'scrollTo', 'scrollBy', 'scrollIntoView']) {
-      wrap(owner, name, (native, self, args) => {
-        scrolling();
-        return native.apply(self, args);
-      });
-    }
-  }
-  wrap(Document.prototype, 'startViewTransition', (native, self, args) => {
-    const transition = native.apply(self, args);
-    const ended = () => { transitions--; };
-    transitions++;
-    transition.finished.then(ended, ended);
-    return transition;
-  });
   for (const name of ['IntersectionObserver', 'ResizeObserver']) countCallbacks(kit, name);
   replaceTimeline(scope, clock);
   return control;
-}
-
-/**
- * Returns a function that makes the next frame go all the way from the page's
- * thread to the compositor. After a frame that stops short, an animated image can
- * deadlock the next; and :hover follows a layout only if that thread gets a frame.
- * The compositor is told which touch listeners exist, and the page cannot see them.
- * @param {Window} scope
- */
-function committer(scope) {
-  const { addEventListener, removeEventListener } = EventTarget.prototype;
-  const ignore = () => {};
-  let listening = false;
-  return () => {
-    listening = !listening;
-    for (const type of ['touchstart', 'touchcancel']) (listening ? addEventListener : removeEventListener).call(scope, type, ignore, { capture: true, passive: true });
-  };
 }
 
 /**

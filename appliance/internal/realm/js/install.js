@@ -76,6 +76,7 @@ function installReplay(kit, mint, idle) {
   trackNetwork(kit, work, mint, timers);
   trackWorkers(kit, work);
   const serviceWorkers = trackServiceWorkers(kit, work);
+  const storageWrites = countStorageWrites(kit);
 
   /** @param {number} [expectedMS] */
   const status = (expectedMS) => {
@@ -88,6 +89,7 @@ function installReplay(kit, mint, idle) {
       wantsFrame: frames.wanted(),
       activity: kit.activity,
       drifted,
+      storageWrites: storageWrites(),
       ...serviceWorkers(),
     };
   };
@@ -99,6 +101,7 @@ function installReplay(kit, mint, idle) {
       frames.tick();
       timers.advance(Math.floor(pageMS));
     },
+    probeClock: () => debug(kit.config.probe),
     handOver: work.handOver,
     forgive: work.forgive,
     animationEnd: frames.animationEnd,

@@ -10,6 +10,19 @@ function wrap(owner, name, replacement) {
 }
 
 /**
+ * Calls notice with a method's arguments, ahead of the method.
+ * @param {any} owner
+ * @param {string} name
+ * @param {(...args: any[]) => unknown} notice
+ */
+function before(owner, name, notice) {
+  wrap(owner, name, (native, self, args) => {
+    notice(...args);
+    return native.apply(self, args);
+  });
+}
+
+/**
  * Calls created with each object that a global constructor makes.
  * @param {any} scope
  * @param {string} name

@@ -1,0 +1,81 @@
+/**
+ * Tells when something goes on in the compositor, which learns only of frames that are drawn.
+ * @param {any} scope
+ */
+function watchCompositor(scope) {
+  let framesOwed = 0;
+  let transitions = 0;
+  let presents = false;
+
+  // A smooth scroll takes a few frames to move by its first pixel.
+  const owe = () => { framesOwed = 5; };
+  watchScrolling(scope, owe);
+  // Paint timing is taken when a frame has been shown.
+  before(PerformanceObserver.prototype, 'observe', owe);
+
+  // Showing a frame clears a WebGL canvas, and brings in a worker's drawing or a video's next picture.
+  const presenting = () => { presents = true; };
+  before(HTMLCanvasElement.prototype, 'getContext', (kind) => kind !== '2d' && presenting());
+  before(HTMLCanvasElement.prototype, 'transferControlToOffscreen', presenting);
+  scope.addEventListener('loadstart', presenting, true);
+
+  const transitioning = (/** @type {ViewTransition} */ transition) => {
+    const ended = () => { transitions--; };
+    transitions++;
+    transition.finished.then(ended, ended);
+    return transition;
+  };
+  for (const owner of [Document.prototype, Element.prototype]) {
+    wrap(owner, 'startViewTransition', (native, self, args) => transitioning(native.apply(self, args)));
+  }
+  scope.addEventListener('pagereveal', (/** @type {any} */ event) => event.viewTransition && transitioning(event.viewTransition), true);
+
+  const moving = () => framesOwed > 0 || transitions > 0;
+  return {
+    moving,
+    hasPart: () => moving() || presents,
+    tick() { framesOwed = Math.max(0, framesOwed - 1); },
+  };
+}
+
+/**
+ * Calls scrolling when a scroll goes on, or may begin.
+ * @param {any} scope
+ * @param {() => void} scrolling
+ */
+function watchScrolling(scope, scrolling) {
+  const smooth = (/** @type {EventTarget} */ target) => target instanceof Element && getComputedStyle(target).scrollBehavior === 'smooth';
+  for (const type of ['scroll', 'wheel']) scope.addEventListener(type, scrolling, { capture: true, passive: true });
+  scope.addEventListener('keydown', (/** @type {KeyboardEvent} */ event) => /^(Arrow|Page|Home|End|Space|Tab)/.test(event.code) && scrolling(), true);
+  scope.addEventListener('focusin', (/** @type {Event} */ event) => event.composedPath().some(smooth) && scrolling(), true);
+  // A fragment that starts with a slash is a router's, and names no element.
+  scope.navigation?.addEventListener('navigate', (/** @type {any} */ event) => /#(?!\/)/.test(event.destination.url) && scrolling());
+  for (const owner of [scope, Element.prototype]) {
+    for (const name of ['scroll', 'scrollTo', 'scrollBy', 'scrollIntoView']) before(owner, name, scrolling);
+  }
+  for (const name of ['scrollTop', 'scrollLeft']) {
+    wrapProperty(Element.prototype, name, {
+      set(native, self, value) {
+        native.call(self, value);
+        if (smooth(self)) scrolling();
+      },
+    });
+  }
+}
+
+/**
+ * Returns a function that makes the next frame go all the way from the page's
+ * thread to the compositor. After a frame that stops short, an animated image can
+ * deadlock the next; and :hover follows a layout only if that thread gets a frame.
+ * The compositor is told which touch listeners exist, and the page cannot see them.
+ * @param {Window} scope
+ */
+function committer(scope) {
+  const { addEventListener, removeEventListener } = EventTarget.prototype;
+  const ignore = () => {};
+  let listening = false;
+  return () => {
+    listening = !listening;
+    for (const type of ['touchstart', 'touchcancel']) (listening ? addEventListener : removeEventListener).call(scope, type, ignore, { capture: true, passive: true });
+  };
+}

@@ -1,0 +1,77 @@
+package replay
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/reprobox/reprobox/appliance/internal/browser"
+	"github.com/reprobox/reprobox/appliance/internal/realm"
+)
+
+// Start stops the browser's clock. It must come before the first page.
+func (p *Player) Start(ctx context.Context) (err error) {
+	p.clock.frameBaseMS, err = p.Browser.Tabs()[0].StopTime(ctx, p.Card.StartTime)
+	return err
+}
+
+// run lets the page's tasks run, and Chromium's clock with them, for d.
+func (p *Player) run(ctx context.Context, d time.Duration) error {
+	// All tabs share one renderer, so any of them moves the clock of all.
+	for _, tab := range p.Browser.OpenTabs() {
+		err := tab.RunFor(ctx, d)
+		if errors.Is(err, browser.ErrGone) {
+			continue
+		}
+		if err == nil {
+			p.mu.Lock()
+			p.nativeMS += float64(d.Microseconds()) / 1000
+			p.mu.Unlock()
+		}
+		return err
+	}
+	return ErrNoTab
+}
+
+// furthestMS is the latest that Chromium's clock can stand at. Unlike nativeMS it
+// is the same in every replay, so whatever the page can notice is reckoned from it.
+func (p *Player) furthestMS() float64 { return max(p.nativeMS, p.receiptsMS) }
+
+// runTo brings Chromium's clock to pageMS, which is marginMS or more past furthestMS.
+// The clock can only be moved by an amount, so while a receipt may still push it, it
+// is moved by no more than would fit behind that push, and then read.
+func (p *Player) runTo(ctx context.Context, pageMS float64) error {
+	const sameMS = 0.05
+	for p.nativeMS < p.receiptsMS-sameMS {
+		if err := p.run(ctx, duration(min(pageMS-p.receiptsMS, p.receiptsMS-p.nativeMS))); err != nil {
+			return err
+		}
+		realms := p.Browser.Realms()
+		if i := slices.IndexFunc(realms, keepsTime); i >= 0 {
+			if err := realms[i].Start(realm.ProbeClock).Result(ctx, nil); err == nil {
+				p.takeProbe(realms[i])
+			} else if !errors.Is(err, browser.ErrGone) {
+				return err
+			}
+		}
+	}
+	if d := duration(pageMS - p.nativeMS); d > 0 {
+		return p.run(ctx, d)
+	}
+	return nil
+}
+
+func duration(ms float64) time.Duration { return time.Duration(math.Round(ms*1000)) * time.Microsecond }
+
+// keepsTime reports whether a realm can read Chromium's clock for us.
+func keepsTime(r *browser.Realm) bool {
+	return !r.Target.IsWorker() && r.Target.Tab().Place().Visit > 0
+}
+
+func (p *Player) takeProbe(r *browser.Realm) {
+	probed := r.Target.Tab().LastClockProbe() - float64(p.Card.StartTime.UnixMilli())
+	// A clock never goes back, so an earlier reading is an old one.
+	p.change(func() { p.nativeMS = max(p.nativeMS, probed) })
+}
