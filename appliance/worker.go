@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"runtime/debug"
 	"time"
 
 	"github.com/reprobox/reprobox/appliance/internal/queue"
@@ -108,7 +107,11 @@ func unlessEnded(err error) error {
 // and runCtx also when the run is ended from outside.
 func (a *Appliance) attempt(ctx, runCtx context.Context, record evidence.Run) error {
 	start := time.Now()
-	run, err := a.perform(runCtx, record)
+	var run evidence.Run
+	err := a.guarded(func() (err error) {
+		run, err = a.perform(runCtx, record)
+		return err
+	})
 	switch {
 	case ctx.Err() != nil && a.config.Serving:
 		a.giveBack(ctx, record)
@@ -139,12 +142,6 @@ var errLiveInterrupted = &Error{Broken, model.CodeInterrupted,
 
 // perform returns whatever evidence there is, also beside an error.
 func (a *Appliance) perform(ctx context.Context, record evidence.Run) (run evidence.Run, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			a.log.Error().Str("run", record.ID).Bytes("stack", debug.Stack()).Msg("panic")
-			err = fmt.Errorf("panic: %v", cause)
-		}
-	}()
 	j := job{Request: model.RunRequest{Card: record.Card, Options: record.Options}}
 	if needsJob(record.Options) {
 		sealed, err := a.jobs().Get(ctx, record.ID)

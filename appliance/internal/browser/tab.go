@@ -202,14 +202,21 @@ func (t *Tab) navigated(e pageEvent) {
 	t.context.emit(Navigated{Tab: t, FrameID: e.Frame.ID, Loader: e.Frame.Loader, URL: e.Frame.URL, TopLevel: top})
 }
 
-// Navigate returns once the document at url has begun, or with Chromium's
-// name for why it did not.
-func (t *Tab) Navigate(ctx context.Context, url string) (failure string, err error) {
+// Departure is how a navigation began.
+type Departure struct {
+	// Failure is Chromium's name for why it did not.
+	Failure string
+	// NewDocument is set when one is on its way. Place may not tell of it yet.
+	NewDocument bool
+}
+
+// Navigate returns once the answer for url has come.
+func (t *Tab) Navigate(ctx context.Context, url string) (Departure, error) {
 	result, err := send(t.session, page.Navigate, page.NavigateParams{URL: url}).wait(ctx)
-	if result.IsDownload {
-		return "", err
+	if err != nil || result.IsDownload {
+		return Departure{}, err
 	}
-	return result.ErrorText, err
+	return Departure{Failure: result.ErrorText, NewDocument: result.ErrorText == "" && result.LoaderID != ""}, nil
 }
 
 // ForgetHistory leaves only the present entry in the tab's history.

@@ -61,7 +61,7 @@ func open(t *testing.T, html string) page.Frame {
 		_, _ = w.Write([]byte("<!doctype html>" + html))
 	}))
 	t.Cleanup(server.Close)
-	if failure := must(tab.Navigate(t.Context(), server.URL))(t); failure != "" {
+	if failure := must(tab.Navigate(t.Context(), server.URL))(t).Failure; failure != "" {
 		t.Fatal(failure)
 	}
 	<-loaded

@@ -71,20 +71,6 @@ func DescribeFocused(ctx context.Context, frame Frame, forCheck bool) (Descripti
 	return call[Description](ctx, frame, "describeFocused", forCheck)
 }
 
-// TypedValue is a field's value even if it is a password. It is for recording a
-// fill step, which is redacted with its card, and must not be shown.
-func TypedValue(ctx context.Context, frame Frame, element card.Element) (string, error) {
-	return call[string](ctx, frame, "typedValue", element)
-}
-
-// ScrollStepAt gives the step that scrolls whatever a wheel moves at a point, the
-// page or an element, to where it is now.
-func ScrollStepAt(ctx context.Context, frame Frame, x, y float64) (card.Step, error) {
-	step, err := call[card.Step](ctx, frame, "scrollerAt", point{x, y})
-	step.Action = card.Scroll
-	return step, err
-}
-
 // Snapshot is the DOM as HTML, with open shadow roots, style sheets and current
 // form values, and without scripts or passwords. It is still the page's markup:
 // show it only in a sandbox.

@@ -70,22 +70,11 @@ func Outline(ctx context.Context, frame Frame, options OutlineOptions) (Outlined
 	}{options, options.NextID})
 }
 
-// Render writes a line for each node, with its id and actions, for someone who
-// wants to act:
-//
-//	e3 textbox "Email" = "sam@example.com" [required] (fill, press)
-func Render(nodes []Node) string { return render(nodes, true) }
-
-// RenderPlain leaves out ids and actions, so that equal pages give equal text.
-func RenderPlain(nodes []Node) string { return render(nodes, false) }
-
-func render(nodes []Node, forActing bool) string {
+// Render writes a line for each node. It leaves out ids, so that equal pages give equal text.
+func Render(nodes []Node) string {
 	var out strings.Builder
 	for _, node := range nodes {
 		out.WriteString(strings.Repeat("  ", max(node.Depth, 0)))
-		if forActing {
-			out.WriteString(node.ID + " ")
-		}
 		out.WriteString(node.Role)
 		if node.Name != "" {
 			fmt.Fprintf(&out, " %q", node.Name)
@@ -95,13 +84,6 @@ func render(nodes []Node, forActing bool) string {
 		}
 		if len(node.States) > 0 {
 			fmt.Fprintf(&out, " [%s]", strings.Join(node.States, ", "))
-		}
-		if forActing && len(node.Actions) > 0 {
-			actions := make([]string, len(node.Actions))
-			for i, action := range node.Actions {
-				actions[i] = string(action)
-			}
-			fmt.Fprintf(&out, " (%s)", strings.Join(actions, ", "))
 		}
 		out.WriteByte('\n')
 	}

@@ -2,6 +2,7 @@ package page_test
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -26,7 +27,7 @@ func outline(t *testing.T, frame page.Frame, options page.OutlineOptions) page.O
 func TestOutline(t *testing.T) {
 	frame := open(t, shop)
 	whole := outline(t, frame, page.OutlineOptions{})
-	equal(t, "outline", "\n"+page.Render(whole.Nodes), `
+	equal(t, "outline", "\n"+forActing(whole.Nodes), `
 e1 navigation
   e2 link "Home" [current] (click)
 e3 heading "Your cart" [level=1]
@@ -60,15 +61,15 @@ e30 button "Buy" (click)
 e31 text "in"
 `)
 	equal(t, "iframe", whole.Nodes[28].Frame, "#help")
-	equal(t, "plain", page.RenderPlain(whole.Nodes[:2]), "navigation\n  link \"Home\" [current]\n")
+	equal(t, "plain", page.Render(whole.Nodes[:2]), "navigation\n  link \"Home\" [current]\n")
 
 	few := outline(t, frame, page.OutlineOptions{MaxNodes: 3, MaxText: 4, Interactive: true})
-	equal(t, "bounded", page.Render(few.Nodes), "e2 link \"Home\" [current] (click)\ne10 button (click)\ne15 button \"Del…\" (click)\n")
+	equal(t, "bounded", forActing(few.Nodes), "e2 link \"Home\" [current] (click)\ne10 button (click)\ne15 button \"Del…\" (click)\n")
 	equal(t, "truncated", [2]bool{whole.Truncated, few.Truncated}, [2]bool{false, true})
 
 	inPage(t, `document.querySelector('dialog').showModal()`)
 	modal := outline(t, frame, page.OutlineOptions{NextID: 70})
-	equal(t, "modal", page.Render(modal.Nodes), "e70 dialog [modal]\n  e71 button \"OK\" [focused] (click)\n")
+	equal(t, "modal", forActing(modal.Nodes), "e70 dialog [modal]\n  e71 button \"OK\" [focused] (click)\n")
 	equal(t, "next id", modal.NextID, 72)
 }
 
@@ -114,11 +115,9 @@ func TestDescribe(t *testing.T) {
 	equal(t, "iframe", []any{inner.Selector, inner.Control, inner.InnerX, inner.InnerY}, []any{"iframe", page.ControlFrame, 15.0, 25.0})
 
 	equal(t, "no focus", must(page.DescribeFocused(ctx, frame, false))(t).Element.Named(), false)
-	inPage(t, `(document.querySelector('[type=password]').focus(), list.scrollTop = 30)`)
+	inPage(t, `document.querySelector('[type=password]').focus()`)
 	pin := must(page.DescribeFocused(ctx, frame, false))(t)
 	equal(t, "password", []any{pin.Name, pin.Value, pin.Password}, []any{"PIN", "", true})
-	equal(t, "typed", must(page.TypedValue(ctx, frame, pin.Element))(t), "1234")
-	equal(t, "scroll", must(page.ScrollStepAt(ctx, frame, 10, 230))(t), step(t, `'action':'scroll','selector':'#list','x':0,'y':30`))
 }
 
 func TestSnapshot(t *testing.T) {
@@ -139,9 +138,21 @@ func TestSnapshot(t *testing.T) {
 
 func TestAnIconIsOutlinedWithItsTitle(t *testing.T) {
 	frame := open(t, `<a href=/ title="Delete all">&#xf2ed;</a><button title="Saves the draft">Save</button><button title=Close></button>`)
-	equal(t, "outline", "\n"+page.Render(outline(t, frame, page.OutlineOptions{}).Nodes), `
+	equal(t, "outline", "\n"+forActing(outline(t, frame, page.OutlineOptions{}).Nodes), `
 e1 link "\uf2ed" [title="Delete all"] (click)
 e2 button "Save" (click)
 e3 button "Close" (click)
 `)
+}
+
+// forActing is page.Render with each node's id and actions.
+func forActing(nodes []page.Node) (text string) {
+	for _, node := range nodes {
+		text += strings.Repeat("  ", node.Depth) + node.ID + " " + strings.TrimSpace(page.Render([]page.Node{node}))
+		if len(node.Actions) > 0 {
+			text += " (" + strings.ReplaceAll(strings.Trim(fmt.Sprint(node.Actions), "[]"), " ", ", ") + ")"
+		}
+		text += "\n"
+	}
+	return text
 }

@@ -49,20 +49,10 @@ func RestoreView(ctx context.Context, frame Frame, state card.State) (Missing, e
 }
 
 // RestoreHistoryState replaces the state of the current history entry. A router
-// reads it as it starts, so set it in a blank document at the saved URL and
-// reload, or use [HistoryStateScript].
+// reads it as it starts, so set it in a blank document at the saved URL and reload.
 func RestoreHistoryState(ctx context.Context, frame Frame, state json.RawMessage) error {
 	if len(state) == 0 {
 		return nil
 	}
 	return do(ctx, frame, "restoreHistoryState", state)
-}
-
-// HistoryStateScript is [RestoreHistoryState] as a script that an isolated world
-// can run in a new document, before the page's own. It leaves iframes alone.
-func HistoryStateScript(state json.RawMessage) string {
-	if len(state) == 0 {
-		return ""
-	}
-	return "if (self === top) {" + Script + `;reproboxPage.call("restoreHistoryState", ` + literal("["+string(state)+"]") + ")}"
 }

@@ -119,7 +119,4 @@ func TestViewSurvivesARoundTrip(t *testing.T) {
 	check(t, err)
 	again.URL = state.URL
 	equal(t, "view", again, state)
-
-	check(t, frame.Eval(t.Context(), page.HistoryStateScript([]byte(`{"$":"set","value":[4]}`)), nil))
-	equal(t, "history state", inPage(t, "history.state.has(4)"), "true")
 }

@@ -72,7 +72,7 @@ func (s *Stage) inspect(ctx context.Context, run *evidence.Run) (err error) {
 	if err != nil {
 		return err
 	}
-	run.Outline = page.RenderPlain(seen.Nodes)
+	run.Outline = page.Render(seen.Nodes)
 	if s.options.Measure {
 		run.Measurements, err = s.measure(ctx, *run)
 	}

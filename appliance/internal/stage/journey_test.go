@@ -193,7 +193,7 @@ func TestActsOnObservedElementsBecomeAJourney(t *testing.T) {
 		t.Errorf("a removed element resolved with %v", err)
 	}
 	// The agent pauses until the page has saved; only the exchange tells a replay to wait as well.
-	for !strings.Contains(page.RenderPlain(must(st.Observe(t.Context(), page.OutlineOptions{}))(t).Nodes), "saved") {
+	for !strings.Contains(page.Render(must(st.Observe(t.Context(), page.OutlineOptions{}))(t).Nodes), "saved") {
 	}
 	for _, step := range append(journey(t, `{'action':'click','selector':'#gone','timeout_ms':1}, {'action':'click','selector':'#count'}`), logIs("1")) {
 		must(st.Act(t.Context(), step))(t)

@@ -56,18 +56,7 @@ func (s *Stage) inWidget(step card.Step) card.Step {
 }
 
 func (s *Stage) hostPage(ctx context.Context) (*browser.Document, error) {
-	tab := s.browser.Tabs()[0]
-	if s.capture != nil {
-		// In real time a navigation is answered before its document has come.
-		_, err := s.poll(ctx, loadLimitMS, func() (bool, error) {
-			place := tab.Place()
-			return tab.Closed() || place.DocumentURL == mcpapp.HostURL && place.Parsed, nil
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	host, err := tab.Document(ctx, page.Script)
+	host, err := s.browser.Tabs()[0].Document(ctx, page.Script)
 	if errors.Is(err, browser.ErrGone) {
 		return nil, stop("the host page is gone; see the run's requests for " + mcpapp.HostURL)
 	}

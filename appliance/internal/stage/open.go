@@ -116,15 +116,23 @@ func (s *Stage) openURL(ctx context.Context) error {
 
 // navigate opens a URL in a tab, and returns why it could not.
 func (s *Stage) navigate(ctx context.Context, tab *browser.Tab, url string) (failure string, err error) {
-	if failure, err = tab.Navigate(ctx, url); err != nil {
+	left := tab.Place().Visit
+	departure, err := tab.Navigate(ctx, url)
+	if err != nil {
 		return "", err
+	}
+	// In real time no barrier waits for the document.
+	if departure.NewDocument && s.slot.process.RealTime {
+		if _, err := s.poll(ctx, loadLimitMS, func() (bool, error) { return tab.Closed() || tab.Place().Visit != left, nil }); err != nil {
+			return "", err
+		}
 	}
 	if s.capture != nil {
 		if err := s.capture.PageFailure(); err != nil {
-			failure = err.Error()
+			departure.Failure = err.Error()
 		}
 	}
-	return failure, nil
+	return departure.Failure, nil
 }
 
 // awaitLoads waits, once for each document, until the tabs have loaded.

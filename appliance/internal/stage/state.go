@@ -29,9 +29,9 @@ func originOf(address string) string {
 func (s *Stage) openBlank(ctx context.Context, origin string) (*browser.Document, error) {
 	tab := s.browser.OpenTabs()[0]
 	visit := tab.Place().Visit
-	failure, err := tab.Navigate(ctx, originOf(origin)+wire.BlankPath)
-	if failure != "" {
-		return nil, fmt.Errorf("reaching the storage of %s: %s", origin, failure)
+	departure, err := tab.Navigate(ctx, originOf(origin)+wire.BlankPath)
+	if departure.Failure != "" {
+		return nil, fmt.Errorf("reaching the storage of %s: %s", origin, departure.Failure)
 	}
 	if err != nil {
 		return nil, err

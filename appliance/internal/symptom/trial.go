@@ -42,7 +42,7 @@ func (t Trial) Last() Sight {
 func (s Sight) Lines() []string {
 	lines := make([]string, len(s.Nodes))
 	for i := range s.Nodes {
-		lines[i] = strings.TrimSpace(page.RenderPlain(s.Nodes[i : i+1]))
+		lines[i] = strings.TrimSpace(page.Render(s.Nodes[i : i+1]))
 	}
 	return lines
 }

@@ -87,15 +87,3 @@ function describe(element, forCheck, point) {
     ...(geometry && { innerX: (point.x - geometry.x) / geometry.scaleX, innerY: (point.y - geometry.y) / geometry.scaleY }),
   };
 }
-
-/** @param {Naming} naming */
-function typedValue(naming) {
-  return valueOf(controlFor(findOne(naming))) ?? '';
-}
-
-/** The innermost element around a point that a wheel scrolls; null for the page. @param {Point} point */
-function scrollerAt(point) {
-  const scroller = flatClosest(elementAt(point), (e) => e !== document.scrollingElement && e !== document.body && isScroller(e));
-  if (!scroller) return { x: Math.round(scrollX), y: Math.round(scrollY) };
-  return { ...nameElement(scroller, true), x: Math.round(scroller.scrollLeft), y: Math.round(scroller.scrollTop) };
-}

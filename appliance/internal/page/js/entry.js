@@ -20,7 +20,7 @@ class Problem extends Error {
 const operations = {
   locate, prepare, focusTarget, beginFill, selectOption, scrollStep, frameOffset, read,
   saveStorage, restoreStorage, saveView, restoreView, restoreHistoryState,
-  outline, resolveID, describeAt, describeFocused, typedValue, scrollerAt, snapshot, measure,
+  outline, resolveID, describeAt, describeFocused, snapshot, measure,
   pointerAt, pressAt, releaseAt, holdFocused, heldValue, nameHeld, popupOf, selectedText, watchScrollers, takeScrolls,
 };
 
