@@ -57,6 +57,7 @@ func TestABackupOfABusyServerRestores(t *testing.T) {
 		t.Errorf("the server did not drain:\n%s", log)
 	}
 
+	contains(t, restored.run(3, "check", "--home", "mistyped").stderr, "no data folder", "--home")
 	contains(t, restored.run(0, "check").stdout, "1 card", "0 problems")
 	again := restored.serve()
 	again.token = token

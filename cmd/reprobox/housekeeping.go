@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"errors"
+	"io/fs"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -56,7 +58,7 @@ func (c *cli) checkCommand() *cobra.Command {
 		Long:  "Read the whole store, verify every hash, and name what is damaged or missing. Exits 1 if anything is.",
 		Args:  takes(0, 0),
 	}
-	cmd.RunE = c.withAPI(func(ctx context.Context, api *client.Client, _ []string) error {
+	check := c.withAPI(func(ctx context.Context, api *client.Client, _ []string) error {
 		progress := c.progress("Reading the store")
 		report, err := api.CheckStore(ctx)
 		if progress.Stop(); err != nil {
@@ -74,6 +76,13 @@ func (c *cli) checkCommand() *cobra.Command {
 		}
 		return err
 	})
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		// Connecting would make an empty store, and that has no problems.
+		if _, err := os.Stat(c.config.Home); c.config.Server == "" && c.config.S3.Endpoint == "" && errors.Is(err, fs.ErrNotExist) {
+			return badInput("there is no data folder %s to check; name it with --home", c.config.Home)
+		}
+		return check(cmd, args)
+	}
 	c.addJSONFlag(cmd)
 	return cmd
 }
