@@ -32,7 +32,7 @@ for platform in "$@"; do
 	mkdir "$work/$name"
 	go build -ldflags "-s -w -X main.buildVersion=$version" -o "$work/$name/" ./cmd/reprobox
 	notices >"$work/$name/NOTICES"
-	cp -R LICENSE README.md docs "$work/$name"
+	cp -R --parents LICENSE README.md docs compose.yaml api/openapi.yaml images/kubernetes.yaml images/seccomp.json "$work/$name"
 	if [ "$GOOS" = windows ]; then
 		(cd "$work" && zip -qr "dist/$name.zip" "$name")
 	else
