@@ -55,8 +55,8 @@ func (s *Session) Restless(context.Context) (bool, error) { return true, nil }
 // CatchUp does nothing, for a capture is never behind.
 func (s *Session) CatchUp(context.Context, int) error { return nil }
 
-// Await runs work.
-func (s *Session) Await(_ context.Context, work func() error) error { return work() }
+// FillStorage runs work.
+func (s *Session) FillStorage(_ context.Context, work func() error) error { return work() }
 
 // FullPage returns a PNG of all of a tab's page.
 func (s *Session) FullPage(ctx context.Context, tab *browser.Tab) ([]byte, error) {

@@ -147,6 +147,8 @@ type Notice struct {
 	Blocking string `json:"blocking"`
 	// Bodiless is the URL of a fetch whose answer has no body for the page to read.
 	Bodiless string `json:"bodiless"`
+	// Stored is set for a task that may have written to Web Storage.
+	Stored bool `json:"stored"`
 }
 
 // ParseNotice reads the payload of a [browser.Told].
@@ -171,8 +173,6 @@ type Status struct {
 	// Drifted is set when Chromium's clock was not where it was expected; the
 	// realm has then sent a [browser.ClockProbe].
 	Drifted bool `json:"drifted"`
-	// StorageWrites counts the tasks that may have written to Web Storage since the last Status.
-	StorageWrites int `json:"storageWrites"`
 	// Installing is set while a service worker of this document is on its way.
 	Installing bool `json:"installing"`
 	// Letters is the messages sent to or from service workers, less those received.

@@ -89,7 +89,7 @@ func (p *Player) noteBirths() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.born {
-		p.born, p.clock.bornMS = false, p.furthestMS()
+		p.born, p.clock.bornMS = false, p.furthest()
 	}
 }
 
@@ -147,7 +147,6 @@ func longer(pause time.Duration) time.Duration { return min(pause+pause/2, longe
 // survey lets the page's tasks run until none is left, and then asks each realm.
 func (p *Player) survey(ctx context.Context) (survey, error) {
 	s := survey{nextTimerMS: math.Inf(1), answering: map[string]bool{}}
-	begunMS := p.furthestMS()
 	if err := p.runTasks(ctx); err != nil {
 		return s, err
 	}
@@ -165,7 +164,7 @@ func (p *Player) survey(ctx context.Context) (survey, error) {
 	}
 
 	var installing, extending bool
-	letters, storageWrites := 0, 0
+	letters := 0
 	for i, r := range realms {
 		if r.Target.IsWorker() && !p.workerAnswers(r, asked[i]) {
 			continue
@@ -178,16 +177,12 @@ func (p *Player) survey(ctx context.Context) (survey, error) {
 		}
 		s.add(r, status)
 		installing, extending, letters = installing || status.Installing, extending || status.Extending, letters+status.Letters
-		storageWrites += status.StorageWrites
 	}
 	if s.drifted {
 		p.takeProbe(timekeeper)
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if storageWrites > 0 {
-		p.receiptsMS = begunMS + float64(storageWrites)*shortestLoadMS
-	}
 	switch {
 	case s.busy != "":
 	case installing && !extending && !p.installExcused:

@@ -164,8 +164,19 @@ func (p *Player) tellAll(expression string) {
 	}
 }
 
-// Await runs work that needs the page's tasks to run, without moving page time.
-func (p *Player) Await(ctx context.Context, work func() error) error {
+// FillStorage runs work that writes to the page's storage from outside its scripts.
+// It takes a tick, so that the next document begins at the same time in every replay.
+func (p *Player) FillStorage(ctx context.Context, work func() error) error {
+	p.change(func() { p.pushes.writes++ })
+	if err := p.await(ctx, work); err != nil {
+		return err
+	}
+	_, err := p.Tick(ctx, nil, nil)
+	return err
+}
+
+// await runs work that needs the page's tasks to run.
+func (p *Player) await(ctx context.Context, work func() error) error {
 	done := make(chan error, 1)
 	go func() { done <- work() }()
 	for {

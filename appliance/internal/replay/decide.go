@@ -39,7 +39,7 @@ func (p *Player) decideLoads(ctx context.Context, which func(*load) bool) {
 	p.mu.Lock()
 	for _, l := range p.open {
 		if !l.decided && !l.urgent && which(l) {
-			l.decided, l.nativeMS = true, p.furthestMS()
+			l.decided, l.nativeMS = true, p.furthest()
 			loads, requests = append(loads, l), append(requests, l.request())
 		}
 	}

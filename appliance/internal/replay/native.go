@@ -9,6 +9,7 @@ import (
 
 	"github.com/reprobox/reprobox/appliance/internal/browser"
 	"github.com/reprobox/reprobox/appliance/internal/realm"
+	"github.com/reprobox/reprobox/cardstore/card"
 )
 
 // Start stops the browser's clock. It must come before the first page.
@@ -35,17 +36,58 @@ func (p *Player) run(ctx context.Context, d time.Duration) error {
 	return ErrNoTab
 }
 
-// furthestMS is the latest that Chromium's clock can stand at. Unlike nativeMS it
-// is the same in every replay, so whatever the page can notice is reckoned from it.
-func (p *Player) furthestMS() float64 { return max(p.nativeMS, p.receiptsMS) }
+// pushes counts what may have pushed Chromium's clock since it was brought to fromMS.
+// A load that ends at once pushes it to shortestLoadMS past the load's start, and so does
+// the browser's receipt for a write to Web Storage. But a receipt comes at a real time.
+type pushes struct {
+	fromMS float64
+	// writes counts tasks, and loads those that may each wait for the one before.
+	writes, loads int
+	// pictures is set for images and fonts that need no network, which load side by side.
+	pictures bool
+}
+
+func (p *pushes) note(l *load) {
+	switch {
+	case l.usesNetwork():
+	case l.Kind == card.KindImage || l.Kind == card.KindFont:
+		p.pictures = true
+	default:
+		p.loads++
+	}
+}
+
+// limitMS is where the clock stands if every receipt comes at the worst moment, or 0 if none can come.
+func (p *pushes) limitMS() float64 {
+	if p.writes == 0 {
+		return 0
+	}
+	count := p.writes + p.loads
+	if p.pictures {
+		count++
+	}
+	return p.fromMS + float64(count)*shortestLoadMS
+}
+
+// furthest is the latest that Chromium's clock can stand at. Unlike nativeMS it is the
+// same in every replay, so whatever the page can notice is reckoned from it. It needs the lock.
+func (p *Player) furthest() float64 { return max(p.nativeMS, p.pushes.limitMS()) }
+
+func (p *Player) furthestMS() float64 {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.furthest()
+}
 
 // runTo brings Chromium's clock to pageMS, which is marginMS or more past furthestMS.
 // The clock can only be moved by an amount, so while a receipt may still push it, it
 // is moved by no more than would fit behind that push, and then read.
 func (p *Player) runTo(ctx context.Context, pageMS float64) error {
 	const sameMS = 0.05
-	for p.nativeMS < p.receiptsMS-sameMS {
-		if err := p.run(ctx, duration(min(pageMS-p.receiptsMS, p.receiptsMS-p.nativeMS))); err != nil {
+	var limitMS float64
+	p.change(func() { limitMS, p.pushes = min(p.pushes.limitMS(), pageMS-marginMS), pushes{fromMS: pageMS} })
+	for p.nativeMS < limitMS-sameMS {
+		if err := p.run(ctx, duration(min(pageMS-limitMS, limitMS-p.nativeMS))); err != nil {
 			return err
 		}
 		realms := p.Browser.Realms()

@@ -83,6 +83,7 @@ func (p *Player) observe(event browser.Event) {
 	case browser.NavigationOver:
 		delete(p.navigating, e.FrameID)
 	case browser.Navigated:
+		p.pushes.loads++
 		delete(p.navigating, e.FrameID)
 		p.finishAll(func(l *load) bool {
 			// A navigation that has not been answered yet outlives the document before it.
@@ -104,6 +105,10 @@ func (p *Player) observe(event browser.Event) {
 func (p *Player) noticed(notice realm.Notice) {
 	if notice.Blocking != "" {
 		p.blocking[notice.Blocking] = true
+		p.pushes.loads++
+	}
+	if notice.Stored {
+		p.pushes.writes++
 	}
 	for _, l := range p.open {
 		if l.Kind == card.KindFetch && (l.answered || l.sent > 0) && l.firstURL == notice.Bodiless {
@@ -145,6 +150,7 @@ func (p *Player) began(e browser.LoadStarted) {
 			}
 		}
 	}
+	p.pushes.note(l)
 	p.byID[e.ID], p.open = l, append(p.open, l)
 	if !strings.HasSuffix(e.URL, wire.BlankPath) {
 		p.loads = append(p.loads, l)

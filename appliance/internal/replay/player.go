@@ -49,8 +49,7 @@ type Player struct {
 	now card.Moment
 	// nativeMS is where Chromium's virtual clock stands, in page time.
 	nativeMS float64
-	// receiptsMS is how far the receipts for writes to Web Storage may push that clock, at any moment.
-	receiptsMS float64
+	pushes   pushes
 	// stepStarts holds the page time at which each step began.
 	stepStarts map[int]float64
 	network

@@ -79,6 +79,14 @@ func TestMovingPages(t *testing.T) {
 			steps: `{'action':'click','selector':'button'}`,
 			want:  "saved",
 		},
+		"writes to storage as documents come and go": {
+			markup: `<script>localStorage.early = Math.random()</script><img src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>">`,
+			script: `const visits = Number(sessionStorage.getItem('visits'));
+				sessionStorage.setItem('times', sessionStorage.getItem('times') + ' ' + Date.now());
+				await pause(20);
+				if (visits < 4) { sessionStorage.setItem('visits', visits + 1); location.reload(); } else { show(sessionStorage.times); log('last'); }`,
+			want: "last",
+		},
 		"a loop of animation frames": {
 			markup: `<canvas></canvas>`,
 			script: `const context = $('canvas').getContext('2d'); let frames = 0;

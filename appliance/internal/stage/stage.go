@@ -35,8 +35,8 @@ type world interface {
 	Quiet(ctx context.Context, limitMS float64) error
 	// Restless reports whether an element may be somewhere else in the next frame.
 	Restless(ctx context.Context) (bool, error)
-	// Await runs work that needs the page's tasks to run.
-	Await(ctx context.Context, work func() error) error
+	// FillStorage runs work that writes to the page's storage, and needs its tasks to run.
+	FillStorage(ctx context.Context, work func() error) error
 	BeforePicture(ctx context.Context) error
 	FullPage(ctx context.Context, tab *browser.Tab) ([]byte, error)
 

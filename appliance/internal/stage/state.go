@@ -82,7 +82,7 @@ func (s *Stage) restoreStorage(ctx context.Context, state *card.State) error {
 		if err != nil {
 			return err
 		}
-		if err := s.world.Await(ctx, func() error { return page.RestoreStorage(ctx, doc, origin) }); err != nil {
+		if err := s.world.FillStorage(ctx, func() error { return page.RestoreStorage(ctx, doc, origin) }); err != nil {
 			return fmt.Errorf("restoring the storage of %s: %w", origin.Origin, err)
 		}
 	}

@@ -75,8 +75,8 @@ function installReplay(kit, mint, idle) {
   trackPlatformWork(kit, work);
   trackNetwork(kit, work, mint, timers);
   trackWorkers(kit, work);
+  watchStorageWrites(kit);
   const serviceWorkers = trackServiceWorkers(kit, work);
-  const storageWrites = countStorageWrites(kit);
 
   /** @param {number} [expectedMS] */
   const status = (expectedMS) => {
@@ -89,7 +89,6 @@ function installReplay(kit, mint, idle) {
       wantsFrame: frames.wanted(),
       activity: kit.activity,
       drifted,
-      storageWrites: storageWrites(),
       ...serviceWorkers(),
     };
   };
