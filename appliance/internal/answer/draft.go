@@ -145,7 +145,8 @@ func (d *draft) parts() []Part {
 	for i, c := range d.chunks {
 		part := d.body.part(c.Timing, from, c.upTo-from, card.EndOpen)
 		if part.Size > 0 && d.body.blob != nil {
-			part.Open = stream.opener(from, part.Size)
+			start := from
+			part.Open = func() (io.ReadCloser, error) { return stream.open(start, c.upTo-start) }
 		}
 		d.late.respell(&part, i)
 		parts, from = append(parts, part), c.upTo

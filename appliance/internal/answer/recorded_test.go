@@ -1,7 +1,9 @@
 package answer
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 	"testing"
@@ -49,16 +51,39 @@ func TestEndingsAndChunks(t *testing.T) {
 	}
 }
 
-func TestChunksOfALargeBodyAreReadInOrder(t *testing.T) {
+// meteredBlobs counts the bytes that are read, and cannot seek, as in a card's file.
+type meteredBlobs struct {
+	card.Blobs
+	read bytes.Buffer
+}
+
+func (m *meteredBlobs) Open(b card.Blob) (io.ReadCloser, error) {
+	r, err := m.Blobs.Open(b)
+	return limited{io.TeeReader(r, &m.read), r}, err
+}
+
+func TestChunksAreReadOnceAndOnlyWhenSent(t *testing.T) {
 	f := newFixture(t)
+	blobs := &meteredBlobs{Blobs: f.Bodies}
+	f.Bodies = blobs
 	var body strings.Builder
 	var chunks []card.Chunk
 	for i := range 50 {
-		n, _ := body.WriteString(strings.Repeat(string(rune('A'+i)), smallestWindow/7))
+		n, _ := body.WriteString(strings.Repeat(string(rune('A'+i)), 1000))
 		chunks = append(chunks, card.Chunk{Size: int64(n)})
 	}
 	f.add(card.KindFetch, "GET /a", body.String()).Response.Chunks = chunks
-	equal(t, f.told(f.fetch("GET /a")) == "card:"+body.String(), true)
+	parts := f.fetch("GET /a").Parts
+	blobs.read.Reset()
+	sent := ""
+	for _, part := range parts {
+		sent += f.read(part)
+		equal(t, blobs.read.Len(), len(sent))
+	}
+	equal(t, sent == body.String(), true)
+	for _, again := range []int{7, 9, 3} {
+		equal(t, f.read(parts[again]) == body.String()[1000*again:][:1000], true)
+	}
 }
 
 func TestHeadersThatWouldBreakTheSealAreDropped(t *testing.T) {
