@@ -2,6 +2,7 @@ package wire
 
 import (
 	"context"
+	"errors"
 	"io"
 	"maps"
 	"net/http"
@@ -100,7 +101,11 @@ func (h *Held) Send(head *Head, part answer.Part, tap io.Writer, failed func(err
 				h.Drop()
 			}
 			defer body.Close()
-			_, _ = io.Copy(h.Writer, io.TeeReader(body, tap))
+			source := sourceReader{Reader: body}
+			if _, _ = io.Copy(h.Writer, io.TeeReader(&source, tap)); source.err != nil {
+				failed(source.err)
+				h.Drop()
+			}
 		}
 		switch part.Ending {
 		case card.EndComplete:
@@ -111,6 +116,20 @@ func (h *Held) Send(head *Head, part answer.Part, tap io.Writer, failed func(err
 		}
 		return http.NewResponseController(h.Writer).Flush() != nil
 	})
+}
+
+// sourceReader keeps a body's own error apart from that of a browser that has left.
+type sourceReader struct {
+	io.Reader
+	err error
+}
+
+func (r *sourceReader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	if !errors.Is(err, io.EOF) {
+		r.err = err
+	}
+	return n, err
 }
 
 // AcceptSocket completes a WebSocket handshake, and then calls heard with each
