@@ -118,8 +118,11 @@ func (a *Appliance) replay(ctx context.Context, j job) (evidence.Run, error) {
 		// So the run is one without, and the first play only lends it its trace.
 		traced := run
 		options.Trace = false
-		run, err = play(options)
-		borrowTrace(&run, traced)
+		if run, err = play(options); err != nil {
+			run = traced
+		} else {
+			borrowTrace(&run, traced)
+		}
 	}
 	if options.App != "" {
 		run.Warnings = append(run.Warnings, capturedCodeWarnings(run)...)
