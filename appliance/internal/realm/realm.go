@@ -147,7 +147,7 @@ type Notice struct {
 	Blocking string `json:"blocking"`
 	// Bodiless is the URL of a fetch whose answer has no body for the page to read.
 	Bodiless string `json:"bodiless"`
-	// Stored is set for a task that may have written to Web Storage.
+	// Stored is set for a task that wrote to Web Storage.
 	Stored bool `json:"stored"`
 }
 
@@ -190,7 +190,7 @@ const handle = "globalThis.__reprobox?."
 const (
 	// AskStatus gives a Status.
 	AskStatus = handle + "status()"
-	// ProbeClock sends a [browser.ClockProbe].
+	// ProbeClock sends a [browser.ClockProbe], and gives true.
 	ProbeClock = handle + "probeClock()"
 	// HandOver gives finished work to the page, in the order it was asked for.
 	HandOver = handle + "handOver()"

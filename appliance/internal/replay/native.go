@@ -92,9 +92,10 @@ func (p *Player) runTo(ctx context.Context, pageMS float64) error {
 		}
 		realms := p.Browser.Realms()
 		if i := slices.IndexFunc(realms, keepsTime); i >= 0 {
-			if err := realms[i].Start(realm.ProbeClock).Result(ctx, nil); err == nil {
+			var probed bool
+			if err := realms[i].Start(realm.ProbeClock).Result(ctx, &probed); probed {
 				p.takeProbe(realms[i])
-			} else if !errors.Is(err, browser.ErrGone) {
+			} else if err != nil && !errors.Is(err, browser.ErrGone) {
 				return err
 			}
 		}
@@ -113,7 +114,5 @@ func keepsTime(r *browser.Realm) bool {
 }
 
 func (p *Player) takeProbe(r *browser.Realm) {
-	probed := r.Target.Tab().LastClockProbe() - float64(p.Card.StartTime.UnixMilli())
-	// A clock never goes back, so an earlier reading is an old one.
-	p.change(func() { p.nativeMS = max(p.nativeMS, probed) })
+	p.change(func() { p.nativeMS = r.Target.Tab().LastClockProbe() - float64(p.Card.StartTime.UnixMilli()) })
 }

@@ -87,6 +87,29 @@ func TestMovingPages(t *testing.T) {
 				if (visits < 4) { sessionStorage.setItem('visits', visits + 1); location.reload(); } else { show(sessionStorage.times); log('last'); }`,
 			want: "last",
 		},
+		"a fast timer that writes to storage": {
+			script: `const kept = localStorage; let n = 0; setInterval(() => { kept.n = ++n; }, 4);
+				await pause(600); show(performance.now()); log(performance.now() < 1000);`,
+			want: "true",
+		},
+		"storage as libraries use it": {
+			markup: `<script>function getComputedStyle() { throw new Error('ours'); }</script><iframe></iframe>`,
+			script: `document.body.scrollTop = 0; localStorage.a = 1; localStorage.b = 2; delete localStorage.b;
+				const inner = $('iframe').contentWindow, heard = once(window, 'storage'); inner.localStorage.setItem('c', 3);
+				const event = await heard, copy = new StorageEvent('storage', event), old = document.createEvent('StorageEvent');
+				old.initStorageEvent('storage', false, false, 'k', null, null, '', sessionStorage);
+				log(localStorage instanceof Storage, String(localStorage), localStorage.length, Object.keys(localStorage).sort(), 'a' in localStorage,
+				  inner.Storage.prototype.getItem.call(localStorage, 'a'), event.storageArea === localStorage, copy.key, copy.storageArea === localStorage,
+				  old.storageArea === sessionStorage, new StorageEvent('storage').storageArea === null);`,
+			want: "true [object Storage] 2 a,c true 1 true c true true true",
+		},
+		"a smooth scroll in a shadow root": {
+			markup: `<div id=host></div>`,
+			script: `const root = $('#host').attachShadow({ mode: 'open' });
+				root.innerHTML = '<div style="height: 99px; overflow: auto"><p style="height: 4000px; background: linear-gradient(red, blue)">';
+				await pause(99); root.firstChild.scrollTo({ top: 3000, behavior: 'smooth' }); await once(root.firstChild, 'scrollend'); log(root.firstChild.scrollTop);`,
+			want: "3000",
+		},
 		"a loop of animation frames": {
 			markup: `<canvas></canvas>`,
 			script: `const context = $('canvas').getContext('2d'); let frames = 0;

@@ -17,7 +17,15 @@ function watchCompositor(scope) {
   const presenting = () => { presents = true; };
   before(HTMLCanvasElement.prototype, 'getContext', (kind) => kind !== '2d' && presenting());
   before(HTMLCanvasElement.prototype, 'transferControlToOffscreen', presenting);
-  scope.addEventListener('loadstart', presenting, true);
+
+  // These events do not leave a shadow root.
+  const listen = (/** @type {EventTarget} */ root) => {
+    root.addEventListener('scroll', owe, { capture: true, passive: true });
+    root.addEventListener('loadstart', presenting, true);
+    return root;
+  };
+  listen(scope);
+  wrap(Element.prototype, 'attachShadow', (native, host, args) => listen(native.apply(host, args)));
 
   const transitioning = (/** @type {ViewTransition} */ transition) => {
     const ended = () => { transitions--; };
@@ -39,13 +47,15 @@ function watchCompositor(scope) {
 }
 
 /**
- * Calls scrolling when a scroll goes on, or may begin.
+ * Calls scrolling when a scroll may begin.
  * @param {any} scope
  * @param {() => void} scrolling
  */
 function watchScrolling(scope, scrolling) {
+  // The page may give these names to things of its own.
+  const { Element, getComputedStyle } = scope;
   const smooth = (/** @type {EventTarget} */ target) => target instanceof Element && getComputedStyle(target).scrollBehavior === 'smooth';
-  for (const type of ['scroll', 'wheel']) scope.addEventListener(type, scrolling, { capture: true, passive: true });
+  scope.addEventListener('wheel', scrolling, { capture: true, passive: true });
   scope.addEventListener('keydown', (/** @type {KeyboardEvent} */ event) => /^(Arrow|Page|Home|End|Space|Tab)/.test(event.code) && scrolling(), true);
   scope.addEventListener('focusin', (/** @type {Event} */ event) => event.composedPath().some(smooth) && scrolling(), true);
   // A fragment that starts with a slash is a router's, and names no element.

@@ -21,6 +21,7 @@
  * @property {(notice: object) => void} tell
  * @property {(task: () => void) => void} post runs task after those that are queued now
  * @property {number} activity
+ * @property {number} storageWrites how many tasks have written to Web Storage in this tick
  * @property {Set<WeakRef<ShadowRoot>>} shadowRoots
  */
 
@@ -44,6 +45,7 @@ function install(config) {
     // From a microtask, an exception is reported as uncaught, with its own stack.
     post: (task) => { postTask(() => queueMicrotask(task)); },
     activity: 0,
+    storageWrites: 0,
     shadowRoots: new Set(),
   };
 
@@ -97,10 +99,14 @@ function installReplay(kit, mint, idle) {
     status: kit.config.worker ? () => idle().then(() => status()) : status,
     /** @param {number} pageMS */
     advance(pageMS) {
+      kit.storageWrites = 0;
       frames.tick();
       timers.advance(Math.floor(pageMS));
     },
-    probeClock: () => debug(kit.config.probe),
+    probeClock() {
+      debug(kit.config.probe);
+      return true;
+    },
     handOver: work.handOver,
     forgive: work.forgive,
     animationEnd: frames.animationEnd,

@@ -62,7 +62,9 @@ function installTimers(kit, clock) {
 
   const runNext = () => {
     const [id, timer] = earliest() ?? [];
-    if (!id || !timer || timer.due > limit) {
+    // Each write makes the tick longer. If the timers of that time could write too, it would never end.
+    const mostWrites = 4;
+    if (!id || !timer || timer.due > limit || kit.storageWrites >= mostWrites) {
       [running, depth] = [false, 0];
       clock.moveTo(limit);
       return;
