@@ -24,8 +24,7 @@ func (s *liveStage) observe(ctx context.Context, options model.OutlineOptions) (
 	seen, err := s.Observe(ctx, page.OutlineOptions{
 		MaxNodes: options.MaxNodes, MaxText: options.MaxText, Selector: options.Selector, Interactive: options.Interactive, InViewport: options.InViewport,
 	})
-	nodes := mapped(seen.Nodes, func(n page.Node) model.Node { return model.Node(n) })
-	return model.Observation{URL: seen.URL, Title: seen.Title, Tabs: seen.Tabs, Nodes: nodes, Truncated: seen.Truncated}, err
+	return model.Observation{URL: seen.URL, Title: seen.Title, Tabs: seen.Tabs, Nodes: orEmpty(seen.Nodes), Truncated: seen.Truncated}, err
 }
 
 // StageFrame returns a PNG of a stage's page.

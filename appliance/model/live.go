@@ -1,7 +1,6 @@
 package model
 
 import (
-	"github.com/reprobox/reprobox/appliance/internal/page"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
@@ -116,7 +115,23 @@ type LiveStep struct {
 }
 
 // Popup is what a select or an input for a date, time or colour would offer.
-type Popup = page.Popup
+type Popup struct {
+	// Type is select, or the input's type.
+	Type    string        `json:"type"`
+	Options []PopupOption `json:"options,omitempty"`
+	Value   string        `json:"value,omitempty"`
+	Min     string        `json:"min,omitempty"`
+	Max     string        `json:"max,omitempty"`
+	Step    string        `json:"step,omitempty"`
+}
+
+// PopupOption is one option of a select.
+type PopupOption struct {
+	Value    string `json:"value"`
+	Label    string `json:"label"`
+	Selected bool   `json:"selected,omitempty"`
+	Disabled bool   `json:"disabled,omitempty"`
+}
 
 // LiveQuestion stands for a window that a headless browser does not draw.
 type LiveQuestion struct {

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/appliance/model"
 )
 
 // The bounds of an outline whose options give none.
@@ -31,22 +31,8 @@ type OutlineOptions struct {
 	NextID int `json:"-"`
 }
 
-// Node is one line of an outline: an element, or with the role "text" a run of
-// text, which has the id of the element around it.
-type Node struct {
-	// ID, such as e12, stays with its element for the life of the document.
-	ID    string `json:"id"`
-	Depth int    `json:"depth"`
-	Role  string `json:"role"`
-	Name  string `json:"name,omitempty"`
-	// Value is a control's value, never a password's, or the text of an element
-	// that has no name.
-	Value   string        `json:"value,omitempty"`
-	States  []string      `json:"states,omitempty"`
-	Actions []card.Action `json:"actions,omitempty"`
-	// Frame is the selector of an iframe, whose document is not in the outline.
-	Frame string `json:"frame,omitempty"`
-}
+// Node is one line of an outline.
+type Node = model.Node
 
 // Outlined is the outline of one document.
 type Outlined struct {

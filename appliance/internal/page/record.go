@@ -3,6 +3,7 @@ package page
 import (
 	"context"
 
+	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/card"
 )
 
@@ -67,28 +68,9 @@ func NameHeld(ctx context.Context, frame Frame) (card.Element, error) {
 	return call[card.Element](ctx, frame, "nameHeld")
 }
 
-// Popup is what a select or an input for a date, time or colour would offer.
-type Popup struct {
-	// Type is select, or the input's type.
-	Type    string        `json:"type"`
-	Options []PopupOption `json:"options,omitempty"`
-	Value   string        `json:"value,omitempty"`
-	Min     string        `json:"min,omitempty"`
-	Max     string        `json:"max,omitempty"`
-	Step    string        `json:"step,omitempty"`
-}
-
-// PopupOption is one option of a select.
-type PopupOption struct {
-	Value    string `json:"value"`
-	Label    string `json:"label"`
-	Selected bool   `json:"selected,omitempty"`
-	Disabled bool   `json:"disabled,omitempty"`
-}
-
 // PopupOf is nil for a control that opens none.
-func PopupOf(ctx context.Context, frame Frame, element card.Element) (*Popup, error) {
-	return call[*Popup](ctx, frame, "popupOf", element)
+func PopupOf(ctx context.Context, frame Frame, element card.Element) (*model.Popup, error) {
+	return call[*model.Popup](ctx, frame, "popupOf", element)
 }
 
 // SelectedText is what a copy would take. It is never a password.
