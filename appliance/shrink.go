@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/reprobox/reprobox/appliance/internal/delta"
+	"github.com/reprobox/reprobox/appliance/internal/stage"
 	"github.com/reprobox/reprobox/appliance/internal/symptom"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/card"
@@ -102,7 +103,8 @@ func (s *shrinking) learnFailure(ctx context.Context, e *experiment) error {
 // cutSteps leaves the failing step, and of those before it the ones that it needs.
 func (s *shrinking) cutSteps(ctx context.Context, e *experiment) error {
 	journey, before, pinned := s.opened.Card.Journey, s.steps[:len(s.steps)-1], []int{s.failure.Step - 1}
-	last, acted := lastThatActs(journey[:len(before)])
+	last := stage.LastActing(journey[:len(before)]) - 1
+	acted := last >= 0
 	if acted && s.failure.ByAbsence && !s.request.AppIsFixed {
 		// An element is also missing when nothing was done to bring it.
 		before, pinned = slices.Concat(before[:last], before[last+1:]), append(pinned, last)
@@ -118,16 +120,6 @@ func (s *shrinking) cutSteps(ctx context.Context, e *experiment) error {
 		e.note("step %d went, the last that acts before the failure; if the bug is that it has no effect, no fix can make the result pass, so shrink against the fixed code", last+1)
 	}
 	return err
-}
-
-// lastThatActs returns the index of the last of steps that does more than watch.
-func lastThatActs(steps []card.Step) (index int, found bool) {
-	for i, step := range slices.Backward(steps) {
-		if !step.Action.Watches() {
-			return i, true
-		}
-	}
-	return 0, false
 }
 
 func (s *shrinking) missesNothing(run evidence.Run) bool {

@@ -57,7 +57,7 @@ func (s *Stage) closingFrame(ctx context.Context) error {
 	name := "stopped"
 	if !p.stopped {
 		name = "final"
-		if slices.ContainsFunc(p.journey[lastActing(p.journey):], func(step card.Step) bool { return step.Action == card.Capture }) {
+		if slices.ContainsFunc(p.journey[LastActing(p.journey):], func(step card.Step) bool { return step.Action == card.Capture }) {
 			return nil
 		}
 	}
@@ -67,8 +67,8 @@ func (s *Stage) closingFrame(ctx context.Context) error {
 	return s.takeFrame(ctx, len(p.steps), card.Step{Name: name}, s.shownTab())
 }
 
-// lastActing is the number of the last step that acts, or 0.
-func lastActing(journey []card.Step) int {
+// LastActing is the number of the last step that acts, or 0.
+func LastActing(journey []card.Step) int {
 	for i, step := range slices.Backward(journey) {
 		if !step.Action.Watches() {
 			return i + 1

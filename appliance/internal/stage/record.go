@@ -117,7 +117,7 @@ func (r *recorder) follow(ctx context.Context, leaving bool) error {
 // dialog gives the answer to the last step that acts, which answers dialogs until the next.
 func (r *recorder) dialog(answer *card.Dialog) {
 	p := &r.stage.progress
-	if n := lastActing(p.journey[:len(p.steps)]); n > 0 {
+	if n := LastActing(p.journey[:len(p.steps)]); n > 0 {
 		p.journey[n-1].Dialog = answer
 	}
 }

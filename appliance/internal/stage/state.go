@@ -108,7 +108,7 @@ func routeRemap(c *card.Card) []card.Remap {
 // openFinalState shows the card's saved state in place of its journey.
 func (s *Stage) openFinalState(ctx context.Context) error {
 	p, state := &s.progress, s.card.Final
-	for _, step := range p.journey[:lastActing(p.journey)] {
+	for _, step := range p.journey[:LastActing(p.journey)] {
 		p.steps = append(p.steps, evidence.Step{Action: step.Action, Name: step.Name, Status: card.StepSkipped})
 	}
 	s.world.BeginStep(len(p.steps))
