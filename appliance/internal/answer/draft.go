@@ -74,12 +74,16 @@ func (c content) read() ([]byte, error) {
 	if c.blob == nil {
 		return c.data[c.offset : c.offset+c.size], nil
 	}
-	r, err := c.open(0, c.size)
+	return readPart(c.open, 0, c.size)
+}
+
+func readPart(open func(from, size int64) (io.ReadCloser, error), from, size int64) ([]byte, error) {
+	r, err := open(from, size)
 	if err != nil {
 		return nil, err
 	}
 	defer r.Close()
-	data := make([]byte, c.size)
+	data := make([]byte, size)
 	_, err = io.ReadFull(r, data)
 	return data, err
 }

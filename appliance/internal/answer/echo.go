@@ -66,7 +66,7 @@ func (l *lateEcho) respell(part *Part, chunk int) {
 		if l.echo.Version() == l.version {
 			return planned()
 		}
-		data, err := l.recorded.read(from, to-from)
+		data, err := readPart(l.recorded.open, from, to-from)
 		if err != nil {
 			return nil, err
 		}

@@ -32,17 +32,6 @@ func (s *stream) open(from, size int64) (io.ReadCloser, error) {
 	return &chunkReader{LimitedReader: io.LimitedReader{R: c, N: size}, stream: s, cursor: c, end: from + size}, nil
 }
 
-func (s *stream) read(from, size int64) ([]byte, error) {
-	r, err := s.open(from, size)
-	if err != nil {
-		return nil, err
-	}
-	defer r.Close()
-	data := make([]byte, size)
-	_, err = io.ReadFull(r, data)
-	return data, err
-}
-
 func (s *stream) take(from int64) (*cursor, error) {
 	if c := s.swap(nil); c != nil {
 		if c.at <= from {
