@@ -22,7 +22,7 @@ import (
 var files embed.FS
 
 // Library runs in every document before [Scripts.Document], which takes up what it
-// leaves. Its text never changes, so a renderer compiles it once.
+// leaves. Its text never changes, so it is sent to a tab once.
 var Library = sync.OnceValue(func() string {
 	entries, _ := files.ReadDir("js")
 	var all strings.Builder

@@ -74,8 +74,8 @@ function watchScrolling(scope, scrolling) {
 }
 
 /**
- * Returns a function that makes the next frame go all the way from the page's
- * thread to the compositor. After a frame that stops short, an animated image can
+ * Returns a function that gives the page's thread a frame and, if that is drawn,
+ * something to commit. After a drawn frame that stops short, an animated image can
  * deadlock the next; and :hover follows a layout only if that thread gets a frame.
  * The compositor is told which touch listeners exist, and the page cannot see them.
  * @param {Window} scope
