@@ -99,7 +99,10 @@ func (p *Process) NewContext(ctx context.Context, proxy string) (*Context, error
 		return nil, err
 	}
 	tab := c.Tabs()[0]
-	return c, finishAll(ctx, append(tab.enable(), resume(tab.session))...)
+	if err := finishAll(ctx, append(tab.enable(), resume(tab.session))...); err != nil || p.RealTime {
+		return c, err
+	}
+	return c, tab.awaitFrames(ctx)
 }
 
 // Start applies setup to the first tab and to every target that follows.

@@ -2,6 +2,8 @@ package browser
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -63,6 +65,23 @@ func (t *Tab) Animate(ctx context.Context, timeMS float64) error {
 
 func frameAt(timeMS float64) headlessexperimental.BeginFrameParams {
 	return headlessexperimental.BeginFrameParams{FrameTimeTicks: exactMS(timeMS), Interval: exactMS(FrameInterval.Seconds() * 1000)}
+}
+
+// awaitFrames sends the blank tab frames until one reaches it. A renderer connects
+// to the display in the background, and until then its frames succeed and do nothing.
+func (t *Tab) awaitFrames(ctx context.Context) error {
+	const probe = "self.probe ??= requestAnimationFrame(() => { self.reached = true; }), self.reached"
+	for begun := time.Now(); time.Since(begun) < t.session.conn.patience; {
+		var reached bool
+		if err := evaluate(t.session, 0, probe, true).Result(ctx, &reached); reached || (err != nil && !errors.Is(err, ErrGone)) {
+			return err
+		}
+		err := send(t.session, headlessexperimental.BeginFrame, headlessexperimental.BeginFrameParams{NoDisplayUpdates: new(true)}).finish(ctx)
+		if err != nil && !errors.Is(err, ErrGone) {
+			return err
+		}
+	}
+	return fmt.Errorf("%w: no frame reached its first tab in %s", ErrDied, t.session.conn.patience)
 }
 
 // Changes counts the frames without a picture in which something changed.
