@@ -63,9 +63,9 @@ export function client(port) {
   };
 }
 
-export async function serve() {
+export async function serve(settings = {}) {
   const port = await freePort();
-  const server = spawn(binary, ['serve', '--listen', `127.0.0.1:${port}`], { env: { ...env, REPROBOX_HOME: mkdtempSync(join(dir, 'served-')) }, stdio: 'ignore' });
+  const server = spawn(binary, ['serve', '--listen', `127.0.0.1:${port}`], { env: { ...env, ...settings, REPROBOX_HOME: mkdtempSync(join(dir, 'served-')) }, stdio: 'ignore' });
   const kill = () => server.kill();
   process.on('exit', kill);
   const api = client(port);

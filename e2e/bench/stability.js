@@ -1,4 +1,4 @@
-// Counts the distinct frames of restless pages, half of the replays under load.
+// Counts the distinct frames of restless pages, half of the replays under load and a fifth in a new browser.
 // Usage: node e2e/bench/stability.js [REPLAYS [PLAYWRIGHT_REPLAYS]]
 import { createHash } from 'node:crypto';
 import { cpus } from 'node:os';
@@ -14,17 +14,18 @@ const cards = [];
 for (const [name, app] of Object.entries(restless)) cards.push({ name, ...await capture(app, site.origin), ours: new Set(), theirs: new Set() });
 site.close();
 
-const [server, browser] = await Promise.all([serve(), rival.launch()]);
+const [warm, cold, browser] = await Promise.all([serve(), serve({ REPROBOX_JOBS_PER_BROWSER: '1' }), rival.launch()]);
 const each = (total) => Math.ceil(total / cards.length / 2);
 for (const loaded of [false, true]) {
   const hogs = loaded ? cpus().map(() => new Worker('for (;;);', { eval: true })) : [];
   for (const card of cards) {
-    for (const run of await Promise.all(Array.from({ length: each(replays) }, () => server.replay(card)))) card.ours.add(run.frames.at(-1).sha256);
+    const runs = Array.from({ length: each(replays) }, (_, i) => (i % 5 === 4 ? cold : warm).replay(card));
+    for (const run of await Promise.all(runs)) card.ours.add(run.frames.at(-1).sha256);
     for (let i = 0; i < each(rivalReplays); i++) card.theirs.add(createHash('sha256').update(await rival.replay(browser, card)).digest('hex'));
   }
   await Promise.all(hogs.map((hog) => hog.terminate()));
 }
-await Promise.all([server.stop(), browser.close()]);
+await Promise.all([warm.stop(), cold.stop(), browser.close()]);
 
 console.log(`${machine}\n`);
 row('Page', `reprobox: frames in ${2 * each(replays)} replays`, `Playwright: frames in ${2 * each(rivalReplays)} replays`);

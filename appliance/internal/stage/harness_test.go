@@ -26,10 +26,16 @@ import (
 var (
 	engine  *stage.Engine
 	repeats = flag.Int("repeats", 3, "how often each card is replayed to compare its frames")
+	cold    = flag.Bool("cold", false, "start a new browser for each replay")
 )
 
 func TestMain(m *testing.M) {
-	engine = stage.NewEngine(stage.Config{Spare: 2})
+	flag.Parse()
+	config := stage.Config{Spare: 2}
+	if *cold {
+		config = stage.Config{JobsPerBrowser: 1}
+	}
+	engine = stage.NewEngine(config)
 	code := m.Run()
 	engine.Close()
 	if err := goleak.Find(); code == 0 && err != nil {
