@@ -76,6 +76,23 @@ func TestALiveRunThatBreaksKeepsNoSecret(t *testing.T) {
 	holdsNoSecret(t, b.home)
 }
 
+func TestACardKeepsWhatAFailedCheckFound(t *testing.T) {
+	t.Parallel()
+	b, s := newBench(t, appliance.Config{}), newSite(t, buggyTotal)
+	id := b.save(client.CaptureRequest{Scenario: b.scenario(s.URL, cartSteps)})
+	captured := must(b.InspectCard(b.ctx, id))(t)
+	if failed := captured.Outcomes[2]; failed.Found == nil || *failed.Found != "23" || captured.Outcomes[1].Found != nil {
+		t.Fatalf("got %+v", captured.Outcomes)
+	}
+	captured.Journey[2].Selector = "#user"
+	revision := must(b.ReviseCard(b.ctx, id, client.RevisionRequest{Journey: &captured.Journey}))(t)
+	for _, outcome := range must(b.InspectCard(b.ctx, revision.ID))(t).Outcomes {
+		if outcome.Found != nil {
+			t.Errorf("a check that never ran found %q", *outcome.Found)
+		}
+	}
+}
+
 func TestUpdateAddsOnlyWhatTheCardLacks(t *testing.T) {
 	t.Parallel()
 	b, s := newBench(t, appliance.Config{}), newSite(t, buggyTotal)

@@ -2366,6 +2366,7 @@ components:
         "start_ms": {type: number}
         "end_ms": {type: number}
         "url": {type: string, description: "URL is the page's address after the step."}
+        "found": {type: string, description: "Found is what the check of a failed step read. It is nil when that is not known."}
     card.Redaction:
       x-go-type: card.Redaction
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
@@ -2877,6 +2878,7 @@ components:
         "failed": {type: boolean}
         "start_ms": {type: number}
         "end_ms": {type: number, description: "EndMS is when the page had all of the answer; nil if it never did."}
+        "sha256": {type: string, description: "SHA256 is the hash of a document, script, style sheet, image or font that a replay delivered whole."}
     evidence.RequestChange:
       x-go-type: evidence.RequestChange
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}

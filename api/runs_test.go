@@ -98,6 +98,27 @@ func TestAFasterScriptIsNotAFix(t *testing.T) {
 	}
 }
 
+func TestAnotherPictureIsAFix(t *testing.T) {
+	t.Parallel()
+	const page = `<!doctype html><link rel=icon href="data:,"><p id=total></p><img src=/logo.svg onload="total.textContent = this.width">`
+	withLogo := func(width int) string {
+		dir := build(t, page)
+		logo := fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="9"/>`, width)
+		if err := os.WriteFile(filepath.Join(dir, "logo.svg"), logo, 0o644); err != nil {
+			t.Fatal(err)
+		}
+		return dir
+	}
+	s := httptest.NewServer(http.FileServer(http.Dir(withLogo(500))))
+	defer s.Close()
+	b := newBench(t, appliance.Config{})
+	id := b.save(client.CaptureRequest{Scenario: b.scenario(s.URL, checkTotal)})
+	v := must(b.Verify(b.ctx, client.VerifyRequest{Card: id, Options: client.Options{App: withLogo(5)}}))(t)
+	if v.Verdict != client.Fixed || !strings.Contains(v.Reason, "/logo.svg has changed") {
+		t.Errorf("got %s (%s)", v.Verdict, v.Reason)
+	}
+}
+
 // totalWithTheFee is a fix that needs an answer which the card lacks.
 const totalWithTheFee = fixedTotal + ` + Number(await fetch('/api/fee?_=' + Date.now()).then((r) => r.text(), () => 0))`
 

@@ -243,8 +243,9 @@ func (b *bench) writeWithRun(ctx context.Context, c *card.Card, options evidence
 		c.Picture = &blob
 	}
 	// The times stay those of the capture, because the exchanges go by them.
-	for i, step := range run.Steps[:min(len(run.Steps), len(c.Outcomes))] {
-		c.Outcomes[i].Status, c.Outcomes[i].Error, c.Outcomes[i].URL = step.Status, step.Error, step.URL
+	for i, captured := range c.Outcomes[:min(len(run.Steps), len(c.Outcomes))] {
+		c.Outcomes[i] = run.Outcome(i)
+		c.Outcomes[i].StartMS, c.Outcomes[i].EndMS = captured.StartMS, captured.EndMS
 	}
 	summary, _, err := b.store.WriteCard(ctx, c, b.bodies)
 	if err != nil {

@@ -79,17 +79,10 @@ func noLongerAsked(overlay evidence.Overlay, before, after evidence.Run) bool {
 	return len(changed) > 0 && !slices.ContainsFunc(changed, stillAsked)
 }
 
-// unchangedCode leaves out a run in which the app sent data, or a file that had
-// failed: there the same code may well be mended.
+// unchangedCode leaves out a run in which the app sent data, a file that had failed,
+// or another image or font: there the same code may well be mended.
 func unchangedCode(before, after evidence.Run) string {
-	hashes := func(run evidence.Run) map[string]bool {
-		all := map[string]bool{}
-		for _, code := range run.Code {
-			all[code.SHA256] = true
-		}
-		return all
-	}
-	if len(before.Code) == 0 || !maps.Equal(hashes(before), hashes(after)) {
+	if !sameCode(before, after) || changedFile(before, after) != "" {
 		return ""
 	}
 	for _, r := range after.Requests {
@@ -98,8 +91,35 @@ func unchangedCode(before, after evidence.Run) string {
 			return ""
 		}
 	}
-	return "the app passed with the very documents, scripts and styles that failed before, so no change of code is the cause; " +
-		"check that --app names the new build, and look at what else differs: response headers, an image or a font, or a route's server"
+	return "the app passed with the very documents, scripts, styles, images and fonts that failed before, so no change of them is the cause; " +
+		"check that --app names the new build, and look at what else differs: response headers, audio or video, or a route's server"
+}
+
+func sameCode(before, after evidence.Run) bool {
+	hashes := func(run evidence.Run) map[string]bool {
+		all := map[string]bool{}
+		for _, code := range run.Code {
+			all[code.SHA256] = true
+		}
+		return all
+	}
+	return len(before.Code) > 0 && maps.Equal(hashes(before), hashes(after))
+}
+
+// changedFile is the first URL at which the app sent bytes other than those that before got.
+func changedFile(before, after evidence.Run) string {
+	got := map[string][]string{}
+	for _, r := range before.Requests {
+		if r.SHA256 != "" {
+			got[r.URL] = append(got[r.URL], r.SHA256)
+		}
+	}
+	for _, r := range after.Requests {
+		if r.From == evidence.FromApp && r.SHA256 != "" && got[r.URL] != nil && !slices.Contains(got[r.URL], r.SHA256) {
+			return r.URL
+		}
+	}
+	return ""
 }
 
 func hasFailed(r evidence.Request) bool { return r.Failed || r.Status >= http.StatusBadRequest }
@@ -109,6 +129,9 @@ func reservations(c criterion, before, after evidence.Run) (text string) {
 	sameAnswers := len(before.Options.Overlays)+len(before.Options.Routes)+len(before.Options.Remaps) == 0
 	if n := firstFailure(before); sameAnswers && n > 0 && n <= len(c.Captured) && c.Captured[n-1] == card.StepOK {
 		text += fmt.Sprintf("; note that step %d passed in the capture, and fails only in its replay", n)
+	}
+	if file := changedFile(before, after); file != "" && sameCode(before, after) {
+		text += fmt.Sprintf("; note that the code is the same, and %s has changed", file)
 	}
 	isCodeThatFailed := func(r evidence.Request) bool {
 		return (r.Kind == card.KindScript || r.Kind == card.KindStylesheet) && r.From == evidence.FromCard && hasFailed(r) &&

@@ -11,7 +11,7 @@ import (
 )
 
 func deliver(run *evidence.Run, from evidence.Answerer, kind card.Kind, url, content string) {
-	run.Requests = append(run.Requests, evidence.Request{URL: url, Kind: kind, From: from, Status: 200})
+	run.Requests = append(run.Requests, evidence.Request{URL: url, Kind: kind, From: from, Status: 200, SHA256: content})
 	if kind.IsCode() {
 		run.Code = append(run.Code, evidence.Code{URL: url, Kind: kind, From: from, SHA256: content})
 	}
@@ -41,6 +41,19 @@ func TestAPassWithAnotherCauseIsNoFix(t *testing.T) {
 			before.Requests = append(before.Requests, evidence.Request{URL: site + "/a.png", Kind: card.KindImage, Status: 404})
 			deliver(after, evidence.FromApp, card.KindImage, site+"/a.png", "")
 		}, model.Fixed, ""},
+		{"the same code gets another font", "old", func(before, after *evidence.Run) {
+			deliver(before, evidence.FromCard, card.KindFont, site+"/a.woff2", "narrow")
+			deliver(after, evidence.FromApp, card.KindFont, site+"/a.woff2", "wide")
+		}, model.Fixed, "a.woff2 has changed"},
+		{"the same code gets the same picture, and one more", "old", func(before, after *evidence.Run) {
+			deliver(before, evidence.FromCard, card.KindImage, site+"/a.png", "a")
+			deliver(after, evidence.FromApp, card.KindImage, site+"/a.png", "a")
+			deliver(after, evidence.FromApp, card.KindImage, site+"/b.png", "b")
+		}, model.Diverged, "the very documents"},
+		{"only the app's picture came whole", "old", func(before, after *evidence.Run) {
+			deliver(before, evidence.FromCard, card.KindImage, site+"/a.png", "")
+			deliver(after, evidence.FromApp, card.KindImage, site+"/a.png", "a")
+		}, model.Diverged, "the very documents"},
 		{"the card lacks a script", "new", func(before, _ *evidence.Run) { miss(before, card.KindScript, site+"/chunk.js") }, model.Diverged, "chunk.js"},
 		{"both lack a script", "new", func(before, after *evidence.Run) {
 			miss(before, card.KindScript, site+"/chunk.js?1")

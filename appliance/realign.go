@@ -34,7 +34,7 @@ func moveJourney(c *card.Card, journey []card.Step, partner []int) {
 	c.Outcomes = movedOutcomes(c, journey, partner)
 	for _, n := range inheritors {
 		if n > 0 && n <= len(c.Outcomes) {
-			c.Outcomes[n-1].Status, c.Outcomes[n-1].Error = card.StepSkipped, ""
+			c.Outcomes[n-1] = neverRun(c.Outcomes[n-1])
 		}
 	}
 	c.Journey = journey
@@ -82,11 +82,16 @@ func movedOutcomes(c *card.Card, journey []card.Step, partner []int) []card.Outc
 		// How calls are compared has no part in what the capture did.
 		captured := c.Journey[old]
 		if captured.Compare = journey[now].Compare; !reflect.DeepEqual(captured, journey[now]) {
-			outcome.Status, outcome.Error = card.StepSkipped, ""
+			outcome = neverRun(outcome)
 		}
 		outcomes, end = append(outcomes, outcome), outcome.EndMS
 	}
 	return outcomes
+}
+
+// neverRun keeps of an outcome only its place, which the exchanges go by.
+func neverRun(o card.Outcome) card.Outcome {
+	return card.Outcome{Status: card.StepSkipped, StartMS: o.StartMS, EndMS: o.EndMS, URL: o.URL}
 }
 
 // effects is what a journey does to a page.

@@ -105,6 +105,8 @@ type Outcome struct {
 	EndMS   float64    `json:"end_ms"`
 	// URL is the page's address after the step.
 	URL string `json:"url,omitempty"`
+	// Found is what the check of a failed step read. It is nil when that is not known.
+	Found *string `json:"found,omitempty"`
 }
 
 // StepStatus is how a step ended.

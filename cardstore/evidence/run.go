@@ -8,6 +8,7 @@
 package evidence
 
 import (
+	"slices"
 	"time"
 
 	"github.com/reprobox/reprobox/cardstore/card"
@@ -79,6 +80,18 @@ type Run struct {
 	Experiment string `json:"experiment,omitempty"`
 	// Warnings name whatever may have kept this run from being exact.
 	Warnings []string `json:"warnings,omitempty"`
+}
+
+// Outcome tells how Steps[i] went, in the form in which a card keeps it.
+func (r Run) Outcome(i int) card.Outcome {
+	step := r.Steps[i]
+	outcome := card.Outcome{Status: step.Status, Error: step.Error, StartMS: step.StartMS, EndMS: step.EndMS, URL: step.URL}
+	if step.Status == card.StepFailed {
+		if at := slices.IndexFunc(r.Checks, func(c Check) bool { return c.Step == i+1 && c.Status != Pass }); at >= 0 {
+			outcome.Found = new(r.Checks[at].Actual)
+		}
+	}
+	return outcome
 }
 
 // Renderer is what pixels depend on besides the card.
@@ -181,6 +194,8 @@ type Request struct {
 	StartMS  float64 `json:"start_ms"`
 	// EndMS is when the page had all of the answer; nil if it never did.
 	EndMS *float64 `json:"end_ms,omitempty"`
+	// SHA256 is the hash of a document, script, style sheet, image or font that a replay delivered whole.
+	SHA256 string `json:"sha256,omitempty"`
 }
 
 // Code is one delivered document, script or style sheet.

@@ -109,6 +109,8 @@ func outcomeNote(outcomes []card.Outcome, i int) term.Styled {
 		return term.Dim("  not captured")
 	case outcomes[i].Status == card.StepOK:
 		return term.Dim("")
+	case outcomes[i].Found != nil:
+		return term.Bad("  failed: found " + quote(*outcomes[i].Found))
 	default:
 		return term.Bad(strings.TrimSuffix("  "+string(outcomes[i].Status)+": "+outcomes[i].Error, ": "))
 	}

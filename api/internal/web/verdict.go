@@ -11,13 +11,19 @@ import (
 // verdictView is what goes wrong, for the top of a page.
 type verdictView struct {
 	Failed []evidence.Check
-	// Captured holds the checks that failed in the capture, while there is no run to tell what they found.
-	Captured []filmStep
+	// Captured holds the checks that failed in the capture, while there is no run to tell of.
+	Captured []capturedFailure
 	Stopped  *filmStep
 	// Uncaught is the first error that the page did not handle.
 	Uncaught *card.ConsoleEntry
 	Passed   int
 	Bug      card.Bug
+}
+
+type capturedFailure struct {
+	filmStep
+	Name  string
+	Found *string
 }
 
 func (f filmSource) verdict() verdictView {
@@ -34,8 +40,7 @@ func (f filmSource) verdict() verdictView {
 		case step.Status == card.StepStopped:
 			v.Stopped = &step
 		case step.Status == card.StepFailed && !f.hasRun() && step.N <= len(f.card.Journey):
-			step.Error = cmp.Or(f.card.Journey[step.N-1].Name, step.Text)
-			v.Captured = append(v.Captured, step)
+			v.Captured = append(v.Captured, capturedFailure{step, cmp.Or(f.card.Journey[step.N-1].Name, step.Text), f.card.Outcomes[step.N-1].Found})
 		}
 	}
 	if i := slices.IndexFunc(f.console(), func(e card.ConsoleEntry) bool { return e.Uncaught }); i >= 0 {

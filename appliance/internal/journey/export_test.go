@@ -67,6 +67,9 @@ func TestMarkdown(t *testing.T) {
 	if strings.Contains(got, "chatter") {
 		t.Error("a log line is reported as an error")
 	}
+	contains(t, journey.Markdown(journey.Walk{Card: &b.Card}, ""), "- Step 2 failed\n")
+	b.Outcomes[1].Found = new("")
+	contains(t, journey.Markdown(journey.Walk{Card: &b.Card}, ""), "- Step 2 failed: `\"\"`")
 }
 
 func TestPlaywright(t *testing.T) {

@@ -27,8 +27,7 @@ func (w Walk) outcome(i int) card.Outcome {
 		}
 		return card.Outcome{}
 	}
-	s := w.Run.Steps[i]
-	return card.Outcome{Status: s.Status, Error: s.Error, URL: s.URL}
+	return w.Run.Outcome(i)
 }
 
 // ranJourney is false of a run that restored the final state in place of the steps.

@@ -72,7 +72,7 @@ func (r *report) behaviour() (expected, observed []string) {
 	}
 	for i, step := range r.Card.Journey {
 		status, said := r.outcome(i).Status, ""
-		if complaint := r.complaint(i); complaint != "" || r.ranJourney() {
+		if complaint := r.complaint(i); complaint != "" || r.outcome(i).Found != nil {
 			said = ": " + code(complaint)
 		}
 		switch {

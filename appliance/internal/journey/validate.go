@@ -72,12 +72,8 @@ func Validate(w Walk) []Problem {
 // complaint is what the page said of a step that stopped or a check that failed.
 func (w Walk) complaint(i int) string {
 	outcome := w.outcome(i)
-	if w.ranJourney() && outcome.Status == card.StepFailed {
-		for _, check := range w.Run.Checks {
-			if check.Step == i+1 {
-				return check.Actual
-			}
-		}
+	if outcome.Found != nil {
+		return *outcome.Found
 	}
 	return outcome.Error
 }

@@ -30,6 +30,7 @@ func Card(c *card.Card, blobs card.BlobStore, rules Rules, known []Secret) (Reda
 	}
 	w := &rewriter{Replacer: r, blobs: blobs, counts: map[string]int{}}
 	typed := w.steps(c)
+	w.foundValues(c, typed)
 	if err := w.exchanges(c.Exchanges); err != nil {
 		return Redacted{}, err
 	}
@@ -99,6 +100,17 @@ func (w *rewriter) steps(c *card.Card) map[string]*entry {
 		}
 	}
 	return typed
+}
+
+// foundValues replaces a secret, however short, that a check read from the field it was typed in.
+func (w *rewriter) foundValues(c *card.Card, typed map[string]*entry) {
+	for i, outcome := range c.Outcomes[:min(len(c.Outcomes), len(c.Journey))] {
+		at := slices.IndexFunc(w.entries, func(e *entry) bool { return outcome.Found != nil && e.Value == *outcome.Found })
+		if at >= 0 && readsTyped(c.Journey, i, typed) {
+			c.Outcomes[i].Found = new(w.entries[at].StandIn)
+			w.counts[w.entries[at].StandIn]++
+		}
+	}
 }
 
 // readsTyped reports whether a step checks the field that a secret was typed in.

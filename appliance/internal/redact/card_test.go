@@ -137,6 +137,7 @@ func TestCommonPasswordGoesOnlyWhereItWasASecret(t *testing.T) {
 		f.Journey = append(f.Journey,
 			card.Step{Action: card.Expect, Element: card.Element{Selector: "#second"}, Value: &password},
 			card.Step{Action: card.Expect, Element: card.Element{Selector: "#role"}, Text: &password})
+		f.Outcomes = []card.Outcome{2: {Found: &password}, 3: {Found: &password}}
 		const form, body = "grant_type=WORD&username=WORD&password=SECRET", `{"user":"WORD","pwd":"SECRET"}`
 		const code, data = `if (role === "WORD") go({password: "WORD"})`, `{"role":"WORD","password":"WORD is too short"}`
 		const page = `<input type=password name=password><label for=password>WORD</label>`
@@ -154,6 +155,7 @@ func TestCommonPasswordGoesOnlyWhereItWasASecret(t *testing.T) {
 			t.Fatalf("%q stays in its step", password)
 		}
 		f.equal("steps", *f.Journey[0].Value+*f.Journey[2].Value+*f.Journey[3].Text, password+standIn+password)
+		f.equal("found", *f.Outcomes[2].Found+*f.Outcomes[3].Found, standIn+password)
 		f.equal("url", f.Exchanges[0].Request.URL, "https://app.test/"+password)
 		f.equal("form", f.sent(0), fill(form, standIn))
 		f.equal("json", f.sent(1), fill(body, standIn))

@@ -1,8 +1,6 @@
 package replay
 
 import (
-	"crypto/sha256"
-	"hash"
 	"io"
 	"net/http"
 	"net/url"
@@ -36,7 +34,7 @@ type load struct {
 	sentBytes int64
 	// overdue is set once a released part has been waiting for its request for too long.
 	overdue bool
-	digest  hash.Hash
+	digest  *digest
 	tap     io.Writer
 	endMS   *float64
 
@@ -158,9 +156,6 @@ func (l *load) adopt(plan *answer.Answer) {
 	}
 	if l.Kind == card.KindDocument {
 		plan.Header = realm.WithoutIsolation(plan.Header)
-	}
-	if l.Kind.IsCode() {
-		l.digest = sha256.New()
 	}
 	l.plan = plan
 }

@@ -177,31 +177,24 @@ func (p *Player) send(l *load, i int) {
 	if i == 0 && l.plan.Status != 0 {
 		head = &wire.Head{Status: l.plan.Status, Header: l.plan.Header}
 	}
-	if l.tap == nil {
+	if i == 0 {
 		l.tap = p.tapFor(l)
 	}
 	l.held.Send(head, l.plan.Parts[i], l.tap, p.fail)
 }
 
-// tapFor returns what must see a load's body.
+// tapFor returns what must see a load's body, anew each time that the body is sent.
 func (p *Player) tapFor(l *load) io.Writer {
 	var taps []io.Writer
+	if l.Kind.IsCode() || l.Kind == card.KindImage || l.Kind == card.KindFont {
+		l.digest = newDigest()
+		taps = append(taps, l.digest)
+	}
 	if l.Kind.IsCode() {
-		taps = append(taps, lockedWriter{p, l.digest}, &layerSniffer{found: &p.keptLayers})
+		taps = append(taps, &layerSniffer{found: &p.keptLayers})
 	}
 	if l.Kind == card.KindImage || l.Kind == card.KindDocument {
 		taps = append(taps, &imageSniffer{moves: &p.animatedImages})
 	}
 	return io.MultiWriter(taps...)
-}
-
-type lockedWriter struct {
-	p *Player
-	w io.Writer
-}
-
-func (w lockedWriter) Write(data []byte) (int, error) {
-	w.p.mu.Lock()
-	defer w.p.mu.Unlock()
-	return w.w.Write(data)
 }

@@ -1,7 +1,6 @@
 package replay
 
 import (
-	"encoding/hex"
 	"slices"
 
 	"github.com/reprobox/reprobox/cardstore/card"
@@ -32,9 +31,12 @@ func (p *Player) Traffic(run *evidence.Run) {
 		if l.sent > 0 {
 			request.Status, request.Failed = plan.Status, plan.Parts[l.sent-1].Ending == card.EndFailed
 		}
-		run.Requests = append(run.Requests, request)
 		if l.digest != nil && l.endMS != nil && !request.Failed && plan.Status/100 == 2 {
-			code := evidence.Code{URL: l.URL, Kind: l.Kind, From: plan.From, SHA256: hex.EncodeToString(l.digest.Sum(nil))}
+			request.SHA256 = l.digest.ofWhole(l.sentBytes)
+		}
+		run.Requests = append(run.Requests, request)
+		if l.Kind.IsCode() && request.SHA256 != "" {
+			code := evidence.Code{URL: l.URL, Kind: l.Kind, From: plan.From, SHA256: request.SHA256}
 			if !delivered[code] {
 				delivered[code], run.Code = true, append(run.Code, code)
 			}

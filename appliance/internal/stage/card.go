@@ -7,6 +7,7 @@ import (
 	"github.com/reprobox/reprobox/appliance/internal/match"
 	"github.com/reprobox/reprobox/appliance/internal/mcpapp"
 	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/cardstore/evidence"
 )
 
 // Card ends a capture and returns its card, unredacted, with its blobs in
@@ -25,8 +26,9 @@ func (s *Stage) Card(ctx context.Context) (*card.Card, error) {
 			return err
 		}
 		c.Journey, c.Console, c.Origin = slices.Clone(p.journey), s.console(ctx), s.mainOrigin()
-		for _, step := range p.steps {
-			c.Outcomes = append(c.Outcomes, card.Outcome{Status: step.Status, Error: step.Error, StartMS: step.StartMS, EndMS: step.EndMS, URL: step.URL})
+		played := evidence.Run{Steps: p.steps, Checks: p.checks}
+		for i := range p.steps {
+			c.Outcomes = append(c.Outcomes, played.Outcome(i))
 		}
 		if len(s.browser.OpenTabs()) > 0 {
 			if err := s.saveLastLook(ctx, &c); err != nil {

@@ -71,6 +71,9 @@ func CardOf(in client.Inspection, offset int) Card {
 		line := fmt.Sprintf("%d. %s", i+1, Clip(step.String(), 300))
 		if i < len(in.Outcomes) && in.Outcomes[i].Status != "ok" && in.Outcomes[i].Status != "" {
 			line += fmt.Sprintf(" (%s in the capture)", in.Outcomes[i].Status)
+			if found := in.Outcomes[i].Found; found != nil {
+				line += " saw " + quote(Clip(*found, 200))
+			}
 		}
 		steps = append(steps, line)
 	}
