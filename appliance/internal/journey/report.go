@@ -71,9 +71,10 @@ func (r *report) behaviour() (expected, observed []string) {
 		observed = append(observed, prose(text)+"\n")
 	}
 	for i, step := range r.Card.Journey {
-		status, said := r.outcome(i).Status, ""
-		if complaint := r.complaint(i); complaint != "" || r.outcome(i).Found != nil {
-			said = ": " + code(complaint)
+		outcome := r.outcome(i)
+		status, said := outcome.Status, ""
+		if outcome.Error != "" || outcome.Found != nil {
+			said = ": " + code(complaint(outcome))
 		}
 		switch {
 		case status == card.StepStopped:

@@ -54,7 +54,7 @@ func Validate(w Walk) []Problem {
 		}
 		outcome := w.outcome(i)
 		stopped := outcome.Status == card.StepStopped
-		switch said := w.complaint(i); {
+		switch said := complaint(outcome); {
 		case strings.Contains(said, "ambiguous: ") && !strings.HasPrefix(said, "missing: "):
 			add(CodeTargetNotUnique, "name one element, by its role and name, a test id or a narrower selector", "is %s", said)
 		case stopped && strings.Contains(said, "missing: "):
@@ -70,8 +70,7 @@ func Validate(w Walk) []Problem {
 }
 
 // complaint is what the page said of a step that stopped or a check that failed.
-func (w Walk) complaint(i int) string {
-	outcome := w.outcome(i)
+func complaint(outcome card.Outcome) string {
 	if outcome.Found != nil {
 		return *outcome.Found
 	}

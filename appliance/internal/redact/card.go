@@ -30,7 +30,6 @@ func Card(c *card.Card, blobs card.BlobStore, rules Rules, known []Secret) (Reda
 	}
 	w := &rewriter{Replacer: r, blobs: blobs, counts: map[string]int{}}
 	typed := w.steps(c)
-	w.foundValues(c, typed)
 	if err := w.exchanges(c.Exchanges); err != nil {
 		return Redacted{}, err
 	}
@@ -78,39 +77,46 @@ func (w *rewriter) text(name, text string) string {
 
 func (w *rewriter) strings(pointer any) { eachString(reflect.ValueOf(pointer), "", w.text) }
 
-// steps returns the secret that each step types, by the step's name.
+// steps returns the secret that each step types, by the step's name. However short, a secret
+// is replaced where it is typed, and in what a check on that field expects or found.
 func (w *rewriter) steps(c *card.Card) map[string]*entry {
 	typed := map[string]*entry{}
 	original := c.Journey
 	c.Journey = slices.Clone(original)
 	for i := range c.Journey {
 		step := &c.Journey[i]
-		at := slices.IndexFunc(w.entries, func(e *entry) bool { return step.Value != nil && e.Value == *step.Value })
-		isTyped := at >= 0 && typesSecret(c, i)
+		secret := w.entryOf(step.Value)
+		isTyped := secret != nil && typesSecret(c, i)
 		if isTyped {
-			typed[stepName(i)] = w.entries[at]
+			typed[stepName(i)] = secret
 		}
-		if isTyped || at >= 0 && readsTyped(original, i, typed) {
+		if isTyped || secret != nil && readsTyped(original, i, typed) {
 			step.Value = nil
 			w.strings(step)
-			step.Value = new(w.entries[at].StandIn)
-			w.counts[*step.Value]++
+			step.Value = w.standInFor(secret)
 		} else {
 			w.strings(step)
+		}
+		if i < len(c.Outcomes) {
+			if found := w.entryOf(c.Outcomes[i].Found); found != nil && readsTyped(original, i, typed) {
+				c.Outcomes[i].Found = w.standInFor(found)
+			}
 		}
 	}
 	return typed
 }
 
-// foundValues replaces a secret, however short, that a check read from the field it was typed in.
-func (w *rewriter) foundValues(c *card.Card, typed map[string]*entry) {
-	for i, outcome := range c.Outcomes[:min(len(c.Outcomes), len(c.Journey))] {
-		at := slices.IndexFunc(w.entries, func(e *entry) bool { return outcome.Found != nil && e.Value == *outcome.Found })
-		if at >= 0 && readsTyped(c.Journey, i, typed) {
-			c.Outcomes[i].Found = new(w.entries[at].StandIn)
-			w.counts[w.entries[at].StandIn]++
-		}
+// entryOf is the secret that is all of a value, or nil.
+func (w *rewriter) entryOf(value *string) *entry {
+	if at := slices.IndexFunc(w.entries, func(e *entry) bool { return value != nil && e.Value == *value }); at >= 0 {
+		return w.entries[at]
 	}
+	return nil
+}
+
+func (w *rewriter) standInFor(secret *entry) *string {
+	w.counts[secret.StandIn]++
+	return new(secret.StandIn)
 }
 
 // readsTyped reports whether a step checks the field that a secret was typed in.
