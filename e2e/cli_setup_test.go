@@ -74,5 +74,6 @@ func TestDemoEndsWithTheFixVerified(t *testing.T) {
 	if len(hashes) != 3 || hashes[0] != hashes[1] || hashes[0] != hashes[2] {
 		t.Errorf("hashes %q in:\n%s", hashes, out)
 	}
+	contains(t, u.run(0, "inspect", "demo/shop.card").stdout, `failed: found "Calculating…"`)
 	u.run(0, "verify", "demo/shop.card", "--app", "demo/fixed-shop")
 }

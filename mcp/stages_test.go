@@ -46,7 +46,7 @@ func TestACaptureIsActedOnByIDsAndSurvivesAReconnect(t *testing.T) {
 	other.call("list_cards", `{}`).is("drafts.0.stage", stage, "drafts.1", "")
 	other.call("save_capture", `{"stage": %q, "review_only": true}`, stage).is("card", "", "review.steps", "6").has("password in")
 	card := other.call("save_capture", `{"stage": %q, "name": "fern", "expected": "a fern"}`, stage).is("next", "").at("card")
-	other.call("inspect_card", `{"card": %q}`, card[:8]).is("bug.expected", "a fern", "has_positive_check", "true").has(`testid \"notes\"`, "failed in the capture")
+	other.call("inspect_card", `{"card": %q}`, card[:8]).is("bug.expected", "a fern", "has_positive_check", "true").has(`testid \"notes\"`, "failed in the capture) saw 'Water the fig'")
 	other.refused("stage_not_found", "save_capture", `{"stage": %q}`, stage)
 }
 
