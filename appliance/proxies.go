@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/reprobox/reprobox/appliance/internal/answer"
+	"github.com/reprobox/reprobox/appliance/internal/cardproxy"
 	"github.com/reprobox/reprobox/appliance/internal/importer"
-	"github.com/reprobox/reprobox/appliance/internal/realtime"
 	"github.com/reprobox/reprobox/appliance/internal/stage"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore"
@@ -25,7 +25,7 @@ const (
 
 // sealedProxy answers a browser that is the caller's own.
 type sealedProxy struct {
-	*realtime.Proxy
+	*cardproxy.Proxy
 	reach *reach
 	// unclaimed ends the proxy unless a socket stops it first.
 	unclaimed *time.Timer
@@ -73,7 +73,7 @@ func (a *Appliance) startProxy(ctx context.Context, opened *cardstore.OpenedCard
 	if p.reach, err = a.reachFor(req.Tunnel, options, nil); err != nil {
 		return view, err
 	}
-	if p.Proxy, err = realtime.New(answer.Config{Card: opened.Card, Bodies: opened, Run: options, App: p.reach.app, Dial: p.reach.dial}); err != nil {
+	if p.Proxy, err = cardproxy.New(answer.Config{Card: opened.Card, Bodies: opened, Run: options, App: p.reach.app, Dial: p.reach.dial}); err != nil {
 		p.reach.close()
 		return view, err
 	}

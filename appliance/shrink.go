@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/reprobox/reprobox/appliance/internal/delta"
+	"github.com/reprobox/reprobox/appliance/internal/deltadebug"
 	"github.com/reprobox/reprobox/appliance/internal/stage"
 	"github.com/reprobox/reprobox/appliance/internal/symptom"
 	"github.com/reprobox/reprobox/appliance/model"
@@ -61,7 +61,7 @@ func (s *shrinking) run(ctx context.Context, e *experiment) error {
 		err = s.cutExchanges(ctx, e)
 	}
 	minimal := err == nil
-	if errors.Is(err, delta.ErrBudget) {
+	if errors.Is(err, deltadebug.ErrBudget) {
 		e.note("the budget of %d cuts ran out, so more may go; shrink the result again", s.budget())
 	} else if err != nil {
 		return err
@@ -112,7 +112,7 @@ func (s *shrinking) cutSteps(ctx context.Context, e *experiment) error {
 	}
 	withPinned := func(kept []int) []int { return slices.Sorted(slices.Values(slices.Concat(kept, pinned))) }
 	e.say("cutting %d steps", len(journey))
-	kept, err := delta.Minimize(ctx, before, s.config.Workers, func(ctx context.Context, kept []int) (bool, error) {
+	kept, err := deltadebug.Minimize(ctx, before, s.config.Workers, func(ctx context.Context, kept []int) (bool, error) {
 		return s.holds(ctx, e, withPinned(kept), nil, s.missesNothing)
 	})
 	s.steps = withPinned(kept)
@@ -168,7 +168,7 @@ func (s *shrinking) dropExchanges(ctx context.Context, e *experiment, candidates
 	gone := func(kept []int) []int {
 		return slices.Concat(s.without, slices.DeleteFunc(slices.Clone(candidates), func(i int) bool { return slices.Contains(kept, i) }))
 	}
-	kept, err := delta.Minimize(ctx, candidates, s.config.Workers, func(ctx context.Context, kept []int) (bool, error) {
+	kept, err := deltadebug.Minimize(ctx, candidates, s.config.Workers, func(ctx context.Context, kept []int) (bool, error) {
 		return s.holds(ctx, e, s.steps, gone(kept), also)
 	})
 	s.without = gone(kept)
@@ -178,7 +178,7 @@ func (s *shrinking) dropExchanges(ctx context.Context, e *experiment, candidates
 // holds reports whether a cut still fails in the same way.
 func (s *shrinking) holds(ctx context.Context, e *experiment, steps, without []int, also func(evidence.Run) bool) (bool, error) {
 	if s.cuts.Add(1) > int64(s.budget()) {
-		return false, delta.ErrBudget
+		return false, deltadebug.ErrBudget
 	}
 	defer e.update(func(x *model.Experiment) { x.Done++ })
 	run, err := s.replayCut(ctx, steps, without, s.failing)

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/reprobox/reprobox/appliance/deaf"
+	"github.com/reprobox/reprobox/appliance/netlinkguard"
 )
 
 func TestOwnBrowser(t *testing.T) {
@@ -96,7 +96,7 @@ func firstLine(t *testing.T, cmd *exec.Cmd) string {
 	t.Helper()
 	stdout, err := cmd.StdoutPipe()
 	must(t, err)
-	must(t, deaf.Start(cmd))
+	must(t, netlinkguard.Start(cmd))
 	line, _ := bufio.NewReader(stdout).ReadString('\n')
 	return strings.TrimSpace(line)
 }

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/reprobox/reprobox/appliance/deaf"
+	"github.com/reprobox/reprobox/appliance/netlinkguard"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
 
@@ -150,7 +150,7 @@ func finish(t *testing.T, cmd *exec.Cmd) result {
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	// A script may bring a browser of its own, while other tests start containers.
 	if slices.Contains(cmd.Args, "node") {
-		must(t, deaf.Start(cmd))
+		must(t, netlinkguard.Start(cmd))
 	} else {
 		must(t, cmd.Start())
 	}

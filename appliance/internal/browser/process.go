@@ -16,7 +16,7 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/chromedp"
 
-	"github.com/reprobox/reprobox/appliance/deaf"
+	"github.com/reprobox/reprobox/appliance/netlinkguard"
 )
 
 // Options describe a browser process.
@@ -83,8 +83,8 @@ type Process struct {
 // Launch starts a browser.
 func Launch(ctx context.Context, o Options) (*Process, error) {
 	if !o.Desktop {
-		p, err := launch(ctx, o, deaf.Start)
-		// A sandbox that rests on a setuid helper does not work in a deaf browser.
+		p, err := launch(ctx, o, netlinkguard.Start)
+		// A sandbox that rests on a setuid helper does not work under the netlink guard.
 		if err == nil || !o.Sandbox || ctx.Err() != nil {
 			return p, err
 		}

@@ -6,12 +6,12 @@ import (
 	"errors"
 
 	"github.com/reprobox/reprobox/appliance/internal/answer"
-	"github.com/reprobox/reprobox/appliance/internal/wire"
+	"github.com/reprobox/reprobox/appliance/internal/intercept"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
 
 // serveCode answers from the app under test, in a live run.
-func (s *Session) serveCode(call wire.Call, request answer.Request) error {
+func (s *Session) serveCode(call intercept.Call, request answer.Request) error {
 	plan, err := s.App.Answer(call.Request.Context(), request)
 	if err != nil {
 		return err
@@ -19,9 +19,9 @@ func (s *Session) serveCode(call wire.Call, request answer.Request) error {
 	if plan.Miss != nil {
 		return errors.New(plan.Miss.Reason)
 	}
-	held := wire.Hold(call)
+	held := intercept.Hold(call)
 	digest := sha256.New()
-	head := &wire.Head{Status: plan.Status, Header: plan.Header}
+	head := &intercept.Head{Status: plan.Status, Header: plan.Header}
 	for _, part := range plan.Parts {
 		held.Send(head, part, digest, func(error) {})
 		head = nil

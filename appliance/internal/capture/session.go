@@ -14,9 +14,9 @@ import (
 
 	"github.com/reprobox/reprobox/appliance/internal/answer"
 	"github.com/reprobox/reprobox/appliance/internal/browser"
+	"github.com/reprobox/reprobox/appliance/internal/injected"
+	"github.com/reprobox/reprobox/appliance/internal/intercept"
 	"github.com/reprobox/reprobox/appliance/internal/match"
-	"github.com/reprobox/reprobox/appliance/internal/realm"
-	"github.com/reprobox/reprobox/appliance/internal/wire"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
@@ -40,7 +40,7 @@ type Session struct {
 	// StartTime is page time 0.
 	StartTime time.Time
 
-	recorder *wire.Recorder
+	recorder *intercept.Recorder
 	ledger   match.Ledger
 	step     atomic.Int64
 
@@ -57,7 +57,7 @@ type Session struct {
 // New returns a session whose clock starts now.
 func New(options Options) *Session {
 	s := &Session{Options: options, StartTime: time.Now(), loads: map[string][]browser.LoadStarted{}, loadBegan: make(chan struct{})}
-	s.recorder = wire.NewRecorder(wire.RecorderOptions{Dial: options.Dial, Proxy: options.Proxy, Blobs: options.Blobs, Now: s.Now})
+	s.recorder = intercept.NewRecorder(intercept.RecorderOptions{Dial: options.Dial, Proxy: options.Proxy, Blobs: options.Blobs, Now: s.Now})
 	s.ledger.Add(match.Minted{Clock: []int64{s.StartTime.UnixMilli()}})
 	return s
 }
@@ -91,7 +91,7 @@ func (s *Session) Handle(event browser.Event) {
 		close(s.loadBegan)
 		s.loadBegan = make(chan struct{})
 	case browser.Told:
-		notice := realm.ParseNotice(e.Payload)
+		notice := injected.ParseNotice(e.Payload)
 		if notice.Minted != nil {
 			s.ledger.Add(*notice.Minted)
 		}
@@ -113,7 +113,7 @@ func (s *Session) kindOf(method, url string, nth int) card.Kind {
 
 // loadOf waits for DevTools to tell of a request, which it may do a moment
 // after the request has reached the proxy. Of the browser's own it never tells.
-func (s *Session) loadOf(call wire.Call) browser.LoadStarted {
+func (s *Session) loadOf(call intercept.Call) browser.LoadStarted {
 	limit := time.NewTimer(time.Second)
 	defer limit.Stop()
 	for {
@@ -132,8 +132,8 @@ func (s *Session) loadOf(call wire.Call) browser.LoadStarted {
 }
 
 // Serve takes the proxy's requests.
-func (s *Session) Serve(call wire.Call) {
-	if wire.ServeBlank(call) {
+func (s *Session) Serve(call intercept.Call) {
+	if intercept.ServeBlank(call) {
 		return
 	}
 	header := call.Request.Header
@@ -156,13 +156,13 @@ func (s *Session) Serve(call wire.Call) {
 		call.Drop()
 	}
 	s.notePageFailure(err)
-	head, body := wire.ErrorPage("This page could not be opened", err.Error())
+	head, body := intercept.ErrorPage("This page could not be opened", err.Error())
 	call.Writer.Header()["Content-Type"] = head.Header["Content-Type"]
 	call.Writer.WriteHeader(head.Status)
 	_, _ = call.Writer.Write(body)
 }
 
-func (s *Session) pass(call wire.Call) error {
+func (s *Session) pass(call intercept.Call) error {
 	if s.App != nil && call.Request.Method == http.MethodGet {
 		request := answer.Request{Method: http.MethodGet, URL: call.URL, Header: call.Request.Header, Kind: s.loadOf(call).Kind, At: s.Now()}
 		if s.App.IsCode(request) {

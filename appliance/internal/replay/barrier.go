@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/reprobox/reprobox/appliance/internal/browser"
-	"github.com/reprobox/reprobox/appliance/internal/realm"
+	"github.com/reprobox/reprobox/appliance/internal/injected"
 )
 
 const (
@@ -75,7 +75,7 @@ func (p *Player) Settle(ctx context.Context) error {
 		case stirred:
 		case s.ready != nil && handOvers < maxHandOvers:
 			handOvers++
-			s.ready.Start(realm.HandOver)
+			s.ready.Start(injected.HandOver)
 		default:
 			s.wantsFrame = s.wantsFrame || s.ready != nil
 			p.clock.last = s
@@ -115,7 +115,7 @@ func (p *Player) awaitChange(ctx context.Context, limit time.Duration) {
 }
 
 func (p *Player) giveUp(s *survey, waitingFor string) {
-	p.tellAll(realm.Forgive)
+	p.tellAll(injected.Forgive)
 	p.change(func() {
 		p.warn(fmt.Sprintf("step %d: the page waited over %s of real time for %s, so the replay went on without it", p.now.Step, patience, waitingFor))
 		p.excuseAll(s)
@@ -157,9 +157,9 @@ func (p *Player) survey(ctx context.Context) (survey, error) {
 		if evaluation, stuck := p.clock.stuck[r]; stuck {
 			asked[i] = evaluation
 		} else if timekeeper == nil && keepsTime(r) {
-			timekeeper, asked[i] = r, r.Start(realm.AskStatusAndClock(p.nativeMS))
+			timekeeper, asked[i] = r, r.Start(injected.AskStatusAndClock(p.nativeMS))
 		} else {
-			asked[i] = r.Start(realm.AskStatus)
+			asked[i] = r.Start(injected.AskStatus)
 		}
 	}
 
@@ -169,7 +169,7 @@ func (p *Player) survey(ctx context.Context) (survey, error) {
 		if r.Target.IsWorker() && !p.workerAnswers(r, asked[i]) {
 			continue
 		}
-		var status realm.Status
+		var status injected.Status
 		if err := asked[i].Result(ctx, &status); errors.Is(err, browser.ErrGone) {
 			continue
 		} else if err != nil {
@@ -194,7 +194,7 @@ func (p *Player) survey(ctx context.Context) (survey, error) {
 	return s, nil
 }
 
-func (s *survey) add(r *browser.Realm, status realm.Status) {
+func (s *survey) add(r *browser.Realm, status injected.Status) {
 	if s.busy == "" {
 		s.busy = status.Busy
 	}

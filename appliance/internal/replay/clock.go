@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/reprobox/reprobox/appliance/internal/browser"
-	"github.com/reprobox/reprobox/appliance/internal/realm"
+	"github.com/reprobox/reprobox/appliance/internal/injected"
 )
 
 const (
@@ -63,10 +63,10 @@ func (p *Player) Tick(ctx context.Context, tab *browser.Tab, encoding *browser.E
 func (p *Player) tickTo(ctx context.Context, pageMS float64, tab *browser.Tab, encoding *browser.Encoding) ([]byte, error) {
 	pageMS = max(pageMS, markAfter(max(p.now.MS, p.furthestMS())))
 	p.change(func() { p.now.MS = pageMS })
-	prepare := realm.PrepareFrame
+	prepare := injected.PrepareFrame
 	if p.clock.last.nextTimerMS > pageMS && !p.clock.last.threads {
 		// With no timer to run, the clock can move in the same round trip.
-		prepare = realm.Advance(pageMS) + ";" + prepare
+		prepare = injected.Advance(pageMS) + ";" + prepare
 	} else if err := p.runTimers(ctx, pageMS); err != nil {
 		return nil, err
 	}
@@ -102,7 +102,7 @@ func (p *Player) runTimers(ctx context.Context, pageMS float64) error {
 			return err
 		}
 	}
-	p.tellAll(realm.Advance(pageMS))
+	p.tellAll(injected.Advance(pageMS))
 	if p.clock.last.nextTimerMS > pageMS {
 		return nil
 	}
@@ -138,7 +138,7 @@ func (p *Player) askDocuments(expression string) []browser.Evaluation {
 
 func (p *Player) animationEnd(ctx context.Context) (float64, error) {
 	soonest := math.Inf(1)
-	for _, evaluation := range p.askDocuments(realm.AskAnimationEnd) {
+	for _, evaluation := range p.askDocuments(injected.AskAnimationEnd) {
 		end := math.Inf(1)
 		if err := evaluation.Result(ctx, &end); err != nil && !errors.Is(err, browser.ErrGone) {
 			return 0, err

@@ -12,7 +12,7 @@ import (
 
 	"github.com/reprobox/reprobox/appliance/internal/answer"
 	"github.com/reprobox/reprobox/appliance/internal/browser"
-	"github.com/reprobox/reprobox/appliance/internal/wire"
+	"github.com/reprobox/reprobox/appliance/internal/intercept"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
@@ -97,7 +97,7 @@ func (p *Player) post(l *load, messages []answer.Message) {
 }
 
 // answerStray answers a request of which DevTools has told nothing.
-func (p *Player) answerStray(held *wire.Held, kind card.Kind) {
+func (p *Player) answerStray(held *intercept.Held, kind card.Kind) {
 	started := browser.LoadStarted{Method: held.Request.Method, URL: held.URL, Kind: kind}
 	l := &load{LoadStarted: started, at: p.now, held: held, urgent: true, excused: true}
 	p.loads = append(p.loads, l)
@@ -162,12 +162,12 @@ func withErrorPage(plan *answer.Answer) *answer.Answer {
 	if plan.From == evidence.FromMiss {
 		detail = plan.Miss.URL + ": " + plan.Miss.Reason
 	}
-	head, body := wire.ErrorPage("This page is not in the card", detail)
+	head, body := intercept.ErrorPage("This page is not in the card", detail)
 	replaced := *plan
 	if plan.Status == 0 {
 		replaced.Status = head.Status
 	} else {
-		head, body = wire.ErrorPage(http.StatusText(plan.Status), "")
+		head, body = intercept.ErrorPage(http.StatusText(plan.Status), "")
 	}
 	replaced.Header = head.Header
 	replaced.Parts = []answer.Part{{Size: int64(len(body)), Ending: card.EndComplete, Open: func() (io.ReadCloser, error) {

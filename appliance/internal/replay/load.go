@@ -8,8 +8,8 @@ import (
 
 	"github.com/reprobox/reprobox/appliance/internal/answer"
 	"github.com/reprobox/reprobox/appliance/internal/browser"
-	"github.com/reprobox/reprobox/appliance/internal/realm"
-	"github.com/reprobox/reprobox/appliance/internal/wire"
+	"github.com/reprobox/reprobox/appliance/internal/injected"
+	"github.com/reprobox/reprobox/appliance/internal/intercept"
 	"github.com/reprobox/reprobox/cardstore/card"
 )
 
@@ -22,7 +22,7 @@ type load struct {
 	at       card.Moment
 	// nativeMS is Chromium's clock at the end of the barrier in which the load began.
 	nativeMS float64
-	held     *wire.Held
+	held     *intercept.Held
 
 	// urgent loads are answered at once, because the page's thread or the
 	// DevTools session is blocked until they are.
@@ -71,7 +71,7 @@ type outgoing struct {
 
 func (l *load) key() string { return l.Method + " " + l.URL }
 
-func heldKey(h *wire.Held) string { return h.Request.Method + " " + h.URL }
+func heldKey(h *intercept.Held) string { return h.Request.Method + " " + h.URL }
 
 func (l *load) usesNetwork() bool {
 	return strings.HasPrefix(l.URL, "http") || strings.HasPrefix(l.URL, "ws")
@@ -155,7 +155,7 @@ func (l *load) adopt(plan *answer.Answer) {
 		}
 	}
 	if l.Kind == card.KindDocument {
-		plan.Header = realm.WithoutIsolation(plan.Header)
+		plan.Header = injected.WithoutIsolation(plan.Header)
 	}
 	l.plan = plan
 }

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/reprobox/reprobox/appliance/internal/browser"
-	"github.com/reprobox/reprobox/appliance/internal/realm"
+	"github.com/reprobox/reprobox/appliance/internal/injected"
 	"github.com/reprobox/reprobox/cardstore/card"
 )
 
@@ -93,7 +93,7 @@ func (p *Player) runTo(ctx context.Context, pageMS float64) error {
 		realms := p.Browser.Realms()
 		if i := slices.IndexFunc(realms, keepsTime); i >= 0 {
 			var probed bool
-			if err := realms[i].Start(realm.ProbeClock).Result(ctx, &probed); probed {
+			if err := realms[i].Start(injected.ProbeClock).Result(ctx, &probed); probed {
 				p.takeProbe(realms[i])
 			} else if err != nil && !errors.Is(err, browser.ErrGone) {
 				return err

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/reprobox/reprobox/appliance/internal/browser"
-	"github.com/reprobox/reprobox/appliance/internal/realm"
-	"github.com/reprobox/reprobox/appliance/internal/wire"
+	"github.com/reprobox/reprobox/appliance/internal/injected"
+	"github.com/reprobox/reprobox/appliance/internal/intercept"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
@@ -102,7 +102,7 @@ func (p *Player) observe(event browser.Event) {
 	}
 }
 
-func (p *Player) noticed(notice realm.Notice) {
+func (p *Player) noticed(notice injected.Notice) {
 	if notice.Blocking != "" {
 		p.blocking[notice.Blocking] = true
 		p.pushes.loads++
@@ -152,7 +152,7 @@ func (p *Player) began(e browser.LoadStarted) {
 	}
 	p.pushes.note(l)
 	p.byID[e.ID], p.open = l, append(p.open, l)
-	if !strings.HasSuffix(e.URL, wire.BlankPath) {
+	if !strings.HasSuffix(e.URL, intercept.BlankPath) {
 		p.loads = append(p.loads, l)
 	} else {
 		l.answered = true

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/reprobox/reprobox/appliance/internal/wire"
+	"github.com/reprobox/reprobox/appliance/internal/intercept"
 	"github.com/reprobox/reprobox/cardstore/card"
 )
 
@@ -21,13 +21,13 @@ const (
 
 // arrival is a request at the proxy that no load has claimed yet.
 type arrival struct {
-	held  *wire.Held
+	held  *intercept.Held
 	timer *time.Timer
 }
 
 var workerDestinations = []string{"worker", "sharedworker", "serviceworker", "audioworklet", "paintworklet"}
 
-func (p *Player) arrive(held *wire.Held) {
+func (p *Player) arrive(held *intercept.Held) {
 	header := held.Request.Header
 	switch {
 	case held.IsPreflight():
@@ -43,7 +43,7 @@ func (p *Player) arrive(held *wire.Held) {
 	}
 }
 
-func (p *Player) take(held *wire.Held) bool {
+func (p *Player) take(held *intercept.Held) bool {
 	i := slices.IndexFunc(p.arrivals, func(a arrival) bool { return a.held == held })
 	if i >= 0 {
 		p.arrivals[i].timer.Stop()
@@ -53,7 +53,7 @@ func (p *Player) take(held *wire.Held) bool {
 }
 
 // lateArrival answers a stray while the barrier is not there to do it.
-func (p *Player) lateArrival(held *wire.Held) {
+func (p *Player) lateArrival(held *intercept.Held) {
 	p.mu.Lock()
 	unknown := p.isStray(held)
 	p.mu.Unlock()
@@ -72,7 +72,7 @@ func (p *Player) lateArrival(held *wire.Held) {
 	}
 }
 
-func (p *Player) isStray(held *wire.Held) bool {
+func (p *Player) isStray(held *intercept.Held) bool {
 	key := heldKey(held)
 	if held.Gone() || slices.ContainsFunc(p.open, func(l *load) bool { return !l.answered && l.key() == key }) {
 		return false
@@ -84,8 +84,8 @@ func (p *Player) isStray(held *wire.Held) bool {
 // claim gives a load the request that is its own: of those with its method and
 // URL, one with its body, and then the first that was sent.
 func (p *Player) claim(l *load) bool {
-	var best *wire.Held
-	rank := func(h *wire.Held) int {
+	var best *intercept.Held
+	rank := func(h *intercept.Held) int {
 		if (l.Body == "" || l.Body == string(h.Body)) && l.Header.Get("Range") == h.Request.Header.Get("Range") {
 			return 0
 		}

@@ -14,9 +14,9 @@ import (
 
 	"github.com/reprobox/reprobox/appliance/internal/answer"
 	"github.com/reprobox/reprobox/appliance/internal/browser"
+	"github.com/reprobox/reprobox/appliance/internal/injected"
+	"github.com/reprobox/reprobox/appliance/internal/intercept"
 	"github.com/reprobox/reprobox/appliance/internal/match"
-	"github.com/reprobox/reprobox/appliance/internal/realm"
-	"github.com/reprobox/reprobox/appliance/internal/wire"
 	"github.com/reprobox/reprobox/cardstore/card"
 )
 
@@ -127,7 +127,7 @@ func (p *Player) Handle(event browser.Event) {
 		p.stirred = false
 		p.mu.Unlock()
 	case browser.Told:
-		notice := realm.ParseNotice(e.Payload)
+		notice := injected.ParseNotice(e.Payload)
 		if notice.Minted != nil {
 			p.Ledger.Add(*notice.Minted)
 			return
@@ -139,11 +139,11 @@ func (p *Player) Handle(event browser.Event) {
 }
 
 // Serve takes the proxy's requests.
-func (p *Player) Serve(call wire.Call) {
-	if wire.ServeBlank(call) {
+func (p *Player) Serve(call intercept.Call) {
+	if intercept.ServeBlank(call) {
 		return
 	}
-	held := wire.Hold(call)
+	held := intercept.Hold(call)
 	p.change(func() { p.arrive(held) })
 	defer p.change(func() {})
 	held.Serve()

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/reprobox/reprobox/appliance/internal/answer"
-	"github.com/reprobox/reprobox/appliance/internal/wire"
+	"github.com/reprobox/reprobox/appliance/internal/intercept"
 	"github.com/reprobox/reprobox/cardstore/card"
 )
 
@@ -173,9 +173,9 @@ func (p *Player) send(l *load, i int) {
 		})
 		return
 	}
-	var head *wire.Head
+	var head *intercept.Head
 	if i == 0 && l.plan.Status != 0 {
-		head = &wire.Head{Status: l.plan.Status, Header: l.plan.Header}
+		head = &intercept.Head{Status: l.plan.Status, Header: l.plan.Header}
 	}
 	if i == 0 {
 		l.tap = p.tapFor(l)

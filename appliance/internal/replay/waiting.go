@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/reprobox/reprobox/appliance/internal/wire"
+	"github.com/reprobox/reprobox/appliance/internal/intercept"
 	"github.com/reprobox/reprobox/cardstore/card"
 )
 
@@ -62,7 +62,7 @@ func (p *Player) holdsBarrier(l *load, s *survey) bool {
 
 // congested lists the starts of the URLs whose connection is full.
 func (p *Player) congested() (prefixes []string) {
-	calls := map[*wire.Connection]int{}
+	calls := map[*intercept.Connection]int{}
 	for _, l := range p.open {
 		if l.held != nil && l.unfinished() {
 			on := l.held.Connection()

@@ -7,8 +7,8 @@ import (
 
 	"github.com/reprobox/reprobox/appliance/internal/browser"
 	"github.com/reprobox/reprobox/appliance/internal/capture"
-	"github.com/reprobox/reprobox/appliance/internal/realm"
-	"github.com/reprobox/reprobox/appliance/internal/wire"
+	"github.com/reprobox/reprobox/appliance/internal/injected"
+	"github.com/reprobox/reprobox/appliance/internal/intercept"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
@@ -45,7 +45,7 @@ func (e *Engine) Desktop(ctx context.Context, o DesktopOptions) (*Stage, error) 
 		world.StartTime = world.StartTime.Add(-time.Duration(own.Final.AtMS) * time.Millisecond)
 	}
 	s.world, s.files = world, o.Bodies
-	s.scripts = realm.ForCapture(own.Seed).Shifted(own.StartTime.Sub(world.StartTime))
+	s.scripts = injected.ForCapture(own.Seed).Shifted(own.StartTime.Sub(world.StartTime))
 	return s.start(ctx, open)
 }
 
@@ -62,7 +62,7 @@ func (e *Engine) desktopSlot(ctx context.Context, o DesktopOptions) (*slot, erro
 		return nil, &Error{CodeNoBrowser, err.Error()}
 	}
 	var listenErr error
-	s.proxy, listenErr = wire.Listen(identity)
+	s.proxy, listenErr = intercept.Listen(identity)
 	s.context, err = s.process.NewContext(ctx, "https://"+o.Proxy)
 	if err := errors.Join(listenErr, err); err != nil {
 		e.discard(s)
@@ -97,7 +97,7 @@ type desktopWorld struct {
 }
 
 // Serve is never called by the browser, which has another proxy.
-func (w *desktopWorld) Serve(call wire.Call) { call.Drop() }
+func (w *desktopWorld) Serve(call intercept.Call) { call.Drop() }
 
 func (w *desktopWorld) CatchUp(ctx context.Context, n int) error {
 	// A person's long pauses are not worth sitting through.

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/reprobox/reprobox/appliance/internal/browser"
-	"github.com/reprobox/reprobox/appliance/internal/wire"
+	"github.com/reprobox/reprobox/appliance/internal/intercept"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
 
@@ -25,7 +25,7 @@ const (
 // Engine supervises the browsers behind stages: one process for each open stage.
 type Engine struct {
 	config   Config
-	identity func() (*wire.Identity, error)
+	identity func() (*intercept.Identity, error)
 	fonts    func() browser.Fonts
 	life     context.Context
 	end      context.CancelFunc
@@ -43,7 +43,7 @@ type Engine struct {
 type slot struct {
 	process *browser.Process
 	context *browser.Context
-	proxy   *wire.Proxy
+	proxy   *intercept.Proxy
 	jobs    int
 }
 
@@ -53,7 +53,7 @@ func NewEngine(config Config) *Engine {
 		config.JobsPerBrowser = defaultJobsPerBrowser
 	}
 	e := &Engine{
-		config: config, identity: sync.OnceValues(wire.NewIdentity), fonts: sync.OnceValue(browser.InstalledFonts),
+		config: config, identity: sync.OnceValues(intercept.NewIdentity), fonts: sync.OnceValue(browser.InstalledFonts),
 		processes: map[*browser.Process]bool{},
 		// Chromium refuses to sandbox itself as root.
 		unsandboxed: config.Sandbox == "off" || (config.Sandbox != "require" && os.Geteuid() == 0),
@@ -206,7 +206,7 @@ func (e *Engine) openContext(ctx context.Context, s *slot) error {
 	if err != nil {
 		return err
 	}
-	if s.proxy, err = wire.Listen(identity); err != nil {
+	if s.proxy, err = intercept.Listen(identity); err != nil {
 		return err
 	}
 	s.context, err = s.process.NewContext(ctx, s.proxy.URL())

@@ -13,8 +13,8 @@ import (
 	"github.com/reprobox/reprobox/appliance/internal/answer"
 	"github.com/reprobox/reprobox/appliance/internal/browser"
 	"github.com/reprobox/reprobox/appliance/internal/capture"
+	"github.com/reprobox/reprobox/appliance/internal/injected"
 	"github.com/reprobox/reprobox/appliance/internal/match"
-	"github.com/reprobox/reprobox/appliance/internal/realm"
 	"github.com/reprobox/reprobox/appliance/internal/replay"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
@@ -53,7 +53,7 @@ func (e *Engine) Capture(ctx context.Context, o CaptureOptions) (*Stage, error) 
 	s := e.newStage(slot, draft, o.Blobs, o.Run)
 	s.capture = capture.New(capture.Options{Browser: s.browser, Blobs: o.Blobs, Dial: o.Dial, Proxy: o.Proxy, AllowPage: o.AllowPage, App: app})
 	s.mcp.recording = o.Recording
-	s.world, s.scripts, s.files = s.capture, realm.ForCapture(draft.Seed), o.Blobs
+	s.world, s.scripts, s.files = s.capture, injected.ForCapture(draft.Seed), o.Blobs
 	draft.StartTime = s.capture.StartTime.UTC().Truncate(time.Millisecond)
 	draft.Environment.UserAgent = cmp.Or(draft.Environment.UserAgent, s.slot.process.UserAgent)
 	return s.start(ctx, s.openURL)
@@ -93,7 +93,7 @@ func (e *Engine) Replay(ctx context.Context, o ReplayOptions) (*Stage, error) {
 	s.world = replay.New(replay.Options{
 		Card: o.Card, Source: source, Ledger: ledger, Browser: s.browser, WithoutJourney: run.State, DrawAll: o.Watchable || drawsAll(run),
 	})
-	s.scripts, s.files = realm.ForReplay(o.Card), card.Layered{Top: o.Blobs, Base: o.Bodies}
+	s.scripts, s.files = injected.ForReplay(o.Card), card.Layered{Top: o.Blobs, Base: o.Bodies}
 	if run.State {
 		return s.start(ctx, s.openFinalState)
 	}

@@ -5,8 +5,8 @@ import (
 	"errors"
 
 	"github.com/reprobox/reprobox/appliance/internal/browser"
+	"github.com/reprobox/reprobox/appliance/internal/injected"
 	"github.com/reprobox/reprobox/appliance/internal/page"
-	"github.com/reprobox/reprobox/appliance/internal/realm"
 	"github.com/reprobox/reprobox/cardstore/card"
 )
 
@@ -94,7 +94,7 @@ func (s *Stage) moveHeld(ctx context.Context, tab *browser.Tab, mouse browser.Mo
 	}
 	for _, r := range s.browser.Realms() {
 		var began bool
-		if r.Target == tab.Target && r.Start(realm.AskDragBegan).Result(ctx, &began) == nil && began {
+		if r.Target == tab.Target && r.Start(injected.AskDragBegan).Result(ctx, &began) == nil && began {
 			if err := tab.AwaitDrag(ctx); err != nil {
 				return err
 			}

@@ -6,9 +6,9 @@ import (
 
 	"github.com/reprobox/reprobox/appliance/internal/browser"
 	"github.com/reprobox/reprobox/appliance/internal/capture"
-	"github.com/reprobox/reprobox/appliance/internal/realm"
+	"github.com/reprobox/reprobox/appliance/internal/injected"
+	"github.com/reprobox/reprobox/appliance/internal/intercept"
 	"github.com/reprobox/reprobox/appliance/internal/sources"
-	"github.com/reprobox/reprobox/appliance/internal/wire"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
@@ -19,7 +19,7 @@ type world interface {
 	Start(ctx context.Context) error
 	Close()
 	Handle(browser.Event)
-	Serve(wire.Call)
+	Serve(intercept.Call)
 
 	Now() card.Moment
 	BeginStep(n int)
@@ -54,7 +54,7 @@ type Stage struct {
 	world   world
 	// capture is the world of a capture, and nil in a replay.
 	capture *capture.Session
-	scripts *realm.Scripts
+	scripts *injected.Scripts
 	mapper  *sources.Mapper
 	options evidence.Options
 	// card is the one being replayed, or the draft of the one being captured.
@@ -115,7 +115,7 @@ func (s *Stage) start(ctx context.Context, open func(context.Context) error) (*S
 	s.slot.proxy.Handle(s.world.Serve)
 	err := s.do(ctx, func(ctx context.Context) error {
 		err := s.browser.Start(ctx, browser.Setup{
-			Environment: s.card.Environment, Library: realm.Library(), Script: s.scripts.Document(), Coverage: s.options.Coverage, Listener: s.handle,
+			Environment: s.card.Environment, Library: injected.Library(), Script: s.scripts.Document(), Coverage: s.options.Coverage, Listener: s.handle,
 			WorkerScript: func(url string) string { return s.scripts.Worker(url, s.world.Now().MS) },
 		})
 		if err != nil {
@@ -149,7 +149,7 @@ func (s *Stage) handle(event browser.Event) {
 		s.browser.SetScript(s.scripts.Document())
 	}
 	if e, is := event.(browser.Told); is && s.card.MCP != nil {
-		s.journal.noteBlocked(realm.ParseNotice(e.Payload).Blocked, s.world.Now)
+		s.journal.noteBlocked(injected.ParseNotice(e.Payload).Blocked, s.world.Now)
 	}
 	s.journal.note(event, s.world.Now)
 }

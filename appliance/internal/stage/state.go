@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/reprobox/reprobox/appliance/internal/browser"
+	"github.com/reprobox/reprobox/appliance/internal/intercept"
 	"github.com/reprobox/reprobox/appliance/internal/page"
-	"github.com/reprobox/reprobox/appliance/internal/wire"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
@@ -29,7 +29,7 @@ func originOf(address string) string {
 func (s *Stage) openBlank(ctx context.Context, origin string) (*browser.Document, error) {
 	tab := s.browser.OpenTabs()[0]
 	visit := tab.Place().Visit
-	departure, err := tab.Navigate(ctx, originOf(origin)+wire.BlankPath)
+	departure, err := tab.Navigate(ctx, originOf(origin)+intercept.BlankPath)
 	if departure.Failure != "" {
 		return nil, fmt.Errorf("reaching the storage of %s: %s", origin, departure.Failure)
 	}

@@ -1,6 +1,6 @@
-// Package wire is the proxy through which all of a stage's traffic passes: it
+// Package intercept is the proxy through which all of a stage's traffic passes: it
 // records exchanges in a capture, and holds requests for a replay to answer.
-package wire
+package intercept
 
 import (
 	"bufio"

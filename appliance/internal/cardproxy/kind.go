@@ -1,11 +1,11 @@
-package realtime
+package cardproxy
 
 import (
 	"net/http"
 	"path"
 	"strings"
 
-	"github.com/reprobox/reprobox/appliance/internal/wire"
+	"github.com/reprobox/reprobox/appliance/internal/intercept"
 	"github.com/reprobox/reprobox/cardstore/card"
 )
 
@@ -41,7 +41,7 @@ func kindsOf(c *card.Card) kinds {
 
 // of tells what a request is for, without DevTools. Only secure origins are sent
 // Sec-Fetch-Dest. What stays in doubt is data, which never goes to a dev server.
-func (k kinds) of(call wire.Call) card.Kind {
+func (k kinds) of(call intercept.Call) card.Kind {
 	r := call.Request
 	accept, destination, extension := r.Header.Get("Accept"), r.Header.Get("Sec-Fetch-Dest"), path.Ext(r.URL.Path)
 	recorded := k[placeOf(r.Method, call.URL)]
@@ -79,7 +79,7 @@ func (k kinds) of(call wire.Call) card.Kind {
 }
 
 // isBrowsersOwn knows what a desktop browser and its DevTools ask for by themselves.
-func isBrowsersOwn(call wire.Call) bool {
+func isBrowsersOwn(call intercept.Call) bool {
 	r := call.Request
 	return r.URL.Path == "/favicon.ico" || path.Ext(r.URL.Path) == ".map" || strings.HasPrefix(r.URL.Path, "/.well-known/appspecific/") ||
 		r.Header.Get("Sec-Fetch-Site") == "none" && r.Header.Get("Sec-Fetch-Mode") != "navigate"

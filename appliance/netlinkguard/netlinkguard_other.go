@@ -1,6 +1,6 @@
 //go:build !linux
 
-package deaf
+package netlinkguard
 
 import "os/exec"
 

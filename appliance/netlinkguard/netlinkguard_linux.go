@@ -1,4 +1,4 @@
-package deaf
+package netlinkguard
 
 import (
 	"os/exec"

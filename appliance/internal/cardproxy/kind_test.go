@@ -1,11 +1,11 @@
-package realtime
+package cardproxy
 
 import (
 	"net/http"
 	"net/http/httptest"
 	"testing"
 
-	"github.com/reprobox/reprobox/appliance/internal/wire"
+	"github.com/reprobox/reprobox/appliance/internal/intercept"
 	"github.com/reprobox/reprobox/cardstore/card"
 )
 
@@ -31,7 +31,7 @@ func TestKindWithoutDevTools(t *testing.T) {
 	} {
 		request := httptest.NewRequest(http.MethodGet, origin+c.path, nil)
 		request.Header.Set(c.header, c.value)
-		if got := known.of(wire.Call{Request: request, URL: origin + c.path}); got != c.want {
+		if got := known.of(intercept.Call{Request: request, URL: origin + c.path}); got != c.want {
 			t.Errorf("%+v: got %s", c, got)
 		}
 	}

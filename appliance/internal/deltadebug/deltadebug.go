@@ -1,5 +1,5 @@
-// Package delta finds a small subset that still passes a test, by delta debugging.
-package delta
+// Package deltadebug finds a small subset that still passes a test, by delta debugging.
+package deltadebug
 
 import (
 	"context"

@@ -1,6 +1,6 @@
-// Package realtime answers from a card on the wall clock, for a browser that
+// Package cardproxy answers from a card on the wall clock, for a browser that
 // the appliance does not drive.
-package realtime
+package cardproxy
 
 import (
 	"context"
@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/reprobox/reprobox/appliance/internal/answer"
+	"github.com/reprobox/reprobox/appliance/internal/intercept"
 	"github.com/reprobox/reprobox/appliance/internal/match"
-	"github.com/reprobox/reprobox/appliance/internal/wire"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
@@ -25,7 +25,7 @@ type Proxy struct {
 	// TrustedKey is the base64 SHA-256 of the key with which it speaks for every host.
 	TrustedKey string
 
-	wire    *wire.Proxy
+	wire    *intercept.Proxy
 	source  *answer.Source
 	kinds   kinds
 	started time.Time
@@ -56,7 +56,7 @@ func New(config answer.Config) (*Proxy, error) {
 	if err != nil {
 		return nil, err
 	}
-	identity, err := wire.NewIdentity()
+	identity, err := intercept.NewIdentity()
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +67,7 @@ func New(config answer.Config) (*Proxy, error) {
 	if config.Run.State {
 		p.origin.MS = config.Card.Final.AtMS
 	}
-	if p.wire, err = wire.Listen(identity); err != nil {
+	if p.wire, err = intercept.Listen(identity); err != nil {
 		return nil, err
 	}
 	p.wire.Handle(p.serve)
@@ -89,11 +89,11 @@ func (p *Proxy) Traffic() Traffic {
 	return traffic
 }
 
-func (p *Proxy) serve(call wire.Call) {
-	if wire.ServeBlank(call) {
+func (p *Proxy) serve(call intercept.Call) {
+	if intercept.ServeBlank(call) {
 		return
 	}
-	held := wire.Hold(call)
+	held := intercept.Hold(call)
 	ctx, sent := call.Request.Context(), time.Now()
 	request := answer.Request{
 		Method: call.Request.Method, URL: call.URL, Header: call.Request.Header, Body: held.Body, Kind: p.kinds.of(call),
@@ -111,7 +111,7 @@ func (p *Proxy) serve(call wire.Call) {
 		p.note(plan.Miss)
 	}
 	if plan.Miss != nil && request.Kind == card.KindDocument {
-		head, body := wire.ErrorPage("This page is not in the card", plan.Miss.URL+": "+plan.Miss.Reason)
+		head, body := intercept.ErrorPage("This page is not in the card", plan.Miss.URL+": "+plan.Miss.Reason)
 		call.Writer.Header()["Content-Type"] = head.Header["Content-Type"]
 		call.Writer.WriteHeader(head.Status)
 		_, _ = call.Writer.Write(body)
@@ -124,7 +124,7 @@ func (p *Proxy) serve(call wire.Call) {
 }
 
 // deliver sends each part after its recorded delay.
-func (p *Proxy) deliver(ctx context.Context, held *wire.Held, plan *answer.Answer, sent time.Time) {
+func (p *Proxy) deliver(ctx context.Context, held *intercept.Held, plan *answer.Answer, sent time.Time) {
 	for i, part := range plan.Parts {
 		if !awaitDue(ctx, sent, part.Timing) {
 			return
@@ -136,9 +136,9 @@ func (p *Proxy) deliver(ctx context.Context, held *wire.Held, plan *answer.Answe
 			p.converse(ctx, held, plan)
 			return
 		}
-		var head *wire.Head
+		var head *intercept.Head
 		if i == 0 && plan.Status != 0 {
-			head = &wire.Head{Status: plan.Status, Header: plan.Header}
+			head = &intercept.Head{Status: plan.Status, Header: plan.Header}
 		}
 		held.Send(head, part, io.Discard, p.fail)
 	}

@@ -1,7 +1,7 @@
-// Package realm holds the script that runs first in every document and worker.
+// Package injected holds the script that runs first in every document and worker.
 // In a capture it seeds random numbers and reports what the page minted. In a
 // replay it also owns the clock and counts the work that a tick must wait for.
-package realm
+package injected
 
 import (
 	"embed"

@@ -1,4 +1,4 @@
-package realtime
+package cardproxy
 
 import (
 	"context"
@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/reprobox/reprobox/appliance/internal/answer"
-	"github.com/reprobox/reprobox/appliance/internal/wire"
+	"github.com/reprobox/reprobox/appliance/internal/intercept"
 )
 
 type heardMessage struct {
@@ -20,7 +20,7 @@ type outgoing struct {
 }
 
 // converse plays the server's side of a WebSocket until ctx ends.
-func (p *Proxy) converse(ctx context.Context, held *wire.Held, plan *answer.Answer) {
+func (p *Proxy) converse(ctx context.Context, held *intercept.Held, plan *answer.Answer) {
 	heard := make(chan heardMessage)
 	held.AcceptSocket(plan.Header, func(data []byte, binary bool) {
 		select {

@@ -1,10 +1,10 @@
-// Package deaf starts programs that cannot hear of changes to the machine's
+// Package netlinkguard starts programs that cannot hear of changes to the machine's
 // addresses, as when a container starts. Chromium answers such a change by
 // breaking all its connections, those to its proxy too, and has no flag against
-// that. Deaf, it also takes itself to be online on a machine with no network.
+// that. Guarded, it also takes itself to be online on a machine with no network.
 //
 // It is not for outside use.
-package deaf
+package netlinkguard
 
 import "os/exec"
 
