@@ -12,12 +12,17 @@ package card
 
 import "time"
 
-// Format is the version of the card file that this package writes.
-const Format = 1
+// Format is the version of new cards. This package reads and writes every
+// version from [FirstFormat] up to it.
+const Format = 2
+
+// FirstFormat is the version of the first release's cards.
+const FirstFormat = 1
 
 // Card is everything needed to replay one reproduction. Large content is
 // referred to by [Blob] and read through [Blobs].
 type Card struct {
+	// Format also chooses the rules of the replay, so a revision keeps its parent's.
 	Format int `json:"format"`
 	// Lineage is shared by all revisions of a card.
 	Lineage string `json:"lineage"`

@@ -159,7 +159,8 @@ func TestBadFilesAreNamed(t *testing.T) {
 		"har":           {[]byte(`{"log": {}}`), card.CodeForeign, "reprobox import"},
 		"lfs":           {[]byte("version https://git-lfs.example/spec/v1"), card.CodeForeign, "git lfs pull"},
 		"other zip":     {rezip(func(e map[string]string) { delete(e, "card.json") }, nil), card.CodeForeign, "no card.json"},
-		"newer":         {withManifest(`"format":1`, `"format":2`), card.CodeNewer, "upgrade"},
+		"newer":         {withManifest(`"format":1`, `"format":3`), card.CodeNewer, "upgrade"},
+		"no format":     {withManifest(`"format":1`, `"format":0`), card.CodeInvalid, "format"},
 		"newer shape":   {withManifest(`"format":1`, `"start_time":[],"format":7`), card.CodeNewer, "format 7"},
 		"changed body":  {rezip(func(e map[string]string) { e[body] = strings.ToUpper(page) }, nil), card.CodeTampered, body + ": wrong hash"},
 		"longer body":   {rezip(func(e map[string]string) { e[body] += "!" }, nil), card.CodeTampered, body},
@@ -296,5 +297,17 @@ func checkRead(t *testing.T, file []byte) {
 	var again bytes.Buffer
 	if _, err := card.Write(&again, f.Card, f); err != nil {
 		t.Fatalf("a card that was read cannot be written: %v", err)
+	}
+}
+
+func TestACardKeepsItsFormat(t *testing.T) {
+	for given, want := range map[int]int{0: card.Format, card.FirstFormat: card.FirstFormat, card.Format: card.Format} {
+		parent := must(read(sampleFile()))
+		parent.Card.Format = given
+		var file bytes.Buffer
+		must(card.Write(&file, parent.Card, parent))
+		if got := must(read(file.Bytes())).Card.Format; got != want {
+			t.Errorf("a card of format %d was written as %d, want %d", given, got, want)
+		}
 	}
 }

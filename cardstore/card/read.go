@@ -199,6 +199,6 @@ func undecodable(err error) error {
 
 func newer(format int) *Error {
 	return &Error{Code: CodeNewer, Place: manifestName + ": format",
-		Cause: fmt.Sprintf("the card has format %d, from a newer version of reprobox, and this version reads format %d", format, Format),
+		Cause: fmt.Sprintf("the card has format %d, from a newer version of reprobox, and this version reads formats up to %d", format, Format),
 		Fix:   "upgrade reprobox"}
 }

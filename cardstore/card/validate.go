@@ -50,8 +50,8 @@ func (c *Card) Validate() error {
 
 func (c *Card) checkIdentity() *Error {
 	switch {
-	case c.Format != Format:
-		return invalid("format", recapture, "is missing or below %d", Format)
+	case c.Format < FirstFormat:
+		return invalid("format", recapture, "is missing or below %d", FirstFormat)
 	case !lineageForm.MatchString(c.Lineage):
 		return invalid("lineage", recapture, "%s is not 1 to 64 letters, digits, - and _", quote(c.Lineage))
 	case c.Parent != "" && !IsHash(c.Parent):
