@@ -31,7 +31,7 @@ linters:
         cardstore:
           files: ["${config-path}/cardstore/**", "!$test"]
           list-mode: lax
-          allow: [github.com/reprobox/reprobox/cardstore]
+          allow: [github.com/reprobox/reprobox/cardstore, github.com/reprobox/reprobox/internal]
           deny: &upwards
             - { pkg: github.com/reprobox/reprobox, desc: "imports point one way: cmd, mcp, api, share, appliance, cardstore" }
         appliance:
@@ -40,7 +40,28 @@ linters:
           allow:
             - github.com/reprobox/reprobox/appliance
             - github.com/reprobox/reprobox/cardstore
+            - github.com/reprobox/reprobox/internal
           deny: *upwards
+        # Within the appliance, a run goes one way too.
+        plan:
+          files: ["${config-path}/appliance/internal/plan/**", "!$test"]
+          deny:
+            - { pkg: github.com/reprobox/reprobox/appliance/runner, desc: &oneway "a run goes one way: request, plan, play, evidence, store" }
+            - { pkg: github.com/reprobox/reprobox/appliance/internal/play, desc: *oneway }
+            - { pkg: github.com/reprobox/reprobox/appliance/runs, desc: *oneway }
+        play:
+          files: ["${config-path}/appliance/internal/play/**", "!$test"]
+          deny:
+            - { pkg: github.com/reprobox/reprobox/appliance/runner, desc: *oneway }
+            - { pkg: github.com/reprobox/reprobox/appliance/runs, desc: *oneway }
+            - { pkg: github.com/reprobox/reprobox/appliance/baselines, desc: *oneway }
+        evidence:
+          files: ["${config-path}/appliance/runs/**", "${config-path}/appliance/baselines/**", "${config-path}/appliance/cards/**", "!$test"]
+          deny:
+            - { pkg: github.com/reprobox/reprobox/appliance/runner, desc: *oneway }
+            - { pkg: github.com/reprobox/reprobox/appliance/internal/play, desc: *oneway }
+            - { pkg: github.com/reprobox/reprobox/appliance/internal/plan, desc: *oneway }
+            - { pkg: github.com/reprobox/reprobox/appliance/internal/stage, desc: *oneway }
         share:
           files: ["${config-path}/share/**", "!$test"]
           list-mode: lax
@@ -48,6 +69,7 @@ linters:
             - github.com/reprobox/reprobox/share
             - github.com/reprobox/reprobox/appliance
             - github.com/reprobox/reprobox/cardstore
+            - github.com/reprobox/reprobox/internal
           deny: *upwards
         api:
           files: ["${config-path}/api/**", "!$test"]
@@ -57,6 +79,7 @@ linters:
             - github.com/reprobox/reprobox/share
             - github.com/reprobox/reprobox/appliance
             - github.com/reprobox/reprobox/cardstore
+            - github.com/reprobox/reprobox/internal
           deny: *upwards
         mcp:
           files: ["${config-path}/mcp/**", "!$test"]
@@ -64,6 +87,7 @@ linters:
           allow:
             - github.com/reprobox/reprobox/mcp
             - github.com/reprobox/reprobox/api/client
+            - github.com/reprobox/reprobox/internal
           deny:
             - { pkg: github.com/reprobox/reprobox, desc: the MCP adapter talks to api/client alone }
         chromedp:

@@ -7,9 +7,9 @@ import (
 )
 
 func (h handlers) GetAgentSettings(c echo.Context) error {
-	return answer(c, http.StatusOK)(h.appliance.AgentSettings(contextOf(c)))
+	return answer(c, http.StatusOK)(h.appliance.Agents.Get(contextOf(c)))
 }
 
 func (h handlers) ChangeAgentSettings(c echo.Context) error {
-	return call(c, http.StatusOK, h.appliance.ChangeAgentSettings)
+	return call(c, http.StatusOK, h.appliance.Stages.ChangeAgentSettings)
 }

@@ -17,7 +17,7 @@ func (h handlers) StartAnnotating(c echo.Context) error {
 }
 
 func (h handlers) CreateAnnotation(c echo.Context) error {
-	return call(c, http.StatusCreated, h.appliance.Annotate)
+	return call(c, http.StatusCreated, h.appliance.Annotations.Add)
 }
 
 func (h handlers) ListAnnotations(c echo.Context, params routes.ListAnnotationsParams) error {
@@ -25,19 +25,19 @@ func (h handlers) ListAnnotations(c echo.Context, params routes.ListAnnotationsP
 	if err != nil {
 		return err
 	}
-	return answer(c, http.StatusOK)(h.appliance.Annotations(contextOf(c), model.AnnotationQuery{
+	return answer(c, http.StatusOK)(h.appliance.Annotations.List(contextOf(c), model.AnnotationQuery{
 		Card: params.Card, Run: params.Run, Stage: params.Stage, Status: model.AnnotationStatus(params.Status), Wait: wait,
 	}))
 }
 
 func (h handlers) GetAnnotation(c echo.Context, id string) error {
-	return answer(c, http.StatusOK)(h.appliance.Annotation(contextOf(c), id))
+	return answer(c, http.StatusOK)(h.appliance.Annotations.Get(contextOf(c), id))
 }
 
 func (h handlers) ResolveAnnotation(c echo.Context, id string) error {
-	return callOn(c, http.StatusOK, id, h.appliance.ResolveAnnotation)
+	return callOn(c, http.StatusOK, id, h.appliance.Annotations.Resolve)
 }
 
 func (h handlers) DeleteAnnotation(c echo.Context, id string) error {
-	return noContent(c, h.appliance.DeleteAnnotation(contextOf(c), id))
+	return noContent(c, h.appliance.Annotations.Delete(contextOf(c), id))
 }

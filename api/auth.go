@@ -13,6 +13,8 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/reprobox/reprobox/appliance"
+	"github.com/reprobox/reprobox/appliance/access"
+	"github.com/reprobox/reprobox/appliance/audit"
 	"github.com/reprobox/reprobox/appliance/model"
 )
 
@@ -43,7 +45,7 @@ func (g *gate) guard(next echo.HandlerFunc) echo.HandlerFunc {
 		}
 		secret := bearerOf(c.Request())
 		token, err := g.identify(contextOf(c), secret)
-		if errors.Is(err, appliance.ErrUnknownToken) {
+		if errors.Is(err, access.ErrUnknownToken) {
 			return g.refuse(c, secret)
 		} else if err != nil {
 			return err
@@ -52,10 +54,10 @@ func (g *gate) guard(next echo.HandlerFunc) echo.HandlerFunc {
 		if err := g.admit(c, token); err != nil {
 			return err
 		}
-		ctx := appliance.WithCaller(contextOf(c), appliance.Caller{
+		ctx := audit.WithCaller(contextOf(c), audit.Caller{
 			Name: token.Name, Role: token.Role, Address: c.RealIP(), RequestID: c.Response().Header().Get(echo.HeaderXRequestID),
 		})
-		if token.Name != appliance.AdminName {
+		if token.Name != access.AdminName {
 			var cancel context.CancelFunc
 			ctx, cancel = context.WithCancel(ctx)
 			defer cancel()
@@ -76,9 +78,9 @@ func bearerOf(r *http.Request) string {
 
 func (g *gate) identify(ctx context.Context, secret string) (model.Token, error) {
 	if given := sha256.Sum256([]byte(secret)); secret != "" && subtle.ConstantTimeCompare(given[:], g.admin[:]) == 1 {
-		return model.Token{Name: appliance.AdminName, Role: model.RoleAdmin}, nil
+		return model.Token{Name: access.AdminName, Role: model.RoleAdmin}, nil
 	}
-	return g.appliance.Identify(ctx, secret)
+	return g.appliance.Tokens.Identify(ctx, secret)
 }
 
 func (g *gate) refuse(c echo.Context, secret string) error {
@@ -114,7 +116,7 @@ func (g *gate) watch(ctx context.Context, secret string, end context.CancelFunc)
 			return
 		case <-time.After(recheckToken):
 		}
-		if _, err := g.appliance.Identify(ctx, secret); errors.Is(err, appliance.ErrUnknownToken) {
+		if _, err := g.appliance.Tokens.Identify(ctx, secret); errors.Is(err, access.ErrUnknownToken) {
 			end()
 		}
 	}

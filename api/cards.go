@@ -7,7 +7,7 @@ import (
 
 	"github.com/reprobox/reprobox/api/internal/routes"
 	"github.com/reprobox/reprobox/api/internal/web"
-	"github.com/reprobox/reprobox/appliance"
+	"github.com/reprobox/reprobox/appliance/lists"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/card"
 )
@@ -16,7 +16,7 @@ func (h handlers) UploadCard(c echo.Context) error {
 	if c.Request().ContentLength > card.MaxFileSize {
 		return &card.LimitError{Limit: card.LimitFileSize, Max: card.MaxFileSize}
 	}
-	id, isNew, err := h.appliance.UploadCard(contextOf(c), callersBody{c.Request().Body})
+	id, isNew, err := h.appliance.Cards.Upload(contextOf(c), callersBody{c.Request().Body})
 	status := http.StatusOK
 	if isNew {
 		status = http.StatusCreated
@@ -25,15 +25,15 @@ func (h handlers) UploadCard(c echo.Context) error {
 }
 
 func (h handlers) ListCards(c echo.Context, params routes.ListCardsParams) error {
-	return answer(c, http.StatusOK)(h.appliance.ListCards(contextOf(c), params.Q, appliance.Page{Limit: params.Limit, Cursor: params.Cursor}))
+	return answer(c, http.StatusOK)(h.appliance.Cards.List(contextOf(c), params.Q, lists.Page{Limit: params.Limit, Cursor: params.Cursor}))
 }
 
 func (h handlers) InspectCard(c echo.Context, id string) error {
-	return answer(c, http.StatusOK)(h.appliance.InspectCard(contextOf(c), id))
+	return answer(c, http.StatusOK)(h.appliance.Cards.Inspect(contextOf(c), id))
 }
 
 func (h handlers) GetCardFile(c echo.Context, id string) error {
-	file, summary, err := h.appliance.CardFile(contextOf(c), id)
+	file, summary, err := h.appliance.Cards.File(contextOf(c), id)
 	if err != nil {
 		return err
 	}
@@ -41,11 +41,11 @@ func (h handlers) GetCardFile(c echo.Context, id string) error {
 }
 
 func (h handlers) ListExchanges(c echo.Context, id string) error {
-	return answer(c, http.StatusOK)(h.appliance.Exchanges(contextOf(c), id))
+	return answer(c, http.StatusOK)(h.appliance.Cards.Exchanges(contextOf(c), id))
 }
 
 func (h handlers) GetCardBlob(c echo.Context, id, sha256 string) error {
-	content, err := h.appliance.CardBlob(contextOf(c), id, sha256)
+	content, err := h.appliance.Cards.Blob(contextOf(c), id, sha256)
 	if err != nil {
 		return err
 	}
@@ -53,9 +53,9 @@ func (h handlers) GetCardBlob(c echo.Context, id, sha256 string) error {
 }
 
 func (h handlers) ListRevisions(c echo.Context, id string) error {
-	return answer(c, http.StatusOK)(h.appliance.History(contextOf(c), id))
+	return answer(c, http.StatusOK)(h.appliance.Cards.History(contextOf(c), id))
 }
 
 func (h handlers) ReviseCard(c echo.Context, id string) error {
-	return callOn(c, http.StatusCreated, id, h.appliance.Revise)
+	return callOn(c, http.StatusCreated, id, h.appliance.Revisions.Revise)
 }

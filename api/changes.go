@@ -9,9 +9,9 @@ import (
 )
 
 func (h handlers) FindAffected(c echo.Context) error {
-	return call(c, http.StatusOK, h.appliance.Affected)
+	return call(c, http.StatusOK, h.appliance.Changes.Affected)
 }
 
 func (h handlers) BlameRun(c echo.Context, id string, params routes.BlameRunParams) error {
-	return answer(c, http.StatusOK)(h.appliance.Blame(contextOf(c), id, params.Base))
+	return answer(c, http.StatusOK)(h.appliance.Changes.Blame(contextOf(c), id, params.Base))
 }

@@ -11,15 +11,15 @@ import (
 )
 
 func (h handlers) StartHarden(c echo.Context) error {
-	return call(c, http.StatusAccepted, h.appliance.StartHarden)
+	return call(c, http.StatusAccepted, h.appliance.Experiments.StartHarden)
 }
 
 func (h handlers) StartShrink(c echo.Context) error {
-	return call(c, http.StatusAccepted, h.appliance.StartShrink)
+	return call(c, http.StatusAccepted, h.appliance.Experiments.StartShrink)
 }
 
 func (h handlers) ListExperiments(c echo.Context, params routes.ListExperimentsParams) error {
-	return answer(c, http.StatusOK)(h.appliance.Experiments(contextOf(c), params.Card))
+	return answer(c, http.StatusOK)(h.appliance.Experiments.List(contextOf(c), params.Card))
 }
 
 func (h handlers) GetExperiment(c echo.Context, id string, params routes.GetExperimentParams) error {
@@ -27,15 +27,15 @@ func (h handlers) GetExperiment(c echo.Context, id string, params routes.GetExpe
 	if err != nil {
 		return err
 	}
-	return answer(c, http.StatusOK)(h.appliance.Experiment(contextOf(c), id, wait))
+	return answer(c, http.StatusOK)(h.appliance.Experiments.Get(contextOf(c), id, wait))
 }
 
 func (h handlers) CancelExperiment(c echo.Context, id string) error {
-	return noContent(c, h.appliance.CancelExperiment(contextOf(c), id))
+	return noContent(c, h.appliance.Experiments.Cancel(contextOf(c), id))
 }
 
 func (h handlers) SaveHardenFinding(c echo.Context, id string, number int) error {
 	return call(c, http.StatusCreated, func(ctx context.Context, req model.SaveFindingRequest) (model.SavedFinding, error) {
-		return h.appliance.SaveHardenFinding(ctx, id, number, req)
+		return h.appliance.Experiments.SaveHardenFinding(ctx, id, number, req)
 	})
 }

@@ -7,17 +7,17 @@ import (
 )
 
 func (h handlers) GetRunMeasurements(c echo.Context, id string) error {
-	return answer(c, http.StatusOK)(h.appliance.RunMeasurements(contextOf(c), id))
+	return answer(c, http.StatusOK)(h.appliance.Runs.Measurements(contextOf(c), id))
 }
 
 func (h handlers) AddFinding(c echo.Context, id string) error {
-	return callOn(c, http.StatusCreated, id, h.appliance.AddFinding)
+	return callOn(c, http.StatusCreated, id, h.appliance.Findings.Add)
 }
 
 func (h handlers) ListFindings(c echo.Context, id string) error {
-	return answer(c, http.StatusOK)(h.appliance.Findings(contextOf(c), id))
+	return answer(c, http.StatusOK)(h.appliance.Findings.List(contextOf(c), id))
 }
 
 func (h handlers) RemoveFinding(c echo.Context, id, finding string) error {
-	return noContent(c, h.appliance.RemoveFinding(contextOf(c), id, finding))
+	return noContent(c, h.appliance.Findings.Remove(contextOf(c), id, finding))
 }

@@ -23,7 +23,7 @@ func (s *Server) ServePeers() (stop func(), err error) {
 	server.ConnContext = func(ctx context.Context, _ net.Conn) context.Context {
 		return context.WithValue(ctx, relayedKey{}, true)
 	}
-	withdraw, err := s.relay.appliance.AcceptPeers(func(ctx context.Context, client string) (net.Conn, error) {
+	withdraw, err := s.relay.appliance.Fleet.AcceptPeers(func(ctx context.Context, client string) (net.Conn, error) {
 		near, far := pipe.Buffered()
 		if address, err := netip.ParseAddrPort(client); err == nil {
 			far = clientsConn{far, net.TCPAddrFromAddrPort(address)}

@@ -9,14 +9,14 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/reprobox/reprobox/appliance"
+	"github.com/reprobox/reprobox/appliance/drafts"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/card"
 )
 
 func (h handlers) ExportHar(c echo.Context, id string) error {
 	c.Response().Header().Set(echo.HeaderContentType, echo.MIMEApplicationJSON)
-	return h.appliance.ExportHAR(contextOf(c), id, c.Response())
+	return h.appliance.Cards.ExportHAR(contextOf(c), id, c.Response())
 }
 
 func (h handlers) ImportHar(c echo.Context) error {
@@ -37,12 +37,12 @@ func (h handlers) ImportHar(c echo.Context) error {
 	if _, err := har.Seek(0, io.SeekStart); err != nil {
 		return err
 	}
-	return answer(c, http.StatusCreated)(h.appliance.Import(contextOf(c), in))
+	return answer(c, http.StatusCreated)(h.appliance.Drafts.Import(contextOf(c), in))
 }
 
-func readImport(c echo.Context, har *os.File) (appliance.Import, error) {
+func readImport(c echo.Context, har *os.File) (drafts.Import, error) {
 	const usage = "send multipart/form-data with the part har, and journey, storage and options as needed"
-	var in appliance.Import
+	var in drafts.Import
 	if c.Request().ContentLength > card.MaxFileSize {
 		return in, &http.MaxBytesError{Limit: card.MaxFileSize}
 	}

@@ -62,7 +62,7 @@ func TestHousekeeping(t *testing.T) {
 	must(links.Create(b.ctx, testURL, id, model.ShareRequest{Run: "expired-run", ExpiresIn: "1ns"}))(t)
 	must(b.AddFinding(b.ctx, "found-run", model.FindingRequest{Title: "Prices are joined", Evidence: []model.Citation{{Kind: "check", Ref: "total"}}}))(t)
 	note := must(b.Annotate(b.ctx, model.AnnotationRequest{Run: "noted-run", Frame: "end", Box: evidence.Box{Width: 20, Height: 20}, Note: "here"}))(t)
-	drawn := must(b.WaitRun(b.ctx, must(b.appliance.Illustration(b.ctx, id))(t).ID))(t)
+	drawn := must(b.WaitRun(b.ctx, must(b.appliance.Illustrations.OfCard(b.ctx, id))(t).ID))(t)
 	b.ageBlobs()
 
 	all := b.runIDs()

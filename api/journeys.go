@@ -10,7 +10,7 @@ import (
 )
 
 func (h handlers) DrawJourney(c echo.Context, params routes.DrawJourneyParams) error {
-	content, mediaType, err := h.appliance.Diagram(contextOf(c), params.Card, params.Run, model.DiagramFormat(params.Format))
+	content, mediaType, err := h.appliance.Journeys.Diagram(contextOf(c), params.Card, params.Run, model.DiagramFormat(params.Format))
 	if err != nil {
 		return err
 	}
@@ -19,11 +19,11 @@ func (h handlers) DrawJourney(c echo.Context, params routes.DrawJourneyParams) e
 }
 
 func (h handlers) ValidateJourney(c echo.Context, id string) error {
-	return callOn(c, http.StatusOK, id, h.appliance.Validate)
+	return callOn(c, http.StatusOK, id, h.appliance.Journeys.Validate)
 }
 
 func (h handlers) ExportReport(c echo.Context, id string, params routes.ExportReportParams) error {
-	report, err := h.appliance.ExportReport(contextOf(c), id, params.Run, params.Reference)
+	report, err := h.appliance.Journeys.ExportReport(contextOf(c), id, params.Run, params.Reference)
 	if err != nil {
 		return err
 	}
@@ -32,5 +32,5 @@ func (h handlers) ExportReport(c echo.Context, id string, params routes.ExportRe
 
 func (h handlers) ExportPlaywright(c echo.Context, id string) error {
 	c.Response().Header().Set(echo.HeaderContentType, "application/zip")
-	return h.appliance.ExportPlaywright(contextOf(c), id, c.Response())
+	return h.appliance.Journeys.ExportPlaywright(contextOf(c), id, c.Response())
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/labstack/echo/v4"
 	"github.com/rs/zerolog"
 
-	"github.com/reprobox/reprobox/appliance"
+	"github.com/reprobox/reprobox/appliance/fault"
 )
 
 var plainRequestID = regexp.MustCompile(`^[\w.-]{1,64}$`)
@@ -45,7 +45,7 @@ func logRequests(log zerolog.Logger) echo.MiddlewareFunc {
 			}
 			line := zerolog.Ctx(ctx).WithLevel(level)
 			if err != nil {
-				line.Str("error", appliance.ForLog(err))
+				line.Str("error", fault.ForLog(err))
 			}
 			line.Str("method", req.Method).Str("route", c.Path()).
 				Int("status", res.Status).Int64("bytes", res.Size).Dur("ms", time.Since(start)).Msg("request")

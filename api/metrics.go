@@ -38,7 +38,7 @@ func (t *traffic) count(next echo.HandlerFunc) echo.HandlerFunc {
 }
 
 func (h handlers) GetMetrics(c echo.Context) error {
-	all := prometheus.Gatherers{h.appliance.Metrics(), h.traffic.registry, processMetrics()}
+	all := prometheus.Gatherers{h.appliance.Metrics.Gatherer(), h.traffic.registry, processMetrics()}
 	promhttp.HandlerFor(all, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError}).ServeHTTP(c.Response(), c.Request())
 	return nil
 }

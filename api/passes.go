@@ -9,7 +9,7 @@ import (
 )
 
 func (h handlers) IssuePass(c echo.Context, id string) error {
-	return answer(c, http.StatusCreated)(h.appliance.IssuePass(contextOf(c), id))
+	return answer(c, http.StatusCreated)(h.appliance.Passes.Issue(contextOf(c), id))
 }
 
 func (h handlers) GetPass(c echo.Context, id string, params routes.GetPassParams) error {
@@ -17,5 +17,5 @@ func (h handlers) GetPass(c echo.Context, id string, params routes.GetPassParams
 	if err != nil {
 		return err
 	}
-	return answer(c, http.StatusOK)(h.appliance.Pass(contextOf(c), id, wait))
+	return answer(c, http.StatusOK)(h.appliance.Passes.Get(contextOf(c), id, wait))
 }

@@ -8,19 +8,19 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/reprobox/reprobox/appliance"
+	"github.com/reprobox/reprobox/appliance/fault"
 	"github.com/reprobox/reprobox/appliance/model"
 )
 
-var statusOfClass = map[appliance.Class]int{
-	appliance.Invalid:     http.StatusUnprocessableEntity,
-	appliance.NotFound:    http.StatusNotFound,
-	appliance.Conflict:    http.StatusConflict,
-	appliance.Forbidden:   http.StatusForbidden,
-	appliance.TooLarge:    http.StatusRequestEntityTooLarge,
-	appliance.Busy:        http.StatusTooManyRequests,
-	appliance.Unavailable: http.StatusServiceUnavailable,
-	appliance.Broken:      http.StatusInternalServerError,
+var statusOfClass = map[fault.Class]int{
+	fault.Invalid:     http.StatusUnprocessableEntity,
+	fault.NotFound:    http.StatusNotFound,
+	fault.Conflict:    http.StatusConflict,
+	fault.Forbidden:   http.StatusForbidden,
+	fault.TooLarge:    http.StatusRequestEntityTooLarge,
+	fault.Busy:        http.StatusTooManyRequests,
+	fault.Unavailable: http.StatusServiceUnavailable,
+	fault.Broken:      http.StatusInternalServerError,
 }
 
 // refusal is a problem that the API itself finds.
@@ -58,6 +58,6 @@ func problemOf(err error, req *http.Request) *model.Problem {
 		}
 		return refusal(routing.Code, model.CodeBadRequest, "%v", routing.Message)
 	}
-	e := appliance.Explain(err)
+	e := fault.Explain(err)
 	return refusal(statusOfClass[e.Class], e.Code, "%s", e.Message)
 }

@@ -13,11 +13,11 @@ import (
 )
 
 func (h handlers) OpenProxy(c echo.Context) error {
-	return call(c, http.StatusCreated, h.appliance.OpenProxy)
+	return call(c, http.StatusCreated, h.appliance.Proxies.Open)
 }
 
 func (h handlers) GetProxyTraffic(c echo.Context, id string) error {
-	return answer(c, http.StatusOK)(h.appliance.ProxyTraffic(id))
+	return answer(c, http.StatusOK)(h.appliance.Proxies.Traffic(id))
 }
 
 func (h handlers) ConnectProxy(c echo.Context, id string) error {
@@ -25,7 +25,7 @@ func (h handlers) ConnectProxy(c echo.Context, id string) error {
 		return refusal(http.StatusBadRequest, model.CodeBadRequest, "this is a WebSocket; a proxy before the appliance must pass the Upgrade header on")
 	}
 	answered := false
-	err := h.appliance.ServeProxy(id, func() (net.Listener, error) {
+	err := h.appliance.Proxies.Serve(id, func() (net.Listener, error) {
 		answered = true
 		return tunnel.AcceptForward(c.Response(), c.Request())
 	})

@@ -14,6 +14,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/reprobox/reprobox/appliance"
+	"github.com/reprobox/reprobox/appliance/fault"
 	"github.com/reprobox/reprobox/appliance/model"
 )
 
@@ -39,7 +40,7 @@ var errNotThere = errors.New("that node lacks it too")
 
 func (r relay) middleware(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		if !r.appliance.InFleet() || uploads[c.Path()] {
+		if !r.appliance.Fleet.Shared() || uploads[c.Path()] {
 			return next(c)
 		}
 		req := c.Request()
@@ -74,11 +75,11 @@ func (r relay) elsewhere(c echo.Context) bool {
 		return false
 	}
 	var outage error
-	for _, peer := range r.appliance.Peers() {
+	for _, peer := range r.appliance.Fleet.Peers() {
 		switch err := r.forward(c, o, peer); {
 		case err == nil:
 			return true
-		case appliance.Explain(err).Class == appliance.Unavailable:
+		case fault.Explain(err).Class == fault.Unavailable:
 			outage = err
 		}
 	}
@@ -94,7 +95,7 @@ func (r relay) forward(c echo.Context, o *original, peer string) (failure error)
 		Transport: &http.Transport{
 			DisableKeepAlives: true, DisableCompression: true,
 			DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
-				return r.appliance.DialPeer(ctx, peer, o.request.RemoteAddr)
+				return r.appliance.Fleet.DialPeer(ctx, peer, o.request.RemoteAddr)
 			},
 		},
 		Rewrite: func(p *httputil.ProxyRequest) {
@@ -126,7 +127,7 @@ func (r relay) forward(c echo.Context, o *original, peer string) (failure error)
 
 // mounted relays what a mounted handler does not know, such as another node's MCP session.
 func (r relay) mounted(handler http.Handler) echo.HandlerFunc {
-	if !r.appliance.InFleet() {
+	if !r.appliance.Fleet.Shared() {
 		return echo.WrapHandler(handler)
 	}
 	return func(c echo.Context) error {

@@ -6,15 +6,15 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/reprobox/reprobox/api/internal/routes"
-	"github.com/reprobox/reprobox/appliance"
+	"github.com/reprobox/reprobox/appliance/lists"
 )
 
 func (h handlers) StartRun(c echo.Context) error {
-	return call(c, http.StatusAccepted, h.appliance.StartRun)
+	return call(c, http.StatusAccepted, h.appliance.Runner.Start)
 }
 
 func (h handlers) ListRuns(c echo.Context, params routes.ListRunsParams) error {
-	return answer(c, http.StatusOK)(h.appliance.ListRuns(contextOf(c), params.Card, appliance.Page{Limit: params.Limit, Cursor: params.Cursor}))
+	return answer(c, http.StatusOK)(h.appliance.Runs.List(contextOf(c), params.Card, lists.Page{Limit: params.Limit, Cursor: params.Cursor}))
 }
 
 func (h handlers) GetRun(c echo.Context, id string, params routes.GetRunParams) error {
@@ -22,15 +22,15 @@ func (h handlers) GetRun(c echo.Context, id string, params routes.GetRunParams) 
 	if err != nil {
 		return err
 	}
-	return answer(c, http.StatusOK)(h.appliance.Run(contextOf(c), id, wait))
+	return answer(c, http.StatusOK)(h.appliance.Runs.Get(contextOf(c), id, wait))
 }
 
 func (h handlers) CancelRun(c echo.Context, id string) error {
-	return noContent(c, h.appliance.CancelRun(contextOf(c), id))
+	return noContent(c, h.appliance.Runner.Cancel(contextOf(c), id))
 }
 
 func (h handlers) GetBlob(c echo.Context, sha256 string) error {
-	content, err := h.appliance.Blob(contextOf(c), sha256)
+	content, err := h.appliance.Runs.Blob(contextOf(c), sha256)
 	if err != nil {
 		return err
 	}
@@ -38,7 +38,7 @@ func (h handlers) GetBlob(c echo.Context, sha256 string) error {
 }
 
 func (h handlers) StartVerification(c echo.Context) error {
-	return call(c, http.StatusAccepted, h.appliance.StartVerification)
+	return call(c, http.StatusAccepted, h.appliance.Verdicts.Start)
 }
 
 func (h handlers) GetVerification(c echo.Context, id string, params routes.GetVerificationParams) error {
@@ -46,5 +46,5 @@ func (h handlers) GetVerification(c echo.Context, id string, params routes.GetVe
 	if err != nil {
 		return err
 	}
-	return answer(c, http.StatusOK)(h.appliance.Verification(contextOf(c), id, wait))
+	return answer(c, http.StatusOK)(h.appliance.Verdicts.Get(contextOf(c), id, wait))
 }

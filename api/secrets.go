@@ -7,21 +7,21 @@ import (
 )
 
 func (h handlers) ListCredentials(c echo.Context) error {
-	return answer(c, http.StatusOK)(h.appliance.Credentials(contextOf(c)))
+	return answer(c, http.StatusOK)(h.appliance.Credentials.List(contextOf(c)))
 }
 
 func (h handlers) SetCredential(c echo.Context, name string) error {
-	return callOn(c, http.StatusOK, name, h.appliance.SetCredential)
+	return callOn(c, http.StatusOK, name, h.appliance.Credentials.Set)
 }
 
 func (h handlers) DeleteCredential(c echo.Context, name string) error {
-	return noContent(c, h.appliance.DeleteCredential(contextOf(c), name))
+	return noContent(c, h.appliance.Credentials.Delete(contextOf(c), name))
 }
 
 func (h handlers) ListProfiles(c echo.Context) error {
-	return answer(c, http.StatusOK)(h.appliance.Profiles(contextOf(c)))
+	return answer(c, http.StatusOK)(h.appliance.Credentials.Profiles(contextOf(c)))
 }
 
 func (h handlers) DeleteProfile(c echo.Context, name string) error {
-	return noContent(c, h.appliance.DeleteProfile(contextOf(c), name))
+	return noContent(c, h.appliance.Credentials.DeleteProfile(contextOf(c), name))
 }

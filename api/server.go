@@ -3,7 +3,7 @@
 //
 // To add an operation:
 //
-//  1. Put its types in appliance/model and its work in a method of appliance.Appliance.
+//  1. Put its types in appliance/model and its work in the package of its feature, under appliance.
 //  2. Add its path and its x-role to openapi.yaml, and run `go generate ./api`.
 //  3. Write the handler that the compiler now asks for, in the feature's file here.
 //  4. Add a method to api/client, and a command to cmd/reprobox.

@@ -33,7 +33,7 @@ func (h handlers) GetReadiness(c echo.Context) error {
 	const patience = 15 * time.Second // A store that hangs is not ready.
 	ctx, cancel := context.WithTimeout(contextOf(c), patience)
 	defer cancel()
-	return answer(c, http.StatusOK)(model.Health{Status: "ready"}, h.appliance.Ready(ctx))
+	return answer(c, http.StatusOK)(model.Health{Status: "ready"}, h.appliance.Health.Ready(ctx))
 }
 
 func (handlers) GetSpec(c echo.Context) error {
@@ -45,5 +45,5 @@ func (handlers) GetSpec(c echo.Context) error {
 }
 
 func (h handlers) Diagnose(c echo.Context) error {
-	return c.JSON(http.StatusOK, h.appliance.Diagnose(contextOf(c)))
+	return c.JSON(http.StatusOK, h.appliance.Health.Diagnose(contextOf(c)))
 }

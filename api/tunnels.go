@@ -15,7 +15,7 @@ func (h handlers) OpenTunnel(c echo.Context) error {
 	if !strings.EqualFold(c.Request().Header.Get(echo.HeaderUpgrade), "websocket") {
 		return refusal(http.StatusBadRequest, model.CodeBadRequest, "a tunnel is a WebSocket; a proxy before the appliance must pass the Upgrade header on")
 	}
-	t, err := tunnel.Accept(c.Response(), c.Request(), func(t *tunnel.Tunnel) { h.appliance.AttachTunnel(t) })
+	t, err := tunnel.Accept(c.Response(), c.Request(), func(t *tunnel.Tunnel) { h.appliance.Network.Attach(t) })
 	if err != nil {
 		zerolog.Ctx(contextOf(c)).Warn().Err(err).Msg("no tunnel") // The request has been answered.
 		return nil

@@ -1,64 +1,81 @@
-// Package appliance is the service: cards, captures, stages and runs, a file
-// for each feature. It knows no HTTP route and no MCP. It is not for use outside
-// reprobox: outside programs use api/client.
+// Package appliance wires the service together from the packages below it, each of
+// which has one job. It knows no HTTP route and no MCP. Neither it nor they are for
+// use outside reprobox: outside programs use api/client.
 package appliance
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"regexp"
-	"strings"
-	"sync"
-	"sync/atomic"
 
-	"github.com/rs/zerolog"
-
-	"github.com/reprobox/reprobox/appliance/internal/queue"
+	"github.com/reprobox/reprobox/appliance/access"
+	"github.com/reprobox/reprobox/appliance/agents"
+	"github.com/reprobox/reprobox/appliance/annotations"
+	"github.com/reprobox/reprobox/appliance/audit"
+	"github.com/reprobox/reprobox/appliance/baselines"
+	"github.com/reprobox/reprobox/appliance/cards"
+	"github.com/reprobox/reprobox/appliance/changes"
+	"github.com/reprobox/reprobox/appliance/credentials"
+	"github.com/reprobox/reprobox/appliance/drafts"
+	"github.com/reprobox/reprobox/appliance/experiments"
+	"github.com/reprobox/reprobox/appliance/findings"
+	"github.com/reprobox/reprobox/appliance/fleet"
+	"github.com/reprobox/reprobox/appliance/health"
+	"github.com/reprobox/reprobox/appliance/housekeeping"
+	"github.com/reprobox/reprobox/appliance/illustrations"
+	"github.com/reprobox/reprobox/appliance/internal/life"
 	"github.com/reprobox/reprobox/appliance/internal/stage"
-	"github.com/reprobox/reprobox/appliance/internal/vault"
+	"github.com/reprobox/reprobox/appliance/journeys"
+	"github.com/reprobox/reprobox/appliance/links"
+	"github.com/reprobox/reprobox/appliance/metrics"
+	"github.com/reprobox/reprobox/appliance/passes"
+	"github.com/reprobox/reprobox/appliance/proxies"
+	"github.com/reprobox/reprobox/appliance/reach"
+	"github.com/reprobox/reprobox/appliance/revisions"
+	"github.com/reprobox/reprobox/appliance/runner"
+	"github.com/reprobox/reprobox/appliance/runs"
+	"github.com/reprobox/reprobox/appliance/sample"
+	"github.com/reprobox/reprobox/appliance/stages"
+	"github.com/reprobox/reprobox/appliance/verdicts"
 	"github.com/reprobox/reprobox/cardstore"
 )
 
-// Appliance is one running service. Its methods are safe for concurrent use.
-// [Explain] gives each of their errors a class, a code and a message.
+// Appliance is one running service. Its parts are safe for concurrent use, and
+// [fault.Explain] gives each of their errors a class, a code and a message.
 type Appliance struct {
+	Agents        *agents.Settings
+	Annotations   *annotations.Board
+	Audit         *audit.Log
+	Baselines     *baselines.Keeper
+	Cards         *cards.Library
+	Changes       *changes.Judge
+	Credentials   *credentials.Keeper
+	Drafts        *drafts.Folder
+	Experiments   *experiments.Lab
+	Findings      *findings.Register
+	Fleet         *fleet.Fleet
+	Health        *health.Doctor
+	Housekeeping  *housekeeping.Keeper
+	Illustrations *illustrations.Gallery
+	Journeys      *journeys.Reader
+	Links         *links.Records
+	Metrics       *metrics.Metrics
+	Network       *reach.Network
+	Passes        *passes.Issuer
+	Proxies       *proxies.Manager
+	Revisions     *revisions.Editor
+	Runner        *runner.Runner
+	Runs          *runs.Archive
+	Sample        *sample.Shops
+	Stages        *stages.Manager
+	Tokens        *access.Tokens
+	Verdicts      *verdicts.Verifier
+
 	config Config
-	log    zerolog.Logger
+	life   *life.Life
 	store  *cardstore.Store
 	engine *stage.Engine
-	vault  *vault.Vault
-
-	// queue starts with its workers when it is first needed, so that a command
-	// that runs nothing does not wait for it.
-	queueMu sync.Mutex
-	queue   *queue.Queue
-
-	// fleet is nil unless the queue is shared. It is set before any run starts.
-	fleet *fleet
-
-	tunnels registry[Tunnel]
-	proxies registry[*sealedProxy]
-	stages  registry[*liveStage]
-	passes  registry[*pass]
-	// browsers counts the open stages and unattended captures.
-	browsers atomic.Int64
-	running  registry[context.CancelCauseFunc]
-	endings  endings
-	lab      lab
-	health   browserHealth
-	metrics  *metrics
-	// quarantine is held for reading by each run, and for writing by one that must run alone.
-	quarantine sync.RWMutex
-
-	// life ends when the appliance closes; background holds what must end before that returns.
-	life       context.Context
-	end        context.CancelFunc
-	background sync.WaitGroup
-	draining   atomic.Bool
 }
 
 // Open starts an appliance.
@@ -69,11 +86,11 @@ func Open(ctx context.Context, config Config) (*Appliance, error) {
 	if err := os.MkdirAll(config.Home, 0o700); err != nil {
 		return nil, fmt.Errorf("the data folder cannot be made: %w; set REPROBOX_HOME to a folder that can be written", err)
 	}
-	a := &Appliance{config: config.withDefaults(), log: config.Log}
-	a.metrics = newMetrics(a)
+	config = config.withDefaults()
+	a := &Appliance{config: config, Metrics: metrics.New()}
 	a.engine = stage.NewEngine(stage.Config{
-		Chromium: config.Chromium, Sandbox: config.Sandbox, Spare: a.config.Workers, Log: config.Log,
-		JobsPerBrowser: config.JobsPerBrowser, MemoryLimitMB: a.config.RunMemoryMB, Restarted: a.metrics.browserRestarted,
+		Chromium: config.Chromium, Sandbox: config.Sandbox, Spare: config.Workers, Log: config.Log,
+		JobsPerBrowser: config.JobsPerBrowser, MemoryLimitMB: config.RunMemoryMB, Restarted: a.Metrics.BrowserRestarted,
 	})
 	if config.WarmBrowser {
 		a.engine.Warm()
@@ -83,14 +100,17 @@ func Open(ctx context.Context, config Config) (*Appliance, error) {
 		a.engine.Close()
 		return nil, err
 	}
-	a.life, a.end = context.WithCancel(context.WithoutCancel(ctx))
-	a.vault = vault.New(config.SecretKey, filepath.Join(config.Home, "secret.key"))
+	a.life = life.Begin(ctx, config.RunTimeout, config.Log)
+	a.wire()
 	if config.Serving {
-		if _, err := a.runQueue(); err != nil {
+		if err := a.Runner.Connect(); err != nil {
 			a.Close()
 			return nil, err
 		}
-		a.startChores()
+		// A fleet's workers leave the chores to the API nodes.
+		if config.Role != RoleWorker {
+			a.Housekeeping.StartChores()
+		}
 	}
 	return a, nil
 }
@@ -98,52 +118,25 @@ func Open(ctx context.Context, config Config) (*Appliance, error) {
 // Drain refuses new work, and waits until ctx ends for the runs under way.
 // Runs that are still queued wait for the next start.
 func (a *Appliance) Drain(ctx context.Context) error {
-	a.draining.Store(true)
-	a.queueMu.Lock()
-	q := a.queue
-	a.queueMu.Unlock()
-	var err error
-	if q != nil {
-		err = q.Drain(ctx)
-	}
-	a.endings.release()
-	return err
+	a.life.Drain()
+	return a.Runner.Drain(ctx)
 }
 
 // Close ends all work at once, and releases the browsers, the queue and the store.
 func (a *Appliance) Close() {
-	a.draining.Store(true)
-	a.closeStages()
-	a.end()
-	a.endings.release()
-	a.queueMu.Lock()
-	q := a.queue
-	a.queueMu.Unlock()
-	if q != nil {
-		q.Close()
-	}
-	a.background.Wait()
+	a.life.Drain()
+	a.Stages.CloseAll()
+	a.life.End()
+	a.Runner.Close()
+	a.life.Wait()
 	a.engine.Close()
 	if err := a.store.Close(); err != nil {
-		a.log.Warn().Err(err).Msg("closing the store")
+		a.config.Log.Warn().Err(err).Msg("closing the store")
 	}
 }
-
-// accepting is asked before new work is taken on.
-func (a *Appliance) accepting() error {
-	if a.draining.Load() {
-		return errShuttingDown
-	}
-	return nil
-}
-
-var idForm = regexp.MustCompile(`^[a-z2-7]{16}$`)
-
-// newID names a run, a stage or a verification with 80 random bits.
-func newID() string { return strings.ToLower(rand.Text()[:16]) }
 
 // Address is the host and port that the appliance listens on, if it does.
 func (a *Appliance) Address() string { return a.config.Address }
 
 // ShuttingDown tells those who wait for news that none will come.
-func (a *Appliance) ShuttingDown() bool { return a.draining.Load() }
+func (a *Appliance) ShuttingDown() bool { return a.life.Draining() }

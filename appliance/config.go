@@ -2,14 +2,20 @@ package appliance
 
 import (
 	"cmp"
+	"path/filepath"
 	"runtime"
+	"strings"
 	"time"
 
 	"github.com/rs/zerolog"
 
 	"github.com/reprobox/reprobox/appliance/internal/guard"
+	"github.com/reprobox/reprobox/appliance/internal/match"
+	"github.com/reprobox/reprobox/appliance/internal/queue"
 	"github.com/reprobox/reprobox/appliance/internal/redact"
 	"github.com/reprobox/reprobox/appliance/model"
+	"github.com/reprobox/reprobox/appliance/reach"
+	"github.com/reprobox/reprobox/appliance/runner"
 	"github.com/reprobox/reprobox/cardstore"
 )
 
@@ -83,4 +89,40 @@ func CheckRedactRules(rules model.RedactRules) error { return redact.CheckRules(
 func CheckHost(entry string) error {
 	_, err := guard.New(guard.Config{Allowed: []string{entry}})
 	return err
+}
+
+// Role is a node's part of a fleet's work.
+type Role string
+
+// The roles of a node. One with neither does both.
+const (
+	// RoleAPI answers requests, and holds the stages that they open.
+	RoleAPI Role = "api"
+	// RoleWorker takes runs from the queue.
+	RoleWorker Role = "worker"
+)
+
+// CheckPattern returns an error unless text is a pattern for requests.
+func CheckPattern(text string) error {
+	_, err := match.ParsePattern(text)
+	return err
+}
+
+func (c Config) inFleet() bool { return c.Serving && c.NATSURL != "" }
+
+func (c Config) runner() runner.Config {
+	config := runner.Config{Serving: c.Serving, Queue: queue.Config{MaxLength: c.QueueLength}, MaxAttempts: c.MaxAttempts}
+	if c.inFleet() {
+		config.Queue.URL, config.Queue.Replicas = c.NATSURL, c.NATSReplicas
+	} else if c.Serving {
+		config.Queue.Dir = filepath.Join(c.Home, "queue")
+	}
+	if c.Role != RoleAPI {
+		config.Workers = c.Workers
+	}
+	return config
+}
+
+func (c Config) network() reach.Config {
+	return reach.Config{AllowHosts: c.AllowHosts, Own: append(strings.Split(c.NATSURL, ","), c.Address, c.S3.Endpoint)}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/reprobox/reprobox/api/client"
+	"github.com/reprobox/reprobox/internal/weburl"
 	"github.com/reprobox/reprobox/mcp/internal/fault"
 )
 
@@ -44,7 +45,7 @@ func (c *call) unlock(uses []secretUse, where string, given consent) (map[string
 		return nil, nil
 	}
 	slices.Sort(names)
-	if err := c.confirm(given, "use %s at %s", strings.Join(slices.Compact(names), " and "), originOf(where)); err != nil {
+	if err := c.confirm(given, "use %s at %s", strings.Join(slices.Compact(names), " and "), weburl.Origin(where)); err != nil {
 		return nil, err
 	}
 	values := map[string]string{}

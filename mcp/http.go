@@ -18,6 +18,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/reprobox/reprobox/api/client"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 const (
@@ -103,7 +104,7 @@ func (h *HTTP) allowsOrigin(r *http.Request) bool {
 		return false
 	}
 	fixed := origin.Hostname() == "localhost" || net.ParseIP(origin.Hostname()) != nil
-	return fixed && origin.Host == r.Host || originOf(sent) != "" && originOf(sent) == originOf(h.publicURL)
+	return fixed && origin.Host == r.Host || weburl.Origin(sent) != "" && weburl.Origin(sent) == weburl.Origin(h.publicURL)
 }
 
 func refuse(w http.ResponseWriter, status int, code, detail string) {

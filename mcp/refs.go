@@ -3,14 +3,13 @@ package mcp
 import (
 	"cmp"
 	"io"
-	"net"
-	"net/url"
 	"os"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/reprobox/reprobox/api/client"
+	"github.com/reprobox/reprobox/internal/weburl"
 	"github.com/reprobox/reprobox/mcp/internal/fault"
 )
 
@@ -38,7 +37,7 @@ func (c *call) isCardID(ref string) bool {
 // withoutToken names a card in a message. A link's token is a secret.
 func withoutToken(ref string) string {
 	if client.IsLink(ref) {
-		return "a link of " + originOf(ref)
+		return "a link of " + weburl.Origin(ref)
 	}
 	return ref
 }
@@ -148,10 +147,8 @@ func onStage[T any](c *call, id string, operation func(*stage) (T, error)) (valu
 
 // allowServer refuses a real server that the task leaves out, or that only the agent's own machine reaches.
 func (c *call) allowServer(address string) error {
-	if u, err := url.Parse(address); err == nil && c.remote {
-		if host := u.Hostname(); strings.HasSuffix("."+host, ".localhost") || net.ParseIP(host).IsLoopback() {
-			return fault.New(fault.NoLoopback, "%s is on your machine, which a server reached over HTTP cannot open", originOf(address))
-		}
+	if c.remote && weburl.IsLoopback(weburl.Host(address)) {
+		return fault.New(fault.NoLoopback, "%s is on your machine, which a server reached over HTTP cannot open", weburl.Origin(address))
 	}
 	return c.task.allowURL(address)
 }

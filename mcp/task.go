@@ -1,12 +1,11 @@
 package mcp
 
 import (
-	"net/url"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/reprobox/reprobox/api/client"
+	"github.com/reprobox/reprobox/internal/weburl"
 	"github.com/reprobox/reprobox/mcp/internal/fault"
 )
 
@@ -64,21 +63,8 @@ func (t *task) allowLineage(lineage string) error {
 }
 
 func (t *task) allowURL(address string) error {
-	if t == nil || slices.Contains(t.origins, originOf(address)) {
+	if t == nil || slices.Contains(t.origins, weburl.Origin(address)) {
 		return nil
 	}
-	return fault.New(fault.OutsideTask, "%.100q is not among the task's origins %v", originOf(address), t.origins)
-}
-
-// originOf is "" unless address is an http or https URL. It has no default port.
-func originOf(address string) string {
-	u, err := url.Parse(address)
-	if err != nil || u.Host == "" {
-		return ""
-	}
-	port, known := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
-	if !known {
-		return ""
-	}
-	return u.Scheme + "://" + strings.TrimSuffix(strings.ToLower(u.Host), port)
+	return fault.New(fault.OutsideTask, "%.100q is not among the task's origins %v", weburl.Origin(address), t.origins)
 }

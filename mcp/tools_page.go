@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/reprobox/reprobox/api/client"
+	"github.com/reprobox/reprobox/internal/weburl"
 	"github.com/reprobox/reprobox/mcp/internal/brief"
 	"github.com/reprobox/reprobox/mcp/internal/fault"
 )
@@ -90,10 +91,10 @@ func (c *call) actRequest(st *stage, in actInput) (req client.ActRequest, err er
 			continue
 		}
 		if strings.HasPrefix(*step.Value, "/") && !strings.HasPrefix(*step.Value, "//") {
-			req.Steps[i].Value = new(originOf(page) + *step.Value)
+			req.Steps[i].Value = new(weburl.Origin(page) + *step.Value)
 		}
 		if slices.ContainsFunc(req.Steps[i:], usesSecret) {
-			if slices.ContainsFunc(req.Steps[:i], usesSecret) && originOf(*req.Steps[i].Value) != originOf(secretsGoTo) {
+			if slices.ContainsFunc(req.Steps[:i], usesSecret) && weburl.Origin(*req.Steps[i].Value) != weburl.Origin(secretsGoTo) {
 				return req, fault.New(fault.BadArguments, "one call fills secrets at one origin; send step %d and those after it in another", i+1)
 			}
 			secretsGoTo = *req.Steps[i].Value

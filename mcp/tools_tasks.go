@@ -1,7 +1,10 @@
 package mcp
 
 import (
+	"strings"
+
 	"github.com/reprobox/reprobox/api/client"
+	"github.com/reprobox/reprobox/internal/weburl"
 	"github.com/reprobox/reprobox/mcp/internal/brief"
 	"github.com/reprobox/reprobox/mcp/internal/fault"
 )
@@ -30,9 +33,9 @@ var beginTask = define(tool{
 	if len(in.Cards)+len(in.Origins) == 0 {
 		return out, fault.New(fault.BadArguments, "a task needs cards, origins or both")
 	}
-	t := &task{origins: brief.Each(in.Origins, originOf), links: brief.Keep(in.Cards, client.IsLink)}
+	t := &task{origins: brief.Each(in.Origins, weburl.Origin), links: brief.Keep(in.Cards, client.IsLink)}
 	for i, origin := range t.origins {
-		if origin == "" {
+		if !strings.HasPrefix(origin, "http") {
 			return out, fault.New(fault.BadArguments, "origins[%d] must be an http or https URL, like http://localhost:5173", i)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/reprobox/reprobox/appliance"
+	"github.com/reprobox/reprobox/appliance/fault"
 	"github.com/reprobox/reprobox/appliance/model"
 )
 
@@ -18,7 +18,7 @@ const (
 	mostGuessers = 10_000
 )
 
-var errTooManyTries = &appliance.Error{Class: appliance.Busy, Code: model.CodeTooManyTries,
+var errTooManyTries = &fault.Error{Class: fault.Busy, Code: model.CodeTooManyTries,
 	Message: "too many wrong tokens came from this address; wait a minute and try again"}
 
 // Guesses slows down whoever keeps sending wrong tokens. Its zero value is ready.

@@ -28,28 +28,28 @@ func (h *Holder) Check(ctx context.Context) error {
 
 // Inspect tells what the link's card holds.
 func (h *Holder) Inspect(ctx context.Context) (model.Inspection, error) {
-	return h.links.appliance.InspectCard(ctx, h.Card)
+	return h.links.appliance.Cards.Inspect(ctx, h.Card)
 }
 
 // Exchanges returns the card's exchanges.
 func (h *Holder) Exchanges(ctx context.Context) ([]card.Exchange, error) {
-	list, err := h.links.appliance.Exchanges(ctx, h.Card)
+	list, err := h.links.appliance.Cards.Exchanges(ctx, h.Card)
 	return list.Exchanges, err
 }
 
 // File streams the card's file.
 func (h *Holder) File(ctx context.Context) (io.ReadCloser, model.CardSummary, error) {
-	return h.links.appliance.CardFile(ctx, h.Card)
+	return h.links.appliance.Cards.File(ctx, h.Card)
 }
 
 // Runs returns the run that the link's page tells of, and the one whose pictures it shows.
 func (h *Holder) Runs(ctx context.Context) (told, drawn evidence.Run, err error) {
 	if h.Run == "" {
-		drawn, err = h.links.appliance.Illustration(ctx, h.Card)
+		drawn, err = h.links.appliance.Illustrations.OfCard(ctx, h.Card)
 		return drawn, drawn, err
 	}
-	if told, err = h.links.appliance.Run(ctx, h.Run, 0); err == nil {
-		drawn, err = h.links.appliance.Illustrated(ctx, told)
+	if told, err = h.links.appliance.Runs.Get(ctx, h.Run, 0); err == nil {
+		drawn, err = h.links.appliance.Illustrations.OfRun(ctx, told)
 	}
 	return told, drawn, err
 }
@@ -58,9 +58,9 @@ func (h *Holder) Runs(ctx context.Context) (told, drawn evidence.Run, err error)
 func (h *Holder) Blob(ctx context.Context, sha256 string) (io.ReadCloser, error) {
 	told, drawn, err := h.Runs(ctx)
 	if err == nil && (shows(told, sha256) || shows(drawn, sha256)) {
-		return h.links.appliance.Blob(ctx, sha256)
+		return h.links.appliance.Runs.Blob(ctx, sha256)
 	}
-	return h.links.appliance.CardBlob(ctx, h.Card, sha256)
+	return h.links.appliance.Cards.Blob(ctx, h.Card, sha256)
 }
 
 func shows(run evidence.Run, sha256 string) bool {

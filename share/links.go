@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/reprobox/reprobox/appliance"
+	"github.com/reprobox/reprobox/appliance/fault"
+	"github.com/reprobox/reprobox/appliance/links"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore"
 )
@@ -25,13 +27,13 @@ const (
 )
 
 // ErrDead is the one answer for a link that has expired, was revoked or never was.
-var ErrDead = &appliance.Error{Class: appliance.NotFound, Code: model.CodeLinkDead,
+var ErrDead = &fault.Error{Class: fault.NotFound, Code: model.CodeLinkDead,
 	Message: "this link has expired, was revoked or is mistyped; ask its sender for a new one"}
 
 // Links are the links of one appliance. Its methods are safe for concurrent use.
 type Links struct {
 	appliance *appliance.Appliance
-	records   cardstore.Collection[appliance.LinkRecord]
+	records   cardstore.Collection[links.Record]
 	guesses   Guesses
 	// genuine holds the hashes that have been seen to belong to a link. To ask for one is no guess.
 	genuine sync.Map
@@ -39,7 +41,7 @@ type Links struct {
 }
 
 // New returns the links of a.
-func New(a *appliance.Appliance) *Links { return &Links{appliance: a, records: a.LinkRecords()} }
+func New(a *appliance.Appliance) *Links { return &Links{appliance: a, records: a.Links.Collection} }
 
 // Create makes a link to a card, at the address under which holders reach the appliance.
 func (l *Links) Create(ctx context.Context, address, cardID string, req model.ShareRequest) (model.Share, error) {
@@ -50,7 +52,7 @@ func (l *Links) Create(ctx context.Context, address, cardID string, req model.Sh
 	if life == 0 || life > longestLife {
 		return model.Share{}, invalid("a link cannot last %s; give more than nothing and 30d at most", req.ExpiresIn)
 	}
-	card, err := l.appliance.CardSummary(ctx, cardID)
+	card, err := l.appliance.Cards.Summary(ctx, cardID)
 	if err != nil {
 		return model.Share{}, err
 	}
@@ -59,7 +61,7 @@ func (l *Links) Create(ctx context.Context, address, cardID string, req model.Sh
 	now := time.Now().UTC()
 	link := model.Share{ID: id, Card: card.ID, Name: card.Name, CreatedAt: now, ExpiresAt: now.Add(life)}
 	if req.Run != "" {
-		run, err := l.appliance.Run(ctx, req.Run, 0)
+		run, err := l.appliance.Runs.Get(ctx, req.Run, 0)
 		if err != nil {
 			return model.Share{}, err
 		}
@@ -68,11 +70,11 @@ func (l *Links) Create(ctx context.Context, address, cardID string, req model.Sh
 		}
 		link.Run = run.ID
 	}
-	if err := l.records.Create(ctx, link.ID, appliance.LinkRecord{Share: link, TokenHash: hash}); err != nil {
+	if err := l.records.Create(ctx, link.ID, links.Record{Share: link, TokenHash: hash}); err != nil {
 		return model.Share{}, err
 	}
 	l.genuine.Store(hash, true)
-	l.appliance.Audit(ctx, "link.create", "link", link.ID, "card", link.Card, "expires_at", link.ExpiresAt.Format(time.RFC3339))
+	l.appliance.Audit.Record(ctx, "link.create", "link", link.ID, "card", link.Card, "expires_at", link.ExpiresAt.Format(time.RFC3339))
 	link.URL = address + "/s/" + token
 	return link, nil
 }
@@ -84,7 +86,7 @@ func (l *Links) List(ctx context.Context, cardID string) (model.ShareList, error
 	var revisions model.CardList
 	records, err := l.records.List(ctx, "")
 	if err == nil && cardID != "" {
-		revisions, err = l.appliance.History(ctx, cardID)
+		revisions, err = l.appliance.Cards.History(ctx, cardID)
 	}
 	for _, record := range records {
 		switch link := record.Value.Share; {
@@ -102,14 +104,14 @@ func (l *Links) List(ctx context.Context, cardID string) (model.ShareList, error
 func (l *Links) Revoke(ctx context.Context, id string) error {
 	_, err := l.records.Get(ctx, id)
 	if errors.Is(err, cardstore.ErrNotFound) {
-		return &appliance.Error{Class: appliance.NotFound, Code: model.CodeLinkNotFound,
+		return &fault.Error{Class: fault.NotFound, Code: model.CodeLinkNotFound,
 			Message: "no link has that id; it may have expired or been revoked, so list the links"}
 	}
 	if err == nil {
 		err = l.records.Delete(ctx, id)
 	}
 	if err == nil {
-		l.appliance.Audit(ctx, "link.revoke", "link", id)
+		l.appliance.Audit.Record(ctx, "link.revoke", "link", id)
 		l.closeStagesOf(ctx, id)
 	}
 	return err
@@ -145,5 +147,5 @@ func (l *Links) Open(ctx context.Context, token, client string) (*Holder, error)
 func expired(link model.Share) bool { return !time.Now().Before(link.ExpiresAt) }
 
 func invalid(format string, args ...any) error {
-	return &appliance.Error{Class: appliance.Invalid, Code: model.CodeBadRequest, Message: fmt.Sprintf(format, args...)}
+	return &fault.Error{Class: fault.Invalid, Code: model.CodeBadRequest, Message: fmt.Sprintf(format, args...)}
 }

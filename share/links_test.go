@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/reprobox/reprobox/appliance"
+	"github.com/reprobox/reprobox/appliance/fault"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/card"
 )
@@ -60,7 +61,7 @@ func (b *bench) addCard(name string) (id, page string) {
 		}},
 	}, blobs)
 	b.must(err)
-	id, _, err = b.appliance.UploadCard(b.t.Context(), &file)
+	id, _, err = b.appliance.Cards.Upload(b.t.Context(), &file)
 	b.must(err)
 	return id, body.SHA256
 }
@@ -83,7 +84,7 @@ func (b *bench) holder(life string) *Holder {
 
 func (b *bench) refused(err error, code string) {
 	b.t.Helper()
-	if err == nil || appliance.Explain(err).Code != code {
+	if err == nil || fault.Explain(err).Code != code {
 		b.t.Errorf("got %v, want %s", err, code)
 	}
 }
@@ -138,11 +139,11 @@ func TestTheTokenIsStoredNowhereAndTheIDOpensNothing(t *testing.T) {
 func TestAHolderReachesOneCard(t *testing.T) {
 	b := newBench(t)
 	other, othersPage := b.addCard("other")
-	started, err := b.appliance.StartRun(t.Context(), model.RunRequest{Card: other})
+	started, err := b.appliance.Runner.Start(t.Context(), model.RunRequest{Card: other})
 	b.must(err)
-	run, err := b.appliance.Run(t.Context(), started.ID, time.Minute)
+	run, err := b.appliance.Runs.Get(t.Context(), started.ID, time.Minute)
 	b.must(err)
-	stage, err := b.appliance.OpenStage(t.Context(), model.StageRequest{Card: other})
+	stage, err := b.appliance.Stages.Open(t.Context(), model.StageRequest{Card: other})
 	b.must(err)
 
 	holder := b.holder("")
@@ -191,7 +192,7 @@ func TestALinksStagesAreFewAndEndWithIt(t *testing.T) {
 
 	b.must(b.Revoke(t.Context(), holder.ID))
 	b.refused(errorOf(holder.OpenStage(t.Context(), nil)), model.CodeLinkDead)
-	if open := b.appliance.Stages().Stages; len(open) > 0 {
+	if open := b.appliance.Stages.List().Stages; len(open) > 0 {
 		t.Errorf("revocation left %+v", open)
 	}
 }
@@ -206,10 +207,10 @@ func TestStagesCloseAtExpiryAndAtARevocationElsewhere(t *testing.T) {
 	if _, err := (&Holder{Share: brief, links: b.Links}).OpenStage(t.Context(), nil); !errors.Is(err, ErrDead) {
 		b.must(err)
 	}
-	for hung := time.After(time.Minute); len(b.appliance.Stages().Stages) > 0; {
+	for hung := time.After(time.Minute); len(b.appliance.Stages.List().Stages) > 0; {
 		select {
 		case <-hung:
-			t.Fatalf("still open: %+v", b.appliance.Stages())
+			t.Fatalf("still open: %+v", b.appliance.Stages.List())
 		case <-time.After(20 * time.Millisecond):
 		}
 	}

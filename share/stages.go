@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/reprobox/reprobox/appliance"
+	"github.com/reprobox/reprobox/appliance/fault"
 	"github.com/reprobox/reprobox/appliance/model"
 )
 
@@ -40,7 +40,7 @@ func (h *Holder) OpenStage(ctx context.Context, step *int) (model.Stage, error) 
 	if err != nil {
 		return model.Stage{}, err
 	}
-	stage, err := l.appliance.OpenStage(ctx, model.StageRequest{Card: h.Card, Step: step})
+	stage, err := l.appliance.Stages.Open(ctx, model.StageRequest{Card: h.Card, Step: step})
 	l.stages.mu.Lock()
 	p.stage = stage.ID
 	l.stages.mu.Unlock()
@@ -60,11 +60,11 @@ func (h *Holder) OpenStage(ctx context.Context, step *int) (model.Stage, error) 
 func (h *Holder) Stage(id string) (model.Stage, error) {
 	for _, p := range h.links.openPlaces(h.ID) {
 		if p.stage == id {
-			stage, err := h.links.appliance.Stage(id)
+			stage, err := h.links.appliance.Stages.Get(id)
 			return p.limit(stage), err
 		}
 	}
-	return model.Stage{}, &appliance.Error{Class: appliance.NotFound, Code: model.CodeStageNotFound,
+	return model.Stage{}, &fault.Error{Class: fault.NotFound, Code: model.CodeStageNotFound,
 		Message: "this link has no such stage; it was closed or its time is up, so open another"}
 }
 
@@ -73,7 +73,7 @@ func (h *Holder) CloseStage(ctx context.Context, id string) error {
 	if _, err := h.Stage(id); err != nil {
 		return err
 	}
-	return h.links.appliance.CloseStage(ctx, id)
+	return h.links.appliance.Stages.Close(ctx, id)
 }
 
 func (p *place) limit(stage model.Stage) model.Stage {
@@ -94,7 +94,7 @@ func (l *Links) takePlace(link model.Share) (*place, error) {
 		}
 	}
 	if own >= stagesPerLink || len(l.stages.places) >= stagesOfAllLinks {
-		return nil, &appliance.Error{Class: appliance.Busy, Code: model.CodeTooManyStages, Message: fmt.Sprintf(
+		return nil, &fault.Error{Class: fault.Busy, Code: model.CodeTooManyStages, Message: fmt.Sprintf(
 			"a link may have %d live stages open, and all links together %d; close one, or try again in a few minutes", stagesPerLink, stagesOfAllLinks)}
 	}
 	p := &place{link: link.ID, endsAt: time.Now().UTC().Add(stageLife)}
@@ -106,7 +106,7 @@ func (l *Links) takePlace(link model.Share) (*place, error) {
 }
 
 func (l *Links) isOpen(stage string) bool {
-	_, err := l.appliance.Stage(stage)
+	_, err := l.appliance.Stages.Get(stage)
 	return err == nil
 }
 
@@ -141,7 +141,7 @@ func (l *Links) closeStagesOf(ctx context.Context, link string) {
 
 func (l *Links) vacate(ctx context.Context, p *place) {
 	if p.stage != "" {
-		_ = l.appliance.CloseStage(ctx, p.stage) // It may be closed already.
+		_ = l.appliance.Stages.Close(ctx, p.stage) // It may be closed already.
 	}
 	l.stages.mu.Lock()
 	defer l.stages.mu.Unlock()

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reprobox/reprobox/api/client"
-	"github.com/reprobox/reprobox/appliance"
+	"github.com/reprobox/reprobox/appliance/desktop"
 	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
 )
 
@@ -32,7 +32,7 @@ func (h *headedFlags) addFlags(c *cli, cmd *cobra.Command) {
 			h.chrome = os.Getenv("REPROBOX_CHROME")
 		}
 		c.needsBrowser = false
-		if h.chrome, err = appliance.FindDesktopChrome(c.program(h.chrome)); err != nil {
+		if h.chrome, err = desktop.FindChrome(c.program(h.chrome)); err != nil {
 			return badInput("%w", err)
 		}
 		return nil
@@ -44,7 +44,7 @@ func (c *cli) openHeaded(ctx context.Context, api *client.Client, req client.Sta
 	if err != nil {
 		return err
 	}
-	desktop := appliance.Desktop{Step: -1, State: req.Options.State, Chrome: chrome, Sandbox: c.config.Sandbox}
+	desktop := desktop.Window{Step: -1, State: req.Options.State, Chrome: chrome, Sandbox: c.config.Sandbox}
 	if req.Step != nil {
 		if desktop.Step = *req.Step; desktop.State || desktop.Step < 0 || desktop.Step > len(inspection.Journey) {
 			return badInput("--step %d cannot be reached; give 0 to %d, and leave out --state", desktop.Step, len(inspection.Journey))

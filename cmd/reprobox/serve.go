@@ -14,6 +14,7 @@ import (
 	"github.com/reprobox/reprobox/api"
 	"github.com/reprobox/reprobox/api/client"
 	"github.com/reprobox/reprobox/appliance"
+	"github.com/reprobox/reprobox/appliance/access"
 	"github.com/reprobox/reprobox/cmd/reprobox/internal/config"
 )
 
@@ -134,7 +135,7 @@ func (c *cli) frontOf(a *appliance.Appliance, url string, log zerolog.Logger) (f
 
 // checkAtStart logs what doctor would warn of. It refuses to serve only without a sandbox that is required.
 func (c *cli) checkAtStart(ctx context.Context, a *appliance.Appliance, log zerolog.Logger) error {
-	for _, probe := range a.Diagnose(ctx).Probes {
+	for _, probe := range a.Health.Diagnose(ctx).Probes {
 		switch {
 		case probe.Status == client.ProbeOK:
 		case probe.Name == "browser" && c.config.Sandbox == "require":
@@ -151,7 +152,7 @@ func (c *cli) adminToken(url string) (string, error) {
 	if c.config.Token != "" {
 		return c.config.Token, nil
 	}
-	token, path, made, err := appliance.AdminToken(c.config.Home)
+	token, path, made, err := access.AdminToken(c.config.Home)
 	switch {
 	case err != nil:
 		return "", fmt.Errorf("keeping the admin token: %w", err)

@@ -2,13 +2,12 @@ package main
 
 import (
 	"context"
-	"net"
-	"net/url"
 
 	"github.com/spf13/cobra"
 
 	"github.com/reprobox/reprobox/api/client"
 	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 func (c *cli) shareCommand() *cobra.Command {
@@ -44,7 +43,7 @@ func (c *cli) needServer(*cobra.Command, []string) error {
 
 func (c *cli) printLink(link client.Share) {
 	c.log.Line("%s", term.Dim("Until "+localTime(link.ExpiresAt)+". To end it sooner: reprobox share revoke "+link.ID))
-	if u, err := url.Parse(link.URL); err == nil && (u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback()) {
+	if weburl.IsLoopback(weburl.Host(link.URL)) {
 		c.log.Line("%s", term.Dim("It opens on this machine only. For others, give the server a REPROBOX_PUBLIC_URL that they can reach."))
 	}
 	c.out.Line("%s", link.URL)

@@ -29,10 +29,10 @@ func (s *Site) openBlob(c echo.Context) (io.ReadCloser, error) {
 			c.Response().Header().Set(echo.HeaderCacheControl, "private, max-age=86400, immutable")
 		}
 	})
-	if content, err := s.appliance.Blob(ctx, hash); err == nil {
+	if content, err := s.appliance.Runs.Blob(ctx, hash); err == nil {
 		return content, nil
 	}
-	return s.appliance.CardBlob(ctx, c.Param("id"), hash)
+	return s.appliance.Cards.Blob(ctx, c.Param("id"), hash)
 }
 
 // serveBlob gives nothing but a PNG a type that a browser would show.
@@ -74,13 +74,13 @@ func (s *Site) serveThumbnail(c echo.Context) error {
 // serveCover shows a card in the library by the last picture of its capture.
 func (s *Site) serveCover(c echo.Context) error {
 	ctx := c.Request().Context()
-	card, err := s.appliance.InspectCard(ctx, c.Param("id"))
+	card, err := s.appliance.Cards.Inspect(ctx, c.Param("id"))
 	if err != nil {
 		return err
 	}
 	var thumbnail []byte
 	if card.Picture != nil {
-		content, err := s.appliance.CardBlob(ctx, card.ID, card.Picture.SHA256)
+		content, err := s.appliance.Cards.Blob(ctx, card.ID, card.Picture.SHA256)
 		if err != nil {
 			return err
 		}

@@ -6,7 +6,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/reprobox/reprobox/appliance"
+	"github.com/reprobox/reprobox/appliance/fault"
+	"github.com/reprobox/reprobox/appliance/lists"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
@@ -22,7 +23,7 @@ type cardHead struct {
 }
 
 func (s *Site) cardHead(ctx context.Context, card model.Inspection, tab string) (cardHead, error) {
-	history, err := s.appliance.History(ctx, card.ID)
+	history, err := s.appliance.Cards.History(ctx, card.ID)
 	head := cardHead{Card: card, Tab: tab, Revisions: history.Cards}
 	if len(history.Cards) > 0 && history.Cards[0].ID != card.ID {
 		head.Newer = history.Cards[0].ID
@@ -64,14 +65,14 @@ func (s *Site) cardPage(c echo.Context) error {
 		view := cardView{Address: address}
 		var errs [5]error
 		source.trouble = ""
-		if source.drawn, errs[0] = s.appliance.Illustration(ctx, id); errs[0] != nil {
-			source.trouble = appliance.Explain(errs[0]).Message
+		if source.drawn, errs[0] = s.appliance.Illustrations.OfCard(ctx, id); errs[0] != nil {
+			source.trouble = fault.Explain(errs[0]).Message
 		}
 		view.cardHead, errs[1] = s.cardHead(ctx, source.card, "")
-		view.Runs, errs[2] = s.appliance.ListRuns(ctx, id, appliance.Page{Limit: runsOnACard})
+		view.Runs, errs[2] = s.appliance.Runs.List(ctx, id, lists.Page{Limit: runsOnACard})
 		view.Links, errs[3] = s.links.List(ctx, id)
-		view.Notes, errs[4] = s.appliance.Annotations(ctx, model.AnnotationQuery{Card: id})
-		view.Baseline, _ = s.appliance.Baseline(ctx, id) // Most cards have none.
+		view.Notes, errs[4] = s.appliance.Annotations.List(ctx, model.AnnotationQuery{Card: id})
+		view.Baseline, _ = s.appliance.Baselines.Get(ctx, id) // Most cards have none.
 		source.told, source.notes = source.drawn, &view.Notes
 		view.Verdict, view.Film = source.verdict(), source.view(c)
 		return cardPageOf("card", source.card, view), errors.Join(errs[1:]...)
@@ -79,10 +80,10 @@ func (s *Site) cardPage(c echo.Context) error {
 }
 
 func (s *Site) filmOfCard(ctx context.Context, id string) (filmSource, error) {
-	card, err := s.appliance.InspectCard(ctx, id)
+	card, err := s.appliance.Cards.Inspect(ctx, id)
 	if err != nil {
 		return filmSource{}, err
 	}
-	list, err := s.appliance.Exchanges(ctx, card.ID)
+	list, err := s.appliance.Cards.Exchanges(ctx, card.ID)
 	return filmSource{card: card, exchanges: list.Exchanges, base: "/cards/" + card.ID}, err
 }

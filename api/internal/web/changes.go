@@ -8,7 +8,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/reprobox/reprobox/appliance"
+	"github.com/reprobox/reprobox/appliance/lists"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
@@ -61,8 +61,8 @@ func linesOf(text string) (lines []string) {
 
 func (s *Site) findAffected(ctx context.Context, files []string, view *changesView) error {
 	req := model.AffectedRequest{Files: files}
-	for window := (appliance.Page{}); ; {
-		list, err := s.appliance.LatestCards(ctx, "", window)
+	for window := (lists.Page{}); ; {
+		list, err := s.appliance.Cards.Latest(ctx, "", window)
 		if err != nil {
 			return err
 		}
@@ -73,7 +73,7 @@ func (s *Site) findAffected(ctx context.Context, files []string, view *changesVi
 			break
 		}
 	}
-	list, err := s.appliance.Affected(ctx, req)
+	list, err := s.appliance.Changes.Affected(ctx, req)
 	view.Asked = true
 	for _, card := range list.Cards {
 		if card.Affected {
@@ -89,11 +89,11 @@ func (s *Site) checkedCards(ctx context.Context, runs []string) ([]checkedCard, 
 	var checked []checkedCard
 	for _, ids := range runs {
 		id, base, _ := strings.Cut(ids, ".")
-		run, err := s.appliance.Run(ctx, id, 0)
+		run, err := s.appliance.Runs.Get(ctx, id, 0)
 		if err != nil {
 			return nil, err
 		}
-		blame, err := s.appliance.Blame(ctx, id, base)
+		blame, err := s.appliance.Changes.Blame(ctx, id, base)
 		if err != nil {
 			return nil, err
 		}

@@ -17,13 +17,13 @@ type experimentsView struct {
 }
 
 func (s *Site) experimentsPage(c echo.Context) error {
-	card, err := s.appliance.InspectCard(c.Request().Context(), c.Param("id"))
+	card, err := s.appliance.Cards.Inspect(c.Request().Context(), c.Param("id"))
 	if err != nil {
 		return err
 	}
 	return s.follow(c, calmly, func(ctx context.Context) (page, error) {
 		head, headErr := s.cardHead(ctx, card, "/experiments")
-		list, err := s.appliance.Experiments(ctx, card.ID)
+		list, err := s.appliance.Experiments.List(ctx, card.ID)
 		view := experimentsView{cardHead: head, All: list.Experiments}
 		id := c.QueryParam("shown")
 		if id == "" && len(view.All) > 0 {
@@ -31,7 +31,7 @@ func (s *Site) experimentsPage(c echo.Context) error {
 		}
 		if id != "" && err == nil {
 			view.Shown = new(model.Experiment)
-			*view.Shown, err = s.appliance.Experiment(ctx, id, 0)
+			*view.Shown, err = s.appliance.Experiments.Get(ctx, id, 0)
 		}
 		p := cardPageOf("experiments", card, view)
 		p.Scripts = append(p.Scripts, "experiments.js")

@@ -11,7 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/reprobox/reprobox/appliance"
+	"github.com/reprobox/reprobox/appliance/baselines"
 )
 
 // formats are the functions of every template. None returns markup.
@@ -27,7 +27,7 @@ var formats = template.FuncMap{
 	"host":       host,
 	"title":      titleOf,
 	"tone":       func(status any) string { return tones[fmt.Sprint(status)] },
-	"promotable": appliance.CanBeBaseline,
+	"promotable": baselines.Fit,
 	"json":       object,
 	"path":       pathOf,
 	"add":        func(a, b int) int { return a + b },

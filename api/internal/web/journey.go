@@ -8,7 +8,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/reprobox/reprobox/appliance"
+	"github.com/reprobox/reprobox/appliance/lists"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
@@ -36,7 +36,7 @@ type journeyStep struct {
 }
 
 func (s *Site) journeyPage(c echo.Context) error {
-	inspection, err := s.appliance.InspectCard(c.Request().Context(), c.Param("id"))
+	inspection, err := s.appliance.Cards.Inspect(c.Request().Context(), c.Param("id"))
 	if err != nil {
 		return err
 	}
@@ -59,12 +59,12 @@ func (s *Site) journeyPage(c echo.Context) error {
 func (s *Site) judgeJourney(ctx context.Context, inspection model.Inspection) (journeyView, error) {
 	var view journeyView
 	source := filmSource{card: inspection}
-	if run, err := s.appliance.Illustration(ctx, inspection.ID); err == nil && run.Status != evidence.Errored {
+	if run, err := s.appliance.Illustrations.OfCard(ctx, inspection.ID); err == nil && run.Status != evidence.Errored {
 		if view.Replaying = !run.Status.Ended(); !view.Replaying {
 			source.told, view.Run = run, run.ID
 		}
 	}
-	validation, err := s.appliance.Validate(ctx, inspection.ID, model.ValidateRequest{Run: view.Run, Static: view.Run == ""})
+	validation, err := s.appliance.Journeys.Validate(ctx, inspection.ID, model.ValidateRequest{Run: view.Run, Static: view.Run == ""})
 	view.Problems = validation.Problems
 	steps := source.steps()
 	for i, step := range inspection.Journey {
@@ -89,7 +89,7 @@ type journeysView struct {
 
 func (s *Site) journeysPage(c echo.Context) error {
 	return s.follow(c, calmly, func(ctx context.Context) (page, error) {
-		list, err := s.appliance.LatestCards(ctx, c.QueryParam("q"), appliance.Page{Limit: cardsInADiagram})
+		list, err := s.appliance.Cards.Latest(ctx, c.QueryParam("q"), lists.Page{Limit: cardsInADiagram})
 		query := url.Values{}
 		for _, summary := range list.Cards {
 			query.Add("card", summary.ID)

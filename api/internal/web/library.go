@@ -6,7 +6,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/reprobox/reprobox/appliance"
+	"github.com/reprobox/reprobox/appliance/lists"
 	"github.com/reprobox/reprobox/appliance/model"
 )
 
@@ -21,19 +21,19 @@ type libraryView struct {
 }
 
 func (s *Site) libraryPage(c echo.Context) error {
-	window := appliance.Page{Limit: cardsOnAPage, Cursor: c.QueryParam("cursor")}
+	window := lists.Page{Limit: cardsOnAPage, Cursor: c.QueryParam("cursor")}
 	return s.follow(c, briskly, func(ctx context.Context) (page, error) {
 		view := libraryView{Search: c.QueryParam("q"), Later: window.Cursor != ""}
-		drafts, err := s.appliance.Drafts(ctx)
+		drafts, err := s.appliance.Drafts.List(ctx)
 		if view.Drafts = drafts.Drafts; err == nil {
-			view.CardList, err = s.appliance.LatestCards(ctx, view.Search, window)
+			view.CardList, err = s.appliance.Cards.Latest(ctx, view.Search, window)
 		}
 		return page{Template: "library", Title: "Library", Section: "library", Styles: []string{"library.css"}, Scripts: []string{"library.js", "search.js"}, Data: view}, err
 	})
 }
 
 func (s *Site) captureSample(c echo.Context) error {
-	card, err := s.appliance.CaptureSample(c.Request().Context())
+	card, err := s.appliance.Sample.Capture(c.Request().Context())
 	if err != nil {
 		return err
 	}

@@ -10,7 +10,7 @@ import (
 
 func (s *Site) stagesPage(c echo.Context) error {
 	return s.follow(c, briskly, func(context.Context) (page, error) {
-		return page{Template: "stages", Title: "Stages", Section: "stages", Data: s.appliance.Stages()}, nil
+		return page{Template: "stages", Title: "Stages", Section: "stages", Data: s.appliance.Stages.List()}, nil
 	})
 }
 
@@ -32,7 +32,7 @@ func (s *Site) notesPage(c echo.Context) error {
 		query.Status = model.AnnotationResolved
 	}
 	return s.follow(c, calmly, func(ctx context.Context) (page, error) {
-		list, err := s.appliance.Annotations(ctx, query)
+		list, err := s.appliance.Annotations.List(ctx, query)
 		view := notesView{list, query.Status == model.AnnotationResolved}
 		return page{Template: "notes", Title: "Notes", Section: "notes", Styles: []string{"annotate.css"}, Data: view}, err
 	})
@@ -44,7 +44,7 @@ type agentsView struct {
 }
 
 func (s *Site) agentsPage(c echo.Context) error {
-	settings, err := s.appliance.AgentSettings(c.Request().Context())
+	settings, err := s.appliance.Agents.Get(c.Request().Context())
 	if err != nil {
 		return err
 	}

@@ -62,7 +62,7 @@ func (s *Site) ownerSeat(handle seatHandler) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		id := c.Param("id")
 		at := seat{stage: id, Base: "/stages/" + id, Back: "/stages", Drives: c.QueryParams().Has("drive")}
-		if stage, err := s.appliance.Stage(id); err == nil && stage.Kind == model.ReplayStage && at.Drives {
+		if stage, err := s.appliance.Stages.Get(id); err == nil && stage.Kind == model.ReplayStage && at.Drives {
 			at.Back, at.Reopen = "/cards/"+stage.Card, "/cards/"+stage.Card+"/live"
 		}
 		return handle(c, at)
@@ -74,7 +74,7 @@ func (s *Site) passSeat(handle seatHandler) echo.HandlerFunc {
 		if err := s.guesses.Check(c.RealIP()); err != nil {
 			return err
 		}
-		id, found := s.appliance.StageOfPass(c.Param("pass"))
+		id, found := s.appliance.Passes.StageOf(c.Param("pass"))
 		if !found && s.config.Elsewhere(c) {
 			return nil
 		}
@@ -99,8 +99,8 @@ func guestSeat(handle seatHandler) echo.HandlerFunc {
 }
 
 func (s *Site) openForOwner(c echo.Context) error {
-	id, err := s.openLive(c, s.appliance.CloseStage, func(ctx context.Context, step *int) (model.Stage, error) {
-		return s.appliance.OpenStage(ctx, model.StageRequest{Card: c.Param("id"), Step: step})
+	id, err := s.openLive(c, s.appliance.Stages.Close, func(ctx context.Context, step *int) (model.Stage, error) {
+		return s.appliance.Stages.Open(ctx, model.StageRequest{Card: c.Param("id"), Step: step})
 	})
 	if err != nil {
 		return err
@@ -127,12 +127,12 @@ func (s *Site) openLive(c echo.Context, closeStage func(context.Context, string)
 		step = &n
 	}
 	ctx := c.Request().Context()
-	if old, err := s.appliance.Stage(c.FormValue("replace")); err == nil && old.Kind == model.ReplayStage {
+	if old, err := s.appliance.Stages.Get(c.FormValue("replace")); err == nil && old.Kind == model.ReplayStage {
 		_ = closeStage(ctx, old.ID) // It may be another's, or closed by now.
 	}
 	stage, err := open(ctx, step)
 	if err == nil {
-		s.appliance.CloseWhenAbandoned(stage.ID)
+		s.appliance.Stages.CloseWhenAbandoned(stage.ID)
 	}
 	return stage.ID, err
 }
@@ -147,8 +147,8 @@ type liveView struct {
 }
 
 func (s *Site) livePage(c echo.Context, at seat) error {
-	stage, err := s.appliance.Stage(at.stage)
-	viewport, gone := s.appliance.StageViewport(at.stage)
+	stage, err := s.appliance.Stages.Get(at.stage)
+	viewport, gone := s.appliance.Stages.Viewport(at.stage)
 	if errors.Join(err, gone) != nil {
 		return s.afterStage(c, at)
 	}
@@ -164,7 +164,7 @@ func (s *Site) livePage(c echo.Context, at seat) error {
 // afterStage shows the draft that a stage has left, or that it is closed.
 func (s *Site) afterStage(c echo.Context, at seat) error {
 	if !at.Guest {
-		if draft, err := s.appliance.Draft(c.Request().Context(), at.stage); err == nil {
+		if draft, err := s.appliance.Drafts.Get(c.Request().Context(), at.stage); err == nil {
 			return s.reviewPage(c, at, draft)
 		}
 	}
@@ -175,7 +175,7 @@ func (s *Site) afterStage(c echo.Context, at seat) error {
 }
 
 func (s *Site) closeLive(c echo.Context, at seat) error {
-	if err := s.appliance.CloseStage(c.Request().Context(), at.stage); err != nil {
+	if err := s.appliance.Stages.Close(c.Request().Context(), at.stage); err != nil {
 		return err
 	}
 	return c.NoContent(http.StatusNoContent)
@@ -186,7 +186,7 @@ func (s *Site) annotateLive(c echo.Context, at seat) error {
 	if err := c.Echo().JSONSerializer.Deserialize(c, &drawn); err != nil {
 		return badRequest("the note is not JSON with a box and a note")
 	}
-	note, err := s.appliance.Annotate(c.Request().Context(), model.AnnotationRequest{Stage: at.stage, Box: drawn.Box, Note: drawn.Note})
+	note, err := s.appliance.Annotations.Add(c.Request().Context(), model.AnnotationRequest{Stage: at.stage, Box: drawn.Box, Note: drawn.Note})
 	if err != nil {
 		return err
 	}

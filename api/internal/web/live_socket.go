@@ -12,7 +12,7 @@ import (
 	"github.com/coder/websocket/wsjson"
 	"github.com/labstack/echo/v4"
 
-	"github.com/reprobox/reprobox/appliance"
+	"github.com/reprobox/reprobox/appliance/fault"
 	"github.com/reprobox/reprobox/appliance/model"
 )
 
@@ -26,7 +26,7 @@ const (
 
 // liveSocket carries input as JSON one way, and events as JSON and pictures as binary messages the other.
 func (s *Site) liveSocket(c echo.Context, at seat) error {
-	if _, err := s.appliance.Stage(at.stage); err != nil {
+	if _, err := s.appliance.Stages.Get(at.stage); err != nil {
 		return err
 	}
 	if !c.IsWebSocket() {
@@ -45,13 +45,13 @@ func (s *Site) liveSocket(c echo.Context, at seat) error {
 	go conn.read(ctx)
 	go conn.ping(ctx)
 
-	err = s.appliance.ServeViewer(ctx, at.stage, conn)
+	err = s.appliance.Stages.ServeViewer(ctx, at.stage, conn)
 	if errors.Is(err, errViewerGone) {
 		return nil
 	}
-	why := appliance.Explain(err)
+	why := fault.Explain(err)
 	ended := sentence(why.Message)
-	if why.Class == appliance.NotFound {
+	if why.Class == fault.NotFound {
 		ended = "The stage was closed, or its time is up."
 	}
 	if conn.Tell(ctx, model.LiveEvent{Ended: ended}) == nil {

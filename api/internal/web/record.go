@@ -2,7 +2,6 @@ package web
 
 import (
 	"cmp"
-	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/reprobox/reprobox/appliance/demo"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 const demoLogin = "Sign in as " + demo.Email + " with the password " + demo.Password + ", add a plant, and apply the coupon WELCOME10."
@@ -68,12 +68,12 @@ func (s *Site) startRecording(c echo.Context) error {
 	query := "?drive"
 	if c.FormValue("demo") != "" {
 		query += "&demo"
-		stage, err = s.appliance.RecordDemo(ctx, view.Size.Viewport)
+		stage, err = s.appliance.Sample.Record(ctx, view.Size.Viewport)
 	} else if view.URL, view.Local = completeURL(view.URL); view.Local {
 		return s.showRecordPage(c, http.StatusOK, view)
 	} else {
 		scenario := &card.Scenario{URL: view.URL, Viewport: view.Size.Viewport}
-		stage, err = s.appliance.OpenStage(ctx, model.StageRequest{Capture: &model.CaptureRequest{Scenario: scenario}})
+		stage, err = s.appliance.Stages.Open(ctx, model.StageRequest{Capture: &model.CaptureRequest{Scenario: scenario}})
 	}
 	if err != nil {
 		problem := s.config.Problem(err, c.Request())
@@ -91,7 +91,7 @@ func completeURL(typed string) (address string, local bool) {
 		return typed, false
 	}
 	host := strings.ToLower(u.Hostname())
-	local = host == "localhost" || strings.HasSuffix(host, ".localhost") || net.ParseIP(host).IsLoopback()
+	local = weburl.IsLoopback(host)
 	switch {
 	case hasScheme || typed == "":
 		return typed, local
@@ -102,7 +102,7 @@ func completeURL(typed string) (address string, local bool) {
 }
 
 func (s *Site) stopRecording(c echo.Context, at seat) error {
-	if _, err := s.appliance.EndRecording(c.Request().Context(), at.stage); err != nil {
+	if _, err := s.appliance.Stages.EndRecording(c.Request().Context(), at.stage); err != nil {
 		return err
 	}
 	return c.NoContent(http.StatusNoContent)
@@ -118,7 +118,7 @@ type reviewView struct {
 }
 
 func (s *Site) reviewPage(c echo.Context, at seat, draft model.Draft) error {
-	drafted, err := s.appliance.DraftCard(c.Request().Context(), draft.ID)
+	drafted, err := s.appliance.Drafts.Card(c.Request().Context(), draft.ID)
 	if err != nil {
 		return err
 	}
@@ -130,7 +130,7 @@ func (s *Site) reviewPage(c echo.Context, at seat, draft model.Draft) error {
 }
 
 func (s *Site) draftPicture(c echo.Context, at seat) error {
-	picture, err := s.appliance.DraftPicture(c.Request().Context(), at.stage)
+	picture, err := s.appliance.Drafts.Picture(c.Request().Context(), at.stage)
 	if err != nil {
 		return err
 	}
@@ -142,7 +142,7 @@ func (s *Site) saveRecording(c echo.Context, at seat) error {
 	if err := c.Echo().JSONSerializer.Deserialize(c, &req); err != nil {
 		return badRequest("the description is not JSON with a name and a bug, or is too long")
 	}
-	summary, err := s.appliance.SaveDraft(c.Request().Context(), at.stage, req)
+	summary, err := s.appliance.Drafts.Save(c.Request().Context(), at.stage, req)
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/reprobox/reprobox/appliance"
+	"github.com/reprobox/reprobox/appliance/audit"
 	"github.com/reprobox/reprobox/appliance/model"
 )
 
@@ -61,7 +61,7 @@ func (s *Site) render(c echo.Context, p page) error {
 		return err
 	}
 	p.Owner = c.Get(ownerKey) != nil
-	p.ReadOnly = p.Owner && !appliance.CallerOf(c.Request().Context()).Role.Includes(model.RoleRun)
+	p.ReadOnly = p.Owner && !audit.CallerOf(c.Request().Context()).Role.Includes(model.RoleRun)
 	var html bytes.Buffer
 	if err := t.ExecuteTemplate(&html, "layout", p); err != nil {
 		return err

@@ -7,7 +7,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/reprobox/reprobox/appliance"
+	"github.com/reprobox/reprobox/appliance/fault"
+	"github.com/reprobox/reprobox/appliance/lists"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
@@ -19,9 +20,9 @@ type runsView struct {
 }
 
 func (s *Site) runsPage(c echo.Context) error {
-	window := appliance.Page{Cursor: c.QueryParam("cursor")}
+	window := lists.Page{Cursor: c.QueryParam("cursor")}
 	return s.follow(c, calmly, func(ctx context.Context) (page, error) {
-		list, err := s.appliance.ListRuns(ctx, c.QueryParam("card"), window)
+		list, err := s.appliance.Runs.List(ctx, c.QueryParam("card"), window)
 		view := runsView{RunList: list, Card: c.QueryParam("card"), Later: window.Cursor != ""}
 		return page{Template: "runs", Title: "Runs", Section: "runs", Scripts: []string{"compare.js"}, Data: view}, err
 	})
@@ -38,13 +39,13 @@ type runView struct {
 }
 
 func (s *Site) runPage(c echo.Context) error {
-	run, err := s.appliance.Run(c.Request().Context(), c.Param("id"), 0)
+	run, err := s.appliance.Runs.Get(c.Request().Context(), c.Param("id"), 0)
 	if err != nil {
 		return err
 	}
 	// A live run of a scenario has no card, and another's card may have been deleted.
 	source, err := s.filmOfCard(c.Request().Context(), run.Card)
-	if err != nil && run.Card != "" && appliance.Explain(err).Class != appliance.NotFound {
+	if err != nil && run.Card != "" && fault.Explain(err).Class != fault.NotFound {
 		return err
 	} else if err != nil {
 		source.base = "/cards/none"
@@ -60,27 +61,27 @@ func (s *Site) runPage(c echo.Context) error {
 }
 
 func (s *Site) runView(ctx context.Context, id string, source *filmSource) (view runView, err error) {
-	if view.Run, err = s.appliance.Run(ctx, id, 0); err != nil || !view.Run.Status.Ended() {
+	if view.Run, err = s.appliance.Runs.Get(ctx, id, 0); err != nil || !view.Run.Status.Ended() {
 		return view, err
 	}
 	source.told, source.drawn = view.Run, view.Run
 	query := model.AnnotationQuery{Run: id}
 	var others model.RunList
 	if source.card.ID != "" {
-		if drawn, err := s.appliance.Illustrated(ctx, view.Run); err == nil && drawn.Status != evidence.Errored {
+		if drawn, err := s.appliance.Illustrations.OfRun(ctx, view.Run); err == nil && drawn.Status != evidence.Errored {
 			source.drawn = drawn
 		}
 		if source.drawn.ID != id {
 			query = model.AnnotationQuery{Card: source.card.ID}
 		}
-		if others, err = s.appliance.ListRuns(ctx, source.card.ID, appliance.Page{Limit: 20}); err != nil {
+		if others, err = s.appliance.Runs.List(ctx, source.card.ID, lists.Page{Limit: 20}); err != nil {
 			return view, err
 		}
 	}
 	view.Others = slices.DeleteFunc(others.Runs, func(r model.RunSummary) bool { return r.ID == id || !r.Status.Ended() })
 	var findingsErr error
-	view.Findings, findingsErr = s.appliance.Findings(ctx, id)
-	view.Notes, err = s.appliance.Annotations(ctx, query)
+	view.Findings, findingsErr = s.appliance.Findings.List(ctx, id)
+	view.Notes, err = s.appliance.Annotations.List(ctx, query)
 	view.Notes.Annotations = slices.DeleteFunc(view.Notes.Annotations, func(n model.Annotation) bool { return n.Run != id && n.Run != source.drawn.ID })
 	source.notes = &view.Notes
 	return view, errors.Join(err, findingsErr)
@@ -97,15 +98,15 @@ func (s *Site) comparePage(c echo.Context) error {
 	if len(ids) != 2 {
 		return badRequest("a comparison takes two runs; pick them in the list of runs")
 	}
-	before, beforeErr := s.appliance.Run(ctx, ids[0], 0)
-	after, afterErr := s.appliance.Run(ctx, ids[1], 0)
+	before, beforeErr := s.appliance.Runs.Get(ctx, ids[0], 0)
+	after, afterErr := s.appliance.Runs.Get(ctx, ids[1], 0)
 	if err := errors.Join(beforeErr, afterErr); err != nil {
 		return err
 	}
 	if after.CreatedAt.Before(before.CreatedAt) && !c.QueryParams().Has("ordered") {
 		before, after = after, before
 	}
-	comparison, err := s.appliance.Compare(ctx, model.CompareRequest{Before: before.ID, After: after.ID})
+	comparison, err := s.appliance.Runs.Compare(ctx, model.CompareRequest{Before: before.ID, After: after.ID})
 	if err != nil {
 		return err
 	}

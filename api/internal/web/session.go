@@ -38,7 +38,7 @@ func (s *Site) WithSession(next echo.HandlerFunc) echo.HandlerFunc {
 func (s *Site) sessionToken(r *http.Request) string {
 	for _, cookie := range r.CookiesNamed(cookieName(r)) {
 		sealed, err := base64.RawURLEncoding.DecodeString(cookie.Value)
-		if token := s.appliance.SessionToken(sealed); err == nil && token != "" {
+		if token := s.appliance.Tokens.SessionToken(sealed); err == nil && token != "" {
 			return token
 		}
 	}
@@ -52,7 +52,7 @@ func cookieName(r *http.Request) string {
 }
 
 func (s *Site) startSession(c echo.Context, token string) error {
-	sealed, err := s.appliance.SealSession(token, time.Now().Add(sessionLife))
+	sealed, err := s.appliance.Tokens.SealSession(token, time.Now().Add(sessionLife))
 	if err == nil {
 		s.setCookie(c, base64.RawURLEncoding.EncodeToString(sealed), int(sessionLife.Seconds()))
 	}

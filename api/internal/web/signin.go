@@ -74,19 +74,19 @@ func (s *Site) AnnotatingLink(r *http.Request, req model.AnnotatingRequest) (mod
 	var path string
 	switch {
 	case req.Stage != "" && req.Run+req.Card == "":
-		stage, err := s.appliance.Stage(req.Stage)
+		stage, err := s.appliance.Stages.Get(req.Stage)
 		if err != nil {
 			return model.SignIn{}, err
 		}
 		path = "/stages/" + stage.ID
 	case req.Run != "" && req.Stage+req.Card == "":
-		run, err := s.appliance.Run(r.Context(), req.Run, 0)
+		run, err := s.appliance.Runs.Get(r.Context(), req.Run, 0)
 		if err != nil {
 			return model.SignIn{}, err
 		}
 		path = "/runs/" + run.ID
 	case req.Card != "" && req.Stage+req.Run == "":
-		card, err := s.appliance.CardSummary(r.Context(), req.Card)
+		card, err := s.appliance.Cards.Summary(r.Context(), req.Card)
 		if err != nil {
 			return model.SignIn{}, err
 		}

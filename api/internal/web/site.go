@@ -16,6 +16,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/reprobox/reprobox/appliance"
+	"github.com/reprobox/reprobox/appliance/fault"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/share"
 )
@@ -101,7 +102,7 @@ func (s *Site) Address(r *http.Request) (string, error) {
 func (s *Site) ownAddress() (string, error) {
 	host, port, err := net.SplitHostPort(s.appliance.Address())
 	if err != nil {
-		return "", &appliance.Error{Class: appliance.Conflict, Code: model.CodeNoServer, Message: "no server is running here to answer a link; " +
+		return "", &fault.Error{Class: fault.Conflict, Code: model.CodeNoServer, Message: "no server is running here to answer a link; " +
 			"start one with `reprobox serve`, set REPROBOX_URL and REPROBOX_TOKEN as it says, and try again"}
 	}
 	if net.ParseIP(host).IsUnspecified() {

@@ -1,0 +1,110 @@
+package cardedit
+
+import (
+	"cmp"
+	"maps"
+	"net/http"
+	"slices"
+
+	"github.com/reprobox/reprobox/appliance/internal/answer"
+	"github.com/reprobox/reprobox/appliance/internal/match"
+	"github.com/reprobox/reprobox/appliance/lists"
+	"github.com/reprobox/reprobox/cardstore"
+	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/cardstore/evidence"
+)
+
+// Recapture is a card's journey, captured again.
+type Recapture struct {
+	Card   *card.Card
+	Blobs  card.Blobs
+	Ledger *match.Ledger
+	// NewJourney is set when a scenario took the place of the card's steps.
+	NewJourney bool
+	// Options and App name the code that ran.
+	Options evidence.Options
+	App     http.RoundTripper
+}
+
+// Update returns a revision of parent, with the exchanges
+// of a new capture that the parent cannot answer. What it can answer stays as recorded,
+// so that the bug's own data is never replaced.
+func Update(parent *cardstore.OpenedCard, again Recapture) (*card.Card, error) {
+	fresh := again.Card
+	c, err := parent.Copy()
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range fresh.Redactions {
+		if !slices.ContainsFunc(c.Redactions, func(old card.Redaction) bool { return old.StandIn == r.StandIn }) {
+			c.Redactions = append(c.Redactions, r)
+		}
+	}
+	if again.NewJourney || len(fresh.Journey) != len(c.Journey) {
+		c.Files = maps.Clone(fresh.Files)
+		SetJourney(c, fresh.Journey)
+	}
+	code, err := answer.New(answer.Config{Card: c, Bodies: again.Blobs, Run: again.Options, App: again.App})
+	if err != nil {
+		return nil, err
+	}
+	lacking, err := lackingExchanges(c, fresh, again.Blobs, again.Ledger, code.IsCode)
+	if err != nil {
+		return nil, err
+	}
+	insertExchanges(c, lacking)
+	c.Parent, c.Change = parent.Summary.ID, cmp.Or(Describe(parent.Card, c), "nothing was lacking")
+	return c, nil
+}
+
+// lackingExchanges plays fresh's requests to c's matcher. It returns those that
+// miss, on c's clock, by how many of c's exchanges come before them.
+func lackingExchanges(c, fresh *card.Card, blobs card.Blobs, ledger *match.Ledger, isCode func(answer.Request) bool) (map[int][]card.Exchange, error) {
+	matcher := match.New(c, blobs, ledger, false)
+	lacking := map[int][]card.Exchange{}
+	var place int
+	var shift float64
+	for _, e := range fresh.Exchanges {
+		body, err := card.ReadBlob(blobs, e.Request.Body)
+		if err != nil {
+			return nil, err
+		}
+		request := answer.Request{Method: e.Request.Method, URL: e.Request.URL, Header: http.Header{}, Body: body, Kind: e.Kind, At: e.Start}
+		maps.Copy(request.Header, e.Request.Header)
+		result, err := matcher.Match(match.Request(request))
+		switch {
+		case err != nil:
+			return nil, err
+		case result.Miss == nil:
+			result.Delivered()
+			if index := result.Picks[0].Exchange; index >= place {
+				place, shift = index+1, c.Exchanges[index].Start.MS-e.Start.MS
+			}
+		case !isCode(request) && !isRemapped(c, e.Request):
+			eachMoment(&e, func(m *card.Moment) { m.MS = max(m.MS+shift, 0) })
+			lacking[place] = append(lacking[place], e)
+		}
+	}
+	return lacking, nil
+}
+
+func isRemapped(c *card.Card, request card.Request) bool {
+	return slices.ContainsFunc(c.Remaps, func(remap card.Remap) bool {
+		pattern, err := match.ParsePattern(remap.Pattern)
+		return err == nil && pattern.Fits(request.Method, request.URL)
+	})
+}
+
+// insertExchanges keeps the card's remaps on the exchanges that they named.
+func insertExchanges(c *card.Card, byPlace map[int][]card.Exchange) {
+	merged := byPlace[0]
+	moved := make([]int, len(c.Exchanges))
+	for i, e := range c.Exchanges {
+		moved[i] = len(merged)
+		merged = append(append(merged, e), byPlace[i+1]...)
+	}
+	for i, remap := range c.Remaps {
+		c.Remaps[i].Exchange = moved[remap.Exchange]
+	}
+	c.Exchanges = lists.OrEmpty(merged)
+}

@@ -1,0 +1,133 @@
+// Package play plays a planned run in a browser, and returns its evidence.
+package play
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/reprobox/reprobox/appliance/cards"
+	"github.com/reprobox/reprobox/appliance/credentials"
+	"github.com/reprobox/reprobox/appliance/fault"
+	"github.com/reprobox/reprobox/appliance/internal/life"
+	"github.com/reprobox/reprobox/appliance/internal/match"
+	"github.com/reprobox/reprobox/appliance/internal/plan"
+	"github.com/reprobox/reprobox/appliance/internal/stage"
+	"github.com/reprobox/reprobox/appliance/lists"
+	"github.com/reprobox/reprobox/appliance/model"
+	"github.com/reprobox/reprobox/appliance/reach"
+	"github.com/reprobox/reprobox/cardstore"
+	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/cardstore/evidence"
+)
+
+// Player plays runs that nobody watches.
+type Player struct {
+	engine      *stage.Engine
+	store       *cardstore.Store
+	cards       *cards.Library
+	network     *reach.Network
+	planner     *plan.Planner
+	credentials *credentials.Keeper
+}
+
+func New(
+	engine *stage.Engine, store *cardstore.Store, cards *cards.Library, network *reach.Network,
+	planner *plan.Planner, credentials *credentials.Keeper,
+) *Player {
+	return &Player{engine: engine, store: store, cards: cards, network: network, planner: planner, credentials: credentials}
+}
+
+// Replay runs a card, sealed.
+func (p *Player) Replay(ctx context.Context, req model.RunRequest) (evidence.Run, error) {
+	options := req.Options
+	r, err := p.network.For(req.Tunnel, options, nil)
+	if err != nil {
+		return evidence.Run{}, err
+	}
+	defer r.Close()
+	opened, err := p.cards.Open(ctx, req.Card)
+	if err != nil {
+		return evidence.Run{}, err
+	}
+	defer opened.Close()
+
+	play := func(options evidence.Options) (evidence.Run, error) {
+		work, stop := r.Bounded(ctx, 0)
+		defer stop()
+		st, err := p.engine.Replay(work, stage.ReplayOptions{
+			Card: opened.Card, Bodies: opened, Blobs: p.store.Blobs(ctx), Run: options, App: r.App, Dial: r.Dial,
+		})
+		if err != nil {
+			return evidence.Run{}, fault.WithCause(work, err)
+		}
+		defer st.Close()
+		return Through(work, st)
+	}
+	run, err := play(options)
+	if err == nil && stage.TraceShows(opened.Card, options) {
+		// So the run is one without, and the first play only lends it its trace.
+		traced := run
+		options.Trace = false
+		if run, err = play(options); err != nil {
+			run = traced
+		} else {
+			borrowTrace(&run, traced)
+		}
+	}
+	if options.App != "" {
+		run.Warnings = append(run.Warnings, capturedCodeWarnings(run)...)
+	}
+	return run, r.Blame(err)
+}
+
+func borrowTrace(run *evidence.Run, traced evidence.Run) {
+	for i := range min(len(run.Steps), len(traced.Steps)) {
+		step, shown := &run.Steps[i], traced.Steps[i]
+		if step.Status != shown.Status || step.EndMS != shown.EndMS {
+			run.Warnings = append(run.Warnings, fmt.Sprintf("the trace ends before step %d, which went differently when it was played for its picture", i+1))
+			return
+		}
+		step.Picture, step.Snapshot = shown.Picture, shown.Snapshot
+	}
+}
+
+// Through plays a journey unattended, and returns its evidence also beside an error.
+func Through(ctx context.Context, st *stage.Stage) (evidence.Run, error) {
+	err := st.Play(ctx, -1, func(int, evidence.Step) {})
+	if err == nil || errors.Is(err, stage.ErrManual) {
+		run, err := st.Evidence(ctx)
+		if err == nil && run.Status == evidence.Errored {
+			err = &stage.Error{Code: run.ErrorCode, Message: run.Reason}
+		}
+		return run, fault.WithCause(ctx, err)
+	}
+	err = fault.WithCause(ctx, err)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), life.SalvageTime)
+	defer cancel()
+	run, _ := st.Evidence(ctx) // The first error says more.
+	return run, err
+}
+
+// UnusedPattern fails a run that went through without ever meeting a route or a
+// remap: it did not test what it was asked to.
+func UnusedPattern(run evidence.Run, options evidence.Options) error {
+	if run.Status == evidence.Stopped {
+		return nil
+	}
+	patterns := slices.Concat(
+		lists.Map(options.Routes, func(r evidence.Route) string { return r.Pattern }),
+		lists.Map(options.Remaps, func(r card.Remap) string { return r.Pattern }),
+	)
+	for _, text := range patterns {
+		pattern, err := match.ParsePattern(text)
+		if err != nil {
+			return err
+		}
+		if !slices.ContainsFunc(run.Requests, func(r evidence.Request) bool { return pattern.Fits(r.Method, r.URL) }) {
+			return fault.Invalidf(model.CodeUnusedPattern, "the pattern %q fits no request of this run; compare it with the run's requests, or with `reprobox inspect CARD --exchanges`", text)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,148 @@
+package stages
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/reprobox/reprobox/appliance/fault"
+	"github.com/reprobox/reprobox/appliance/internal/cardedit"
+	"github.com/reprobox/reprobox/appliance/internal/plan"
+	"github.com/reprobox/reprobox/appliance/internal/redact"
+	"github.com/reprobox/reprobox/appliance/model"
+	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/cardstore/evidence"
+	"github.com/reprobox/reprobox/internal/weburl"
+)
+
+// Capture plays a journey against its real backend, unattended, and returns the draft.
+func (m *Manager) Capture(ctx context.Context, req model.CaptureRequest) (model.Draft, error) {
+	s, err := m.openCapture(ctx, req)
+	if err != nil {
+		return model.Draft{}, err
+	}
+	defer s.close()
+	ctx, stop := s.reach.Bounded(ctx, s.extraTime)
+	defer stop()
+	if err := s.play(ctx, nil); err != nil {
+		return model.Draft{}, s.reach.Blame(fault.WithCause(ctx, err))
+	}
+	draft, err := m.draftOf(ctx, s)
+	return draft, fault.WithCause(ctx, err)
+}
+
+// StopCapture ends a capture's recording, closes its stage, and returns the draft.
+func (m *Manager) StopCapture(ctx context.Context, id string) (model.Draft, error) {
+	return onStage(ctx, m, id, func(ctx context.Context, s *session) (model.Draft, error) {
+		if s.recording == nil {
+			return model.Draft{}, fault.New(fault.Conflict, model.CodeStageState, "this stage replays a card, so there is no capture to stop; close it, or revise the card")
+		}
+		if !m.open.Remove(id) {
+			return model.Draft{}, stageNotFound(id)
+		}
+		defer s.close()
+		return m.draftOf(ctx, s)
+	})
+}
+
+// EndRecording is [Manager.StopCapture] for a journey that a person made. It
+// waits for their last input, and ends the journey with a picture.
+func (m *Manager) EndRecording(ctx context.Context, id string) (model.Draft, error) {
+	_, err := onStage(ctx, m, id, func(ctx context.Context, s *session) (struct{}, error) {
+		if s.recording == nil {
+			return struct{}{}, nil
+		}
+		return struct{}{}, s.EndRecording(ctx)
+	})
+	if err != nil {
+		m.log.Warn().Err(err).Str("stage", id).Msg("a recording ends without its last picture")
+	}
+	return m.StopCapture(ctx, id)
+}
+
+func (m *Manager) openCapture(ctx context.Context, req model.CaptureRequest) (_ *session, err error) {
+	switch {
+	case req.Scenario == nil && req.Update == "":
+		return nil, fault.Invalidf(model.CodeBadRequest, `a capture needs a "scenario", or a card to "update"`)
+	case req.App != "" && req.Update == "":
+		return nil, fault.Invalidf(model.CodeBadOptions, "an app goes with an update; to capture an app, give its URL in the scenario")
+	}
+	s, err := m.newSession(model.CaptureStage)
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			s.close()
+		}
+	}()
+	r := &recording{scenario: req.Scenario, profile: req.Profile}
+	if req.Update != "" {
+		if r.parent, err = m.cards.Open(ctx, req.Update); err != nil {
+			return nil, err
+		}
+		s.onClose(func() { _ = r.parent.Close() })
+		s.view.Card, s.view.Name = r.parent.Summary.ID, r.parent.Summary.Name
+	} else {
+		s.view.Name = cmp.Or(req.Scenario.Name, weburl.Host(req.Scenario.URL), "MCP app")
+	}
+	unredacted, err := card.NewTempBlobs()
+	if err != nil {
+		return nil, err
+	}
+	s.onClose(func() { _ = unredacted.Close() })
+	s.options = evidence.Options{App: req.App}
+	asked := plan.Live{Backend: req.Backend, Scenario: req.Scenario, Files: req.Files, Options: s.options, Tunnel: req.Tunnel}
+	live, err := m.planner.Live(ctx, asked, r.parent, unredacted)
+	if err != nil {
+		return nil, err
+	}
+	s.onClose(live.Reach.Close)
+	r.rules, r.known = live.Rules, live.Known
+	s.recording, s.reach, s.blobs, s.journey, s.extraTime = r, live.Reach, live.Options.Blobs, live.Options.Journey, live.Waits()
+
+	ctx, stop := s.reach.Bounded(ctx, 0)
+	defer stop()
+	s.Stage, err = m.engine.Capture(ctx, live.Options)
+	return s, s.reach.Blame(fault.WithCause(ctx, err))
+}
+
+// draftOf ends a stage's recording and redacts it.
+func (m *Manager) draftOf(ctx context.Context, s *session) (model.Draft, error) {
+	r, view := s.recording, s.status()
+	run, err := s.Evidence(ctx)
+	if err != nil {
+		return model.Draft{}, err
+	}
+	c, err := s.Card(ctx)
+	if err != nil {
+		return model.Draft{}, err
+	}
+	if err := m.credentials.SaveProfile(ctx, r.profile, c); err != nil {
+		return model.Draft{}, err
+	}
+	c.Name, c.Lineage = view.Name, card.NewLineage()
+	if r.scenario != nil {
+		c.Bug = r.scenario.Bug()
+	}
+	known := r.secrets()
+	if r.parent != nil {
+		known = append(known, redact.Reuse(r.parent.Card)...)
+	}
+	redacted, err := redact.Card(c, s.blobs, r.rules, known)
+	if err != nil {
+		return model.Draft{}, err
+	}
+	run = s.label(run)
+	redacted.Replacer.Value(&run)
+	review := redacted.Review
+	if r.parent != nil {
+		if c, err = cardedit.Update(r.parent, cardedit.Recapture{
+			Card: c, Blobs: s.blobs, Ledger: s.Ledger(), NewJourney: r.scenario != nil, Options: s.options, App: s.reach.App,
+		}); err != nil {
+			return model.Draft{}, err
+		}
+		review = redact.Describe(c)
+		review.Notes = redacted.Notes
+	}
+	return m.drafts.Keep(model.Draft{ID: view.ID, Review: review, Run: &run}, c, s.blobs)
+}

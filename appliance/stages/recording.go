@@ -1,0 +1,64 @@
+package stages
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/reprobox/reprobox/appliance/internal/redact"
+	"github.com/reprobox/reprobox/cardstore"
+	"github.com/reprobox/reprobox/cardstore/card"
+)
+
+// recording is what a capture stage needs to become a draft, and to keep its
+// secrets out of all that it tells before then.
+type recording struct {
+	scenario *card.Scenario
+	// parent is the card that the capture updates.
+	parent  *cardstore.OpenedCard
+	profile string
+	rules   redact.Rules
+
+	mu    sync.Mutex
+	known []redact.Secret
+}
+
+func (r *recording) learn(secrets []redact.Secret) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.known = append(r.known, secrets...)
+}
+
+func (r *recording) secrets() []redact.Secret {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.known)
+}
+
+// scrubbed returns a copy of a stage's result without secrets. A replay has none to begin with.
+func scrubbed[T any](s *session, result T) (T, error) {
+	if s.recording == nil {
+		return result, nil
+	}
+	// The copy shares nothing with the stage, whose own record must keep the real text.
+	var text strings.Builder
+	var clean T
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(result); err != nil {
+		return clean, err
+	}
+	replacer, err := redact.ForText(s.recording.rules, s.recording.secrets(), text.String())
+	if err != nil {
+		return clean, err
+	}
+	err = json.Unmarshal([]byte(text.String()), &clean)
+	replacer.Value(&clean)
+	return clean, err
+}
+
+func (s *session) scrubbedText(text string) string {
+	clean, _ := scrubbed(s, text) // It is empty after an error.
+	return clean
+}

@@ -1,0 +1,148 @@
+package verdicts
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+
+	"github.com/reprobox/reprobox/appliance/internal/match"
+	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/cardstore/evidence"
+	"github.com/reprobox/reprobox/internal/weburl"
+)
+
+// otherCause tells what besides a change of code would explain that before failed
+// and after passed. It is empty when there is nothing.
+func otherCause(before, after evidence.Run) string {
+	return cmp.Or(suppliedByApp(before, after), lostOverlay(before, after), unchangedCode(before, after))
+}
+
+// suppliedByApp finds a file that the card lacks, so that the captured code had
+// not run whole when it failed.
+func suppliedByApp(before, after evidence.Run) string {
+	appServed := func(fits func(address string) bool) bool {
+		return slices.ContainsFunc(after.Requests, func(r evidence.Request) bool { return r.From == evidence.FromApp && !hasFailed(r) && fits(r.URL) })
+	}
+	failure := firstFailure(before)
+	for _, miss := range before.Misses {
+		if failure > 0 && miss.Step > failure {
+			continue
+		}
+		var supplied bool
+		switch miss.Kind {
+		case card.KindScript, card.KindStylesheet:
+			// The app may have it under another name.
+			supplied = !miss.Data && appServed(func(address string) bool { return weburl.Origin(address) == weburl.Origin(miss.URL) }) &&
+				!slices.ContainsFunc(after.Misses, func(m evidence.Miss) bool { return weburl.Path(m.URL) == weburl.Path(miss.URL) })
+		case card.KindDocument, card.KindFetch, card.KindXHR:
+			supplied = appServed(func(address string) bool { return address == miss.URL })
+		default:
+		}
+		if supplied {
+			return fmt.Sprintf("the captured code ran without %s, which the card lacks, so it may have failed for that alone; "+
+				"add it with `capture --update` while the faulty build is served, or capture again", miss.URL)
+		}
+	}
+	return ""
+}
+
+func lostOverlay(before, after evidence.Run) string {
+	for i, overlay := range before.Overlays {
+		if overlay.Delivered && (i >= len(after.Overlays) || !after.Overlays[i].Delivered) && !noLongerAsked(before.Options.Overlays[i], before, after) {
+			return fmt.Sprintf("the overlay %q reached the captured code and never the app, so the two were not told the same; make it fit a request of both",
+				cmp.Or(overlay.Name, overlay.Pattern, fmt.Sprint("number ", i+1)))
+		}
+	}
+	return ""
+}
+
+// noLongerAsked reports whether an overlay changed only data that the app does without.
+// Code may have another name in the app, and data another source or a remap.
+func noLongerAsked(overlay evidence.Overlay, before, after evidence.Run) bool {
+	pattern, err := match.ParsePattern(overlay.Pattern)
+	changed := slices.DeleteFunc(slices.Clone(before.Requests), func(r evidence.Request) bool {
+		if overlay.Exchange != nil {
+			return r.Exchange == nil || *r.Exchange != *overlay.Exchange
+		}
+		return err != nil || !pattern.Fits(r.Method, r.URL)
+	})
+	stillAsked := func(b evidence.Request) bool {
+		return b.Kind != card.KindFetch && b.Kind != card.KindXHR || slices.ContainsFunc(after.Requests, func(a evidence.Request) bool {
+			sameAnswer := a.Exchange != nil && b.Exchange != nil && *a.Exchange == *b.Exchange
+			return sameAnswer || weburl.Path(a.URL) == weburl.Path(b.URL) || a.From != evidence.FromCard && a.Kind == b.Kind
+		})
+	}
+	return len(changed) > 0 && !slices.ContainsFunc(changed, stillAsked)
+}
+
+// unchangedCode leaves out a run in which the app sent data, a file that had failed,
+// or another image or font: there the same code may well be mended.
+func unchangedCode(before, after evidence.Run) string {
+	if !sameCode(before, after) || changedFile(before, after) != "" {
+		return ""
+	}
+	for _, r := range after.Requests {
+		failedBefore := func(b evidence.Request) bool { return b.URL == r.URL && hasFailed(b) }
+		if r.From == evidence.FromApp && (r.Kind == card.KindFetch || r.Kind == card.KindXHR || !hasFailed(r) && slices.ContainsFunc(before.Requests, failedBefore)) {
+			return ""
+		}
+	}
+	return "the app passed with the very documents, scripts, styles, images and fonts that failed before, so no change of them is the cause; " +
+		"check that --app names the new build, and look at what else differs: response headers, audio or video, or a route's server"
+}
+
+func sameCode(before, after evidence.Run) bool {
+	hashes := func(run evidence.Run) map[string]bool {
+		all := map[string]bool{}
+		for _, code := range run.Code {
+			all[code.SHA256] = true
+		}
+		return all
+	}
+	return len(before.Code) > 0 && maps.Equal(hashes(before), hashes(after))
+}
+
+// changedFile is the first URL at which the app sent bytes other than those that before got.
+func changedFile(before, after evidence.Run) string {
+	got := map[string][]string{}
+	for _, r := range before.Requests {
+		if r.SHA256 != "" {
+			got[r.URL] = append(got[r.URL], r.SHA256)
+		}
+	}
+	for _, r := range after.Requests {
+		if r.From == evidence.FromApp && r.SHA256 != "" && got[r.URL] != nil && !slices.Contains(got[r.URL], r.SHA256) {
+			return r.URL
+		}
+	}
+	return ""
+}
+
+func hasFailed(r evidence.Request) bool { return r.Failed || r.Status >= http.StatusBadRequest }
+
+// reservations are facts that a reader of "fixed" should know, each led by a semicolon.
+func reservations(c criterion, before, after evidence.Run) (text string) {
+	sameAnswers := len(before.Options.Overlays)+len(before.Options.Routes)+len(before.Options.Remaps) == 0
+	if n := firstFailure(before); sameAnswers && n > 0 && n <= len(c.Captured) && c.Captured[n-1] == card.StepOK {
+		text += fmt.Sprintf("; note that step %d passed in the capture, and fails only in its replay", n)
+	}
+	if file := changedFile(before, after); file != "" && sameCode(before, after) {
+		text += fmt.Sprintf("; note that the code is the same, and %s has changed", file)
+	}
+	isCodeThatFailed := func(r evidence.Request) bool {
+		return (r.Kind == card.KindScript || r.Kind == card.KindStylesheet) && r.From == evidence.FromCard && hasFailed(r) &&
+			!slices.ContainsFunc(after.Requests, func(a evidence.Request) bool { return a.URL == r.URL && hasFailed(a) })
+	}
+	if i := slices.IndexFunc(before.Requests, isCodeThatFailed); i >= 0 {
+		text += fmt.Sprintf("; note that %s failed to load in the capture, and the app met no such failure", before.Requests[i].URL)
+	}
+	isNewPageError := func(e card.ConsoleEntry) bool {
+		return e.Uncaught && !slices.ContainsFunc(before.Console, func(b card.ConsoleEntry) bool { return b.Text == e.Text })
+	}
+	if i := slices.IndexFunc(after.Console, isNewPageError); i >= 0 {
+		text += fmt.Sprintf("; note that the app threw an error that the captured code did not: %.200q", after.Console[i].Text)
+	}
+	return text
+}
