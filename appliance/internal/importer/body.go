@@ -3,8 +3,6 @@ package importer
 import (
 	"bytes"
 	"cmp"
-	"compress/gzip"
-	"compress/zlib"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -23,10 +21,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/andybalholm/brotli"
-	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/charmap"
 
+	"github.com/reprobox/reprobox/appliance/internal/contentcoding"
 	"github.com/reprobox/reprobox/cardstore/card"
 )
 
@@ -193,25 +190,11 @@ func isASCII(data []byte) bool {
 
 // decompressed undoes a Content-Encoding, unless the tool has, as most do.
 func (a *archive) decompressed(data []byte, encoding string) ([]byte, error) {
-	var r io.Reader
-	var err error
-	switch source := bytes.NewReader(data); strings.ToLower(encoding) {
-	case "gzip", "x-gzip":
-		r, err = gzip.NewReader(source)
-	case "deflate":
-		r, err = zlib.NewReader(source)
-	case "br":
-		r = brotli.NewReader(source)
-	case "zstd":
-		var decoder *zstd.Decoder
-		if decoder, err = zstd.NewReader(source, zstd.WithDecoderConcurrency(1)); err == nil {
-			defer decoder.Close()
-			r = decoder
-		}
-	}
-	if r == nil || err != nil {
+	if !contentcoding.Compresses(encoding) {
 		return data, nil
 	}
+	r := contentcoding.NewReader(bytes.NewReader(data), encoding)
+	defer r.Close()
 	plain, err := io.ReadAll(a.metered(r))
 	if _, isLimit := errors.AsType[*card.LimitError](err); isLimit {
 		return nil, err

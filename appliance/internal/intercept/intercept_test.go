@@ -1,52 +1,14 @@
 package intercept
 
 import (
-	"bytes"
-	"compress/flate"
-	"compress/gzip"
-	"compress/zlib"
 	"crypto/tls"
-	"io"
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
 	"testing"
-
-	"github.com/andybalholm/brotli"
-	"github.com/klauspost/compress/zstd"
 
 	"github.com/reprobox/reprobox/cardstore/card"
 )
-
-func TestBodiesAreDecoded(t *testing.T) {
-	encode := func(text string, open func(io.Writer) io.WriteCloser) string {
-		var encoded bytes.Buffer
-		w := open(&encoded)
-		_, _ = io.WriteString(w, text)
-		_ = w.Close()
-		return encoded.String()
-	}
-	gz := func(w io.Writer) io.WriteCloser { return gzip.NewWriter(w) }
-	br := func(w io.Writer) io.WriteCloser { return brotli.NewWriter(w) }
-	for _, test := range []struct{ encoding, body, want string }{
-		{"gzip", encode("hello", gz), "hello"},
-		{"GZIP, br", encode(encode("hello", gz), br), "hello"},
-		{"zstd", encode("hello", func(w io.Writer) io.WriteCloser { z, _ := zstd.NewWriter(w); return z }), "hello"},
-		{"deflate", encode("hello", func(w io.Writer) io.WriteCloser { return zlib.NewWriter(w) }), "hello"},
-		{"deflate", encode("hello", func(w io.Writer) io.WriteCloser { f, _ := flate.NewWriter(w, 5); return f }), "hello"},
-		{"gzip", "", ""},
-		{"utf-8", "hello", "hello"},
-	} {
-		response := &http.Response{Header: http.Header{"Content-Encoding": {test.encoding}}, Body: io.NopCloser(strings.NewReader(test.body))}
-		decodeBody(response)
-		got, err := io.ReadAll(response.Body)
-		_ = response.Body.Close()
-		if string(got) != test.want || err != nil || len(response.Header) > 0 {
-			t.Errorf("%s gave %q, %v and the headers %v", test.encoding, got, err, response.Header)
-		}
-	}
-}
 
 func TestCallsHaveTheirURLAndTheirStream(t *testing.T) {
 	identity, err := NewIdentity()

@@ -102,13 +102,14 @@ func (r *Recorder) Relay(call Call) error {
 		r.ended(ctx, x, err)
 		return err
 	}
-	decodeBody(response)
 	defer response.Body.Close()
+	body := decodedBody(response)
+	defer body.Close()
 	r.answered(x, response)
 	maps.Copy(call.Writer.Header(), x.Response.Header)
 	call.Writer.WriteHeader(response.StatusCode)
 	_ = http.NewResponseController(call.Writer).Flush()
-	err = r.relayBody(ctx, call, x, response.Body)
+	err = r.relayBody(ctx, call, x, body)
 	if err != nil {
 		call.Drop()
 	}
@@ -226,12 +227,13 @@ func (r *Recorder) Fetch(ctx context.Context, address string, header http.Header
 	if err != nil {
 		return
 	}
-	decodeBody(response)
 	defer response.Body.Close()
+	body := decodedBody(response)
+	defer body.Close()
 	if response.StatusCode != http.StatusOK || strings.Contains(response.Header.Get("Content-Type"), "html") {
 		return
 	}
-	blob, err := r.options.Blobs.Put(response.Body)
+	blob, err := r.options.Blobs.Put(body)
 	if err != nil {
 		return
 	}

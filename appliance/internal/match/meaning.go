@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reprobox/reprobox/appliance/internal/contentcoding"
 	"github.com/reprobox/reprobox/cardstore/card"
 )
 
@@ -30,6 +31,8 @@ func withoutEngineIOBuster(query []pair) []pair {
 
 // meaningsOf reads a request. See flattener for mintedKey.
 func meaningsOf(r Request, mintedKey func(string) bool) []meaning {
+	// Two compressors write the same content as different bytes.
+	r.Body, _ = contentcoding.Unpack(r.Body, r.Header.Get("Content-Encoding"))
 	u := ParseURL(r.URL)
 	query := withoutEngineIOBuster(parsePairs(u.RawQuery))
 	begin := func(method string, query []pair) *flattener {
