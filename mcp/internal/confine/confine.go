@@ -111,10 +111,10 @@ func (r Root) Create(name string, content io.Reader) (path string, size int64, e
 		return "", 0, err
 	}
 	defer root.Close()
-	var file *os.File
-	if err = root.MkdirAll(filepath.Dir(inside), 0o755); err == nil {
-		file, err = root.OpenFile(inside, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err := root.MkdirAll(filepath.Dir(inside), 0o755); err != nil {
+		return "", 0, fault.New(fault.BadInput, "the folder of %.200q cannot be made: %v", name, err)
 	}
+	file, err := root.OpenFile(inside, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	switch {
 	case errors.Is(err, fs.ErrExist):
 		return "", 0, fault.New(fault.FileExists, "%.200q exists", name)

@@ -1,2 +1,0 @@
-// Package rest is generated from openapi.yaml: one HTTP request for each operation.
-package rest
