@@ -71,8 +71,8 @@ func New(baseURL string, options ...Option) (*Client, error) {
 	for _, option := range options {
 		option(c)
 	}
-	c.rest, err = rest.NewClient(c.base, rest.WithHTTPClient(doer{c}))
-	return c, err
+	c.rest = &rest.Client{Server: c.base, Do: doer{c}.Do}
+	return c, nil
 }
 
 // URL returns the appliance's address.
