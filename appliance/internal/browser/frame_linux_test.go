@@ -13,6 +13,9 @@ import (
 
 // A renderer connects to the display through the GPU process, which a busy machine starts late.
 func TestTheFirstFrameReachesATabWhoseDisplayIsLate(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it needs a browser")
+	}
 	ctx := t.Context()
 	check := func(err error) {
 		t.Helper()

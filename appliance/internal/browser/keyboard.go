@@ -128,3 +128,14 @@ func (t *Tab) Compose(ctx context.Context, text string) error {
 	end := int64(len(utf16.Encode([]rune(text))))
 	return send(t.session, input.ImeSetComposition, input.ImeSetCompositionParams{Text: text, SelectionStart: end, SelectionEnd: end}).finish(ctx)
 }
+
+// Names lists the modifiers that are held.
+func (m Modifiers) Names() []string {
+	var names []string
+	for i, name := range []string{"Alt", "Control", "Meta", "Shift"} {
+		if m&(1<<i) != 0 {
+			names = append(names, name)
+		}
+	}
+	return names
+}

@@ -8,6 +8,9 @@ import (
 )
 
 func TestABrowserCannotHearOfChangesToTheNetwork(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it needs a browser")
+	}
 	path, err := Find("")
 	if err != nil {
 		t.Fatal(err)

@@ -2,6 +2,7 @@ package page_test
 
 import (
 	"context"
+	"flag"
 	"log"
 	"net/http"
 	"net/http/httptest"
@@ -22,6 +23,10 @@ var (
 )
 
 func TestMain(m *testing.M) {
+	if flag.Parse(); testing.Short() {
+		m.Run()
+		return
+	}
 	path, err := browser.Find("")
 	if err != nil {
 		log.Fatal(err)
@@ -56,6 +61,9 @@ func openTab(ctx context.Context, process *browser.Process) (err error) {
 // open loads html on an origin of its own.
 func open(t *testing.T, html string) page.Frame {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("it needs a browser")
+	}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		_, _ = w.Write([]byte("<!doctype html>" + html))

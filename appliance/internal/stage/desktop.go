@@ -2,10 +2,8 @@ package stage
 
 import (
 	"context"
-	"errors"
 	"time"
 
-	"github.com/reprobox/reprobox/appliance/internal/browser"
 	"github.com/reprobox/reprobox/appliance/internal/capture"
 	"github.com/reprobox/reprobox/appliance/internal/injected"
 	"github.com/reprobox/reprobox/appliance/internal/intercept"
@@ -27,61 +25,37 @@ type DesktopOptions struct {
 	Proxy, TrustedKey string
 }
 
-// RouteRemap is what a proxy needs in order to answer a card's saved route.
-func RouteRemap(c *card.Card) []card.Remap { return routeRemap(c) }
-
-// Desktop opens a card in a Chrome with a window and DevTools. The stage outlives ctx.
+// Desktop opens a card in a Chrome with a window and DevTools. It is a replay in real time. The stage outlives ctx.
 func (e *Engine) Desktop(ctx context.Context, o DesktopOptions) (*Stage, error) {
-	slot, err := e.desktopSlot(ctx, o)
+	lease, err := e.browsers.Desktop(ctx, o.Chrome, o.Proxy, o.TrustedKey)
 	if err != nil {
-		return nil, err
-	}
-	own := *o.Card
-	s := e.newStage(slot, &own, o.Blobs, evidence.Options{State: o.State})
-	world := &desktopWorld{Session: capture.New(capture.Options{Browser: s.browser, Blobs: o.Blobs}), outcomes: own.Outcomes}
-	open := s.openURL
-	if o.State {
-		open, world.outcomes = s.openFinalState, nil
-		world.StartTime = world.StartTime.Add(-time.Duration(own.Final.AtMS) * time.Millisecond)
-	}
-	s.world, s.files = world, o.Bodies
-	s.scripts = injected.ForCapture(own.Seed).Shifted(own.StartTime.Sub(world.StartTime))
-	return s.start(ctx, open)
-}
-
-func (e *Engine) desktopSlot(ctx context.Context, o DesktopOptions) (*slot, error) {
-	identity, err := e.identity()
-	if err != nil {
-		return nil, err
-	}
-	s := &slot{}
-	s.process, err = browser.Launch(ctx, browser.Options{
-		Path: o.Chrome, Desktop: true, RealTime: true, Sandbox: !e.unsandboxed, TrustedKey: o.TrustedKey, Patience: e.config.Patience,
-	})
-	if err != nil {
-		return nil, &Error{CodeNoBrowser, err.Error()}
-	}
-	var listenErr error
-	s.proxy, listenErr = intercept.Listen(identity)
-	s.context, err = s.process.NewContext(ctx, "https://"+o.Proxy)
-	if err := errors.Join(listenErr, err); err != nil {
-		e.discard(s)
 		return nil, explain(err)
 	}
-	return s, nil
+	own := *o.Card
+	world := &desktopWorld{Session: capture.New(capture.Options{Browser: lease.Context, Blobs: o.Blobs}), outcomes: own.Outcomes}
+	if o.State {
+		world.outcomes, world.StartTime = nil, world.StartTime.Add(-time.Duration(own.Final.AtMS)*time.Millisecond)
+	}
+	s := newStage(parts{
+		lease: lease, world: world, scripts: injected.ForCapture(own.Seed).Shifted(own.StartTime.Sub(world.StartTime)),
+		options: evidence.Options{State: o.State}, card: &own, blobs: o.Blobs, files: o.Bodies,
+	})
+	r := &replaying{Stage: s}
+	s.mode = r
+	return s.start(ctx, r.open)
 }
 
 // HandOver leaves a desktop stage to the person before it, until they close its tabs or ctx ends.
 // ready is told what could not be restored.
 func (s *Stage) HandOver(ctx context.Context, ready func(warnings []string)) error {
-	left, err := s.browser.HandOver(ctx)
+	left, err := s.tabs.Browser.HandOver(ctx)
 	if err != nil {
 		return explain(err)
 	}
-	ready(s.progress.warnings)
+	ready(s.runner.Warnings)
 	select {
 	case <-left:
-	case <-s.slot.process.Dead():
+	case <-s.lease.Process.Dead():
 	case <-ctx.Done():
 	}
 	return nil

@@ -1,11 +1,12 @@
 package stage
 
 import (
-	"context"
 	"errors"
 
 	"github.com/reprobox/reprobox/appliance/internal/browser"
+	"github.com/reprobox/reprobox/appliance/internal/pool"
 	"github.com/reprobox/reprobox/appliance/internal/replay"
+	"github.com/reprobox/reprobox/appliance/internal/stage/steps"
 )
 
 // Error is a failure of the stage, as opposed to a fact about its page.
@@ -29,15 +30,20 @@ const (
 )
 
 // ErrManual means that the journey has come to a manual step and waits for Resume.
-var ErrManual = errors.New("the journey waits at a manual step")
+var ErrManual = steps.ErrManual
+
+var errClosed = &Error{CodeClosed, "the stage is closed; open a new one"}
 
 // explain gives the failures that end a stage their code and their remedy.
 func explain(err error) error {
 	var known *Error
 	var unanswered *replay.AnswerError
+	var unstarted *pool.StartError
 	switch {
 	case errors.As(err, &known):
 		return known
+	case errors.As(err, &unstarted):
+		return &Error{CodeNoBrowser, unstarted.Error()}
 	case errors.As(err, &unanswered):
 		return &Error{CodeApp, unanswered.Error()}
 	case errors.Is(err, browser.ErrHung):
@@ -46,14 +52,4 @@ func explain(err error) error {
 		return &Error{CodeBrowserDied, err.Error() + "; the next run gets a new one"}
 	}
 	return err
-}
-
-// endsStage reports whether nothing more can be done on a stage after err.
-func endsStage(err error) bool {
-	var e *Error
-	if errors.As(err, &e) {
-		return e.Code != CodeStaleID && e.Code != CodeBadOptions
-	}
-	// A tick that was cut short cannot be taken up again.
-	return errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
 }

@@ -11,6 +11,8 @@ import (
 
 	"github.com/reprobox/reprobox/appliance/internal/browser"
 	"github.com/reprobox/reprobox/appliance/internal/page"
+	"github.com/reprobox/reprobox/appliance/internal/stage/journal"
+	"github.com/reprobox/reprobox/appliance/internal/stage/widget"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
@@ -19,73 +21,93 @@ import (
 // identity, options and wall time. It works on a broken stage too.
 func (s *Stage) Evidence(ctx context.Context) (evidence.Run, error) {
 	var run evidence.Run
-	err := s.inTurn(ctx, func(ctx context.Context) error {
-		p := &s.progress
-		run = evidence.Run{
-			Renderer: s.engine.renderer(s.slot), PageMS: s.world.Now().MS, Steps: p.allSteps(), Console: s.console(ctx),
-			Checks: append([]evidence.Check{}, p.checks...), Frames: append([]evidence.Frame{}, p.frames...),
-			Misses: []evidence.Miss{}, Requests: []evidence.Request{}, Warnings: slices.Clone(p.warnings),
-		}
-		s.world.Traffic(&run)
-		s.journal.fill(&run)
-		s.addCalls(ctx, &run)
-		if s.broken == nil {
-			if err := s.inspect(ctx, &run); err != nil && !errors.Is(err, browser.ErrGone) {
-				s.broken = explain(err)
-			}
-		}
-		s.judge(&run)
+	err := s.turns.take(ctx, func(ctx context.Context) error {
+		run = s.inspector().run(ctx)
 		return nil
 	})
 	return run, err
 }
 
-func (p *progress) allSteps() []evidence.Step {
-	steps := append([]evidence.Step{}, p.steps...)
-	for i, step := range p.journey[len(p.steps):] {
-		result := evidence.Step{Action: step.Action, Name: step.Name, Status: card.StepSkipped}
-		if i == 0 && p.atManual() {
-			result.Status, result.Error = card.StepStopped, step.String()+": it needs a person; open the card on a stage, do it there and resume"
-		}
-		steps = append(steps, result)
-	}
-	return append(steps, p.extra...)
+// Measure counts facts about the page as it is now.
+func (s *Stage) Measure(ctx context.Context) ([]evidence.Measurement, error) {
+	return inTurn(ctx, s, func(ctx context.Context) ([]evidence.Measurement, error) {
+		run := evidence.Run{Console: s.inspector().console(ctx)}
+		s.world.Traffic(&run)
+		return measure(ctx, s.tabs.Shown(), run)
+	})
 }
 
-func (s *Stage) console(ctx context.Context) []card.ConsoleEntry {
-	entries := s.journal.consoleEntries()
+func (s *Stage) inspector() inspector { return inspector{s} }
+
+// inspector gathers a stage's evidence, for whoever has the turn.
+type inspector struct{ *Stage }
+
+func (s inspector) run(ctx context.Context) evidence.Run {
+	p := &s.runner.Progress
+	run := evidence.Run{
+		Renderer: s.lease.Renderer(), PageMS: s.world.Now().MS, Steps: p.AllSteps(), Console: s.console(ctx),
+		Checks: append([]evidence.Check{}, p.Checks...), Frames: append([]evidence.Frame{}, p.Frames...),
+		Misses: []evidence.Miss{}, Requests: []evidence.Request{}, Warnings: slices.Clone(p.Warnings),
+	}
+	s.world.Traffic(&run)
+	s.journal.Fill(&run)
+	if s.host != nil {
+		s.addCalls(ctx, &run)
+	}
+	if s.turns.broken == nil {
+		if err := s.inspect(ctx, &run); err != nil && !errors.Is(err, browser.ErrGone) {
+			s.turns.broken = explain(err)
+		}
+	}
+	judge(&run, s.turns.broken, s.options.Strict)
+	return run
+}
+
+func (s inspector) console(ctx context.Context) []card.ConsoleEntry {
+	entries := s.journal.Console()
 	s.mapper.Resolve(ctx, entries)
 	return entries
 }
 
+// addCalls gives a run of an MCP app its calls, and checks them against the card's.
+func (s inspector) addCalls(ctx context.Context, run *evidence.Run) {
+	if s.turns.broken == nil {
+		_, _ = s.host.Look(ctx) // Without it, the calls are those up to the last step.
+	}
+	s.host.AddCalls(run, s.runner.Journey, s.journal.Blocked())
+	if s.recording != nil {
+		widget.CheckCalls(run, len(s.runner.Steps), s.recording, s.check)
+	}
+}
+
 // inspect adds what must be read from the living page.
-func (s *Stage) inspect(ctx context.Context, run *evidence.Run) (err error) {
+func (s inspector) inspect(ctx context.Context, run *evidence.Run) (err error) {
 	if run.Downloads, err = s.downloads(ctx); err != nil {
 		return err
 	}
 	if s.options.Coverage {
-		if err := s.cover(ctx, run); err != nil {
+		if err := s.coverage.add(ctx, s.tabs.Shown(), s.card.Origin, run); err != nil {
 			return err
 		}
 	}
-	seen, err := s.observeTab(ctx, s.shownTab(), page.OutlineOptions{})
+	seen, err := s.observer.Tab(ctx, s.tabs.Shown(), page.OutlineOptions{})
 	if err != nil {
 		return err
 	}
 	run.Outline = page.Render(seen.Nodes)
 	if s.options.Measure {
-		run.Measurements, err = s.measure(ctx, *run)
+		run.Measurements, err = measure(ctx, s.tabs.Shown(), *run)
 	}
 	return err
 }
 
-func (s *Stage) judge(run *evidence.Run) {
+func judge(run *evidence.Run, broken error, strict bool) {
 	stopped := slices.IndexFunc(run.Steps, func(step evidence.Step) bool { return step.Status == card.StepStopped })
 	failed := slices.IndexFunc(run.Checks, func(check evidence.Check) bool { return check.Status == evidence.Fail })
 	switch {
-	case s.broken != nil:
-		run.Status, run.Reason = evidence.Errored, s.broken.Error()
-		if known, is := errors.AsType[*Error](s.broken); is {
+	case broken != nil:
+		run.Status, run.Reason = evidence.Errored, broken.Error()
+		if known, is := errors.AsType[*Error](broken); is {
 			run.ErrorCode = known.Code
 		}
 	case stopped >= 0:
@@ -93,7 +115,7 @@ func (s *Stage) judge(run *evidence.Run) {
 	case failed >= 0:
 		check := run.Checks[failed]
 		run.Status, run.Reason = evidence.Failed, fmt.Sprintf("check %q: expected %q, got %q", check.Name, check.Expected, check.Actual)
-	case s.options.Strict && len(run.Misses) > 0:
+	case strict && len(run.Misses) > 0:
 		miss := run.Misses[0]
 		run.Status, run.Reason = evidence.Failed, fmt.Sprintf("%s %s missed: %s", miss.Method, miss.URL, miss.Reason)
 	default:
@@ -101,20 +123,8 @@ func (s *Stage) judge(run *evidence.Run) {
 	}
 }
 
-// Measure counts facts about the page as it is now.
-func (s *Stage) Measure(ctx context.Context) ([]evidence.Measurement, error) {
-	var measurements []evidence.Measurement
-	err := s.do(ctx, func(ctx context.Context) (err error) {
-		run := evidence.Run{Console: s.console(ctx)}
-		s.world.Traffic(&run)
-		measurements, err = s.measure(ctx, run)
-		return err
-	})
-	return measurements, err
-}
-
-func (s *Stage) measure(ctx context.Context, run evidence.Run) ([]evidence.Measurement, error) {
-	doc, err := s.shownTab().Document(ctx, page.Script)
+func measure(ctx context.Context, tab *browser.Tab, run evidence.Run) ([]evidence.Measurement, error) {
+	doc, err := tab.Document(ctx, page.Script)
 	if err != nil {
 		return nil, err
 	}
@@ -125,15 +135,15 @@ func (s *Stage) measure(ctx context.Context, run evidence.Run) ([]evidence.Measu
 // downloadPatience is how long evidence waits for a file that is still being saved.
 const downloadPatience = 2 * time.Second
 
-func (s *Stage) downloads(ctx context.Context) ([]evidence.Download, error) {
-	unfinished := func(d download) bool { return !d.ended }
-	for begun := time.Now(); time.Since(begun) < downloadPatience && ctx.Err() == nil && slices.ContainsFunc(s.journal.startedDownloads(), unfinished); {
+func (s inspector) downloads(ctx context.Context) ([]evidence.Download, error) {
+	unfinished := func(d journal.Download) bool { return !d.Ended }
+	for begun := time.Now(); time.Since(begun) < downloadPatience && ctx.Err() == nil && slices.ContainsFunc(s.journal.Downloads(), unfinished); {
 		time.Sleep(5 * time.Millisecond)
 	}
 	var downloads []evidence.Download
-	for _, d := range s.journal.startedDownloads() {
-		if d.complete {
-			blob, err := s.keepFile(filepath.Join(s.browser.Dir, d.id))
+	for _, d := range s.journal.Downloads() {
+		if d.Complete {
+			blob, err := s.keepFile(filepath.Join(s.tabs.Browser.Dir, d.ID))
 			if err != nil {
 				return nil, fmt.Errorf("keeping the download %s: %w", d.Name, err)
 			}
@@ -144,7 +154,7 @@ func (s *Stage) downloads(ctx context.Context) ([]evidence.Download, error) {
 	return downloads, nil
 }
 
-func (s *Stage) keepFile(name string) (card.Blob, error) {
+func (s inspector) keepFile(name string) (card.Blob, error) {
 	file, err := os.Open(name)
 	if err != nil {
 		return card.Blob{}, err

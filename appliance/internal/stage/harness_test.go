@@ -54,6 +54,9 @@ type site struct {
 }
 
 func newSite(t testing.TB) *site {
+	if testing.Short() {
+		t.Skip("it needs a browser")
+	}
 	s := &site{ServeMux: http.NewServeMux()}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if s.sealed.Load() {
@@ -125,9 +128,9 @@ func logIs(want string) card.Step {
 
 // recording is a captured card with its blobs.
 type recording struct {
-	card  *card.Card
-	blobs *card.MemoryBlobs
-	live  evidence.Run
+	card     *card.Card
+	blobs    *card.MemoryBlobs
+	captured evidence.Run
 }
 
 func (s *site) options(steps []card.Step) stage.CaptureOptions {
@@ -146,7 +149,7 @@ func (s *site) captureWith(t testing.TB, options stage.CaptureOptions) recording
 	t.Helper()
 	st := must(engine.Capture(t.Context(), options))(t)
 	defer st.Close()
-	r := recording{blobs: options.Blobs.(*card.MemoryBlobs), live: play(t, st)}
+	r := recording{blobs: options.Blobs.(*card.MemoryBlobs), captured: play(t, st)}
 	r.card = must(st.Card(t.Context()))(t)
 	s.sealed.Store(true)
 	r.card.Name, r.card.Lineage = "test", card.NewLineage()
@@ -184,8 +187,8 @@ func play(t testing.TB, st *stage.Stage) evidence.Run {
 // in the same page time and with the same frames.
 func (r recording) replaysExactly(t testing.TB, options evidence.Options) evidence.Run {
 	t.Helper()
-	if r.live.Status != evidence.Passed {
-		t.Fatalf("the capture %s: %s\nconsole: %+v", r.live.Status, r.live.Reason, r.live.Console)
+	if r.captured.Status != evidence.Passed {
+		t.Fatalf("the capture %s: %s\nconsole: %+v", r.captured.Status, r.captured.Reason, r.captured.Console)
 	}
 	var first evidence.Run
 	for i := range *repeats {

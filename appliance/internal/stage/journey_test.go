@@ -69,7 +69,7 @@ func TestEvidence(t *testing.T) {
 	options.Files = map[string]card.Blob{"files/note.txt": must(options.Blobs.Put(strings.NewReader("hello")))(t)}
 	r := s.captureWith(t, options)
 
-	for name, run := range map[string]evidence.Run{"capture": r.live, "replay": r.replay(t, evidence.Options{})} {
+	for name, run := range map[string]evidence.Run{"capture": r.captured, "replay": r.replay(t, evidence.Options{})} {
 		if run.Status != evidence.Failed || statuses(run) != "ok ok failed failed ok ok ok" || run.Checks[1].Actual != "2" {
 			t.Fatalf("%s: %s, %s, %+v", name, run.Status, statuses(run), run.Checks)
 		}
@@ -101,11 +101,11 @@ func TestReplayRepeatsTheCapturesRandomNumbers(t *testing.T) {
 	other := s.captureWith(t, options)
 	s.sealed.Store(false)
 	r := s.captureWith(t, options)
-	live, replayed := r.live.Console, r.replay(t, evidence.Options{}).Console
+	live, replayed := r.captured.Console, r.replay(t, evidence.Options{}).Console
 	if len(live) != 2 || len(replayed) != 2 || live[0].Text != replayed[0].Text || live[1].Text != replayed[1].Text {
 		t.Fatalf("the capture drew %+v, its replay %+v", live, replayed)
 	}
-	if live[0].Text == live[1].Text || live[0].Text == other.live.Console[0].Text {
+	if live[0].Text == live[1].Text || live[0].Text == other.captured.Console[0].Text {
 		t.Errorf("a reload or another capture drew %s again", live[0].Text)
 	}
 }
@@ -198,7 +198,7 @@ func TestActsOnObservedElementsBecomeAJourney(t *testing.T) {
 	for _, step := range append(journey(t, `{'action':'click','selector':'#gone','timeout_ms':1}, {'action':'click','selector':'#count'}`), logIs("1")) {
 		must(st.Act(t.Context(), step))(t)
 	}
-	r := recording{blobs: options.Blobs.(*card.MemoryBlobs), live: must(st.Evidence(t.Context()))(t), card: must(st.Card(t.Context()))(t)}
+	r := recording{blobs: options.Blobs.(*card.MemoryBlobs), captured: must(st.Evidence(t.Context()))(t), card: must(st.Card(t.Context()))(t)}
 	if len(r.card.Journey) != 3 || r.card.Journey[0].Frame == "" || r.card.Journey[0].Target.Name != "Save" {
 		t.Fatalf("the journey is %+v", r.card.Journey)
 	}

@@ -1,0 +1,70 @@
+package steps
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/cardstore/evidence"
+)
+
+// Progress is how far the journey has come, and what its steps have found.
+type Progress struct {
+	Journey []card.Step
+	// Steps has an entry for each step that has run or was skipped, Extra one
+	// for each that a replay was given besides.
+	Steps, Extra []evidence.Step
+	Checks       []evidence.Check
+	Frames       []evidence.Frame
+	Warnings     []string
+	// Passwords holds the numbers of the steps that have typed in a password field.
+	Passwords []int
+	Stopped   bool
+}
+
+// Warn adds a warning to the run.
+func (p *Progress) Warn(format string, args ...any) {
+	p.Warnings = append(p.Warnings, fmt.Sprintf(format, args...))
+}
+
+// NotePassword marks the value of step n as a password.
+func (p *Progress) NotePassword(n int) {
+	if !slices.Contains(p.Passwords, n) {
+		p.Passwords = append(p.Passwords, n)
+	}
+}
+
+// AtManual reports whether the next step needs a person.
+func (p *Progress) AtManual() bool {
+	return !p.Stopped && len(p.Steps) < len(p.Journey) && p.Journey[len(p.Steps)].Action == card.Manual
+}
+
+// AllSteps lists every step, with those that have not run.
+func (p *Progress) AllSteps() []evidence.Step {
+	all := append([]evidence.Step{}, p.Steps...)
+	for i, step := range p.Journey[len(p.Steps):] {
+		result := evidence.Step{Action: step.Action, Name: step.Name, Status: card.StepSkipped}
+		if i == 0 && p.AtManual() {
+			result.Status, result.Error = card.StepStopped, step.String()+": it needs a person; open the card on a stage, do it there and resume"
+		}
+		all = append(all, result)
+	}
+	return append(all, p.Extra...)
+}
+
+// SkipActing passes over the journey up to its last step that acts.
+func (p *Progress) SkipActing() {
+	for _, step := range p.Journey[:LastActing(p.Journey)] {
+		p.Steps = append(p.Steps, evidence.Step{Action: step.Action, Name: step.Name, Status: card.StepSkipped})
+	}
+}
+
+// LastActing is the number of the last step that acts, or 0.
+func LastActing(journey []card.Step) int {
+	for i, step := range slices.Backward(journey) {
+		if !step.Action.Watches() {
+			return i + 1
+		}
+	}
+	return 0
+}
