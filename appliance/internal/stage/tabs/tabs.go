@@ -5,10 +5,11 @@ package tabs
 import (
 	"context"
 	"errors"
-	"net/url"
+	"strings"
 
 	"github.com/reprobox/reprobox/appliance/internal/browser"
 	"github.com/reprobox/reprobox/appliance/internal/stage/screen"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 const (
@@ -76,13 +77,12 @@ func (s *Set) Addresses() []string {
 	return addresses
 }
 
-// Origin is empty for anything but an http or https URL.
+// Origin is empty for anything but an http or https URL, which alone have storage and cookies.
 func Origin(address string) string {
-	u, err := url.Parse(address)
-	if err != nil || (u.Scheme != "http" && u.Scheme != "https") {
-		return ""
+	if origin := weburl.Origin(address); strings.HasPrefix(origin, "http") {
+		return origin
 	}
-	return u.Scheme + "://" + u.Host
+	return ""
 }
 
 // Navigate opens a URL in a tab, and returns why it could not.
