@@ -193,7 +193,7 @@ func TestLimitsAreNamed(t *testing.T) {
 	for limit, file := range map[card.Limit][]byte{
 		card.LimitUnpackedSize: withEntry(zip.FileHeader{Name: "bomb", Method: zip.Deflate, UncompressedSize64: 1 << 30}),
 		card.LimitNesting:      field(`"x":` + strings.Repeat("[", card.MaxNesting)),
-		card.LimitValues:       field(`"console":[` + strings.Repeat("0,", card.MaxValues) + "0]"),
+		card.LimitValues:       field(`"x":[` + strings.Repeat("0,", card.MaxValues) + "0]"),
 		card.LimitSteps:        withManifest(`"journey":[`, `"journey":[`+strings.Repeat("{},", card.MaxSteps)),
 		card.LimitExchanges:    withManifest(`"exchanges":[`, `"exchanges":[`+strings.Repeat("{},", card.MaxExchanges)),
 		card.LimitEntries: rezip(nil, func(w *zip.Writer) {

@@ -15,6 +15,7 @@ const (
 	MaxNesting      = 1000
 	MaxExchanges    = 100_000
 	MaxSteps        = 10_000
+	MaxConsole      = 100_000
 	MaxScenarioSize = 16 << 20
 )
 
@@ -38,7 +39,10 @@ const (
 	LimitNesting      Limit = "nesting"
 	LimitExchanges    Limit = "exchanges"
 	LimitSteps        Limit = "steps"
-	LimitScenarioSize Limit = "scenario_size"
+	LimitConsole      Limit = "console"
+	// LimitManifestMemory bounds the memory that card.json is decoded into.
+	LimitManifestMemory Limit = "manifest_memory"
+	LimitScenarioSize   Limit = "scenario_size"
 )
 
 // LimitError is input that is past a stated limit.
@@ -52,7 +56,7 @@ func (e *LimitError) Error() string {
 	switch e.Limit {
 	case LimitFileSize, LimitUnpackedSize:
 		unit, fix = " bytes", "capture a shorter journey, or one without its largest downloads"
-	case LimitManifestSize, LimitScenarioSize:
+	case LimitManifestSize, LimitManifestMemory, LimitScenarioSize:
 		unit = " bytes"
 	case LimitNesting:
 		unit, fix = " levels", "clear the deeply nested value from the page's storage and capture again"
@@ -72,10 +76,10 @@ func unpackedLimit(fileSize int64) int64 {
 }
 
 // checkManifestLimits measures JSON text before it is decoded, because
-// decoding is what would use up the memory.
-func checkManifestLimits(text []byte) error {
+// decoding is what would use up the memory. It returns how much that would be.
+func checkManifestLimits(text []byte) (weight int64, err error) {
 	if err := within(LimitManifestSize, int64(len(text)), MaxManifestSize); err != nil {
-		return err
+		return 0, err
 	}
 	var depth, values int
 	for i := 0; i < len(text); i++ {
@@ -89,7 +93,7 @@ func checkManifestLimits(text []byte) error {
 		case '{', '[':
 			values++
 			if depth++; depth > MaxNesting {
-				return &LimitError{Limit: LimitNesting, Max: MaxNesting}
+				return 0, &LimitError{Limit: LimitNesting, Max: MaxNesting}
 			}
 		case '}', ']':
 			depth--
@@ -97,5 +101,8 @@ func checkManifestLimits(text []byte) error {
 			values++
 		}
 	}
-	return within(LimitValues, int64(values), MaxValues)
+	if err := within(LimitValues, int64(values), MaxValues); err != nil {
+		return 0, err
+	}
+	return weigh(text)
 }

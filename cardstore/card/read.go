@@ -3,10 +3,12 @@ package card
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"strings"
 )
@@ -24,7 +26,7 @@ type File struct {
 // [*Error] or a [*LimitError]; any other error is r's own. r must stay readable
 // while the file's blobs are in use.
 func Read(r io.ReaderAt, size int64) (*File, error) {
-	f, err := ReadLazily(r, size)
+	f, err := read(r, size, memoryLimit)
 	if err != nil {
 		return nil, err
 	}
@@ -37,12 +39,17 @@ func Read(r io.ReaderAt, size int64) (*File, error) {
 // ReadLazily is [Read] for a file that was verified before: each blob's hash
 // is checked only when that blob is read.
 func ReadLazily(r io.ReaderAt, size int64) (*File, error) {
+	// An earlier version may have let in a card that packs better than this one allows.
+	return read(r, size, func(int64) int64 { return math.MaxInt64 })
+}
+
+func read(r io.ReaderAt, size int64, memoryFor func(packedSize int64) int64) (*File, error) {
 	entries, err := readEntries(r, size)
 	if err != nil {
 		return nil, err
 	}
 	f := &File{entries: entries}
-	if f.Card, err = f.readManifest(); err != nil {
+	if f.Card, err = f.readManifest(memoryFor); err != nil {
 		return nil, err
 	}
 	for _, b := range f.Card.Blobs() {
@@ -127,12 +134,13 @@ func (f *File) verify() error {
 	return nil
 }
 
-func (f *File) readManifest() (*Card, error) {
+func (f *File) readManifest(memoryFor func(packedSize int64) int64) (*Card, error) {
 	entry, ok := f.entries[manifestName]
 	if !ok {
 		return nil, f.noManifest()
 	}
-	if err := within(LimitManifestSize, int64(entry.UncompressedSize64), MaxManifestSize); err != nil {
+	size, memory := int64(entry.UncompressedSize64), memoryFor(int64(entry.CompressedSize64))
+	if err := cmp.Or(within(LimitManifestSize, size, MaxManifestSize), within(LimitManifestMemory, textMemory(size), memory)); err != nil {
 		return nil, err
 	}
 	content, err := openEntry(entry)
@@ -140,11 +148,11 @@ func (f *File) readManifest() (*Card, error) {
 		return nil, err
 	}
 	defer content.Close()
-	text, err := io.ReadAll(content)
-	if err != nil {
+	text := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	if _, err := text.ReadFrom(content); err != nil {
 		return nil, err
 	}
-	return decodeManifest(bytes.TrimPrefix(text, []byte("\ufeff")))
+	return decodeManifest(bytes.TrimPrefix(text.Bytes(), []byte("\ufeff")), memory)
 }
 
 func (f *File) noManifest() error {
@@ -161,8 +169,9 @@ func (f *File) noManifest() error {
 	return &Error{Code: CodeForeign, Cause: "this zip is not a card: it has no " + manifestName + " at its top", Fix: fix}
 }
 
-func decodeManifest(text []byte) (*Card, error) {
-	if err := checkManifestLimits(text); err != nil {
+func decodeManifest(text []byte, memory int64) (*Card, error) {
+	weight, err := checkManifestLimits(text)
+	if err := cmp.Or(err, within(LimitManifestMemory, weight, memory)); err != nil {
 		return nil, err
 	}
 	var c Card

@@ -37,6 +37,7 @@ func (c *Card) Validate() error {
 	if err := errors.Join(
 		within(LimitSteps, int64(len(c.Journey)), MaxSteps),
 		within(LimitExchanges, int64(len(c.Exchanges)), MaxExchanges),
+		within(LimitConsole, int64(len(c.Console)), MaxConsole),
 	); err != nil {
 		return err
 	}

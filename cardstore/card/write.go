@@ -33,6 +33,10 @@ func Write(w io.Writer, c *Card, blobs Blobs) (id string, err error) {
 	if err != nil {
 		return "", err
 	}
+	weight, err := checkManifestLimits(manifest)
+	if err != nil {
+		return "", err
+	}
 	listed := c.Blobs()
 	unpacked := int64(len(manifest))
 	for _, b := range listed {
@@ -49,7 +53,9 @@ func Write(w io.Writer, c *Card, blobs Blobs) (id string, err error) {
 	var size byteCount
 	out := bufio.NewWriterSize(io.MultiWriter(&size, w, hash), sampleSize)
 	p := newPacker(out, &size)
-	if err := p.add(manifestName, bytes.NewReader(manifest), int64(len(manifest))); err != nil {
+	// A manifest that packs too well is stored, or reading would take it for a bomb.
+	mayPack := weight <= freeMemory || weight <= memoryLimit(p.packedSize(manifest)/2)
+	if err := p.add(manifestName, bytes.NewReader(manifest), int64(len(manifest)), mayPack); err != nil {
 		return "", err
 	}
 	for _, b := range listed {
@@ -87,7 +93,7 @@ func encodeManifest(c *Card) ([]byte, error) {
 	if err := encoder.Encode(&complete); err != nil {
 		return nil, invalid(manifestName, "capture the card again", "%v", err)
 	}
-	return text.Bytes(), checkManifestLimits(text.Bytes())
+	return text.Bytes(), nil
 }
 
 // byteCount counts what is written to it, up to the size of the largest card.
@@ -120,6 +126,15 @@ func newPacker(w io.Writer, written *byteCount) *packer {
 	return p
 }
 
+// packedSize is about what content takes in the zip.
+func (p *packer) packedSize(content []byte) int64 {
+	var size byteCount
+	p.deflater.Reset(&size)
+	_, _ = p.deflater.Write(content) // a manifest is far below the size at which size fails
+	_ = p.deflater.Close()
+	return int64(size)
+}
+
 func (p *packer) addBlob(blobs Blobs, b Blob) error {
 	if blobs == nil {
 		return fmt.Errorf("write the card: it names the body %s, but no bodies were given", b.SHA256)
@@ -129,10 +144,10 @@ func (p *packer) addBlob(blobs Blobs, b Blob) error {
 		return fmt.Errorf("write the card: %w", err)
 	}
 	defer content.Close()
-	return p.add(blobFolder+b.SHA256, newVerifier(content, b), b.Size)
+	return p.add(blobFolder+b.SHA256, newVerifier(content, b), b.Size, true)
 }
 
-func (p *packer) add(name string, content io.Reader, size int64) error {
+func (p *packer) add(name string, content io.Reader, size int64, mayPack bool) error {
 	p.sample.Reset(content)
 	sample, err := p.sample.Peek(sampleSize)
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -142,7 +157,7 @@ func (p *packer) add(name string, content io.Reader, size int64) error {
 	header.SetMode(0o644)
 	// Huge, uniform bodies are stored, or the card would look like a zip bomb.
 	p.unpacked += size
-	if p.unpacked <= unpackedLimit(int64(*p.written))-sampleSize && compresses(sample) {
+	if mayPack && p.unpacked <= unpackedLimit(int64(*p.written))-sampleSize && compresses(sample) {
 		header.Method = zip.Deflate
 	}
 	entry, err := p.zip.CreateHeader(header)
