@@ -4,9 +4,9 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"io"
-	"os"
 
 	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/cardstore/scratch"
 )
 
 // maxPreview stops a link that never ends from filling the disk.
@@ -16,13 +16,13 @@ const maxPreview = 4 << 30
 type Preview struct {
 	// Inspection's ID is the SHA-256 of the file.
 	Inspection
-	file *os.File
+	file *scratch.File
 }
 
 // PreviewCard verifies a card file and keeps a private copy, so that what is
 // uploaded later is what was looked at. The caller closes the preview.
 func PreviewCard(content io.Reader) (_ *Preview, err error) {
-	file, err := os.CreateTemp("", "reprobox-preview-")
+	file, err := scratch.NewFile("preview")
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +63,4 @@ func PreviewCard(content io.Reader) (_ *Preview, err error) {
 func (p *Preview) Content() io.Reader { return io.NewSectionReader(p.file, 0, p.Size) }
 
 // Close deletes the copy.
-func (p *Preview) Close() {
-	_ = p.file.Close()
-	_ = os.Remove(p.file.Name())
-}
+func (p *Preview) Close() { _ = p.file.Close() }

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reprobox/reprobox/api/client"
+	"github.com/reprobox/reprobox/cardstore/scratch"
 	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
 )
 
@@ -109,11 +110,12 @@ func (c *cli) program(name string) string {
 
 // tempDir is private, and lasts until the command ends.
 func (c *cli) tempDir() (string, error) {
-	dir, err := os.MkdirTemp("", "reprobox-")
-	if err == nil {
-		c.atExit(func() { _ = os.RemoveAll(dir) })
+	dir, err := scratch.NewDir("command")
+	if err != nil {
+		return "", err
 	}
-	return dir, err
+	c.atExit(dir.Remove)
+	return dir.Path, nil
 }
 
 // proxySettings writes the storage state, and returns the command's variables.

@@ -80,7 +80,7 @@ func (p *Process) NewContext(ctx context.Context, proxy string) (*Context, error
 		return nil, err
 	}
 	c := &Context{
-		process: p, id: created.BrowserContextID, Dir: filepath.Join(p.dir, "files-"+string(created.BrowserContextID)),
+		process: p, id: created.BrowserContextID, Dir: filepath.Join(p.dir.Path, "files-"+string(created.BrowserContextID)),
 		targets: map[target.SessionID]*Target{}, firstTab: make(chan struct{}),
 	}
 	if err := os.Mkdir(c.Dir, 0o700); err != nil {

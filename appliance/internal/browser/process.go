@@ -17,6 +17,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/reprobox/reprobox/appliance/netlinkguard"
+	"github.com/reprobox/reprobox/cardstore/scratch"
 )
 
 // Options describe a browser process.
@@ -74,7 +75,7 @@ type Process struct {
 	RealTime  bool
 
 	cmd     *exec.Cmd
-	dir     string
+	dir     *scratch.Dir
 	root    session
 	current atomic.Pointer[Context]
 	closing sync.Once
@@ -93,11 +94,11 @@ func Launch(ctx context.Context, o Options) (*Process, error) {
 }
 
 func launch(ctx context.Context, o Options, start func(*exec.Cmd) error) (*Process, error) {
-	dir, err := makeProfileDir()
+	dir, err := scratch.NewDir("browser")
 	if err != nil {
 		return nil, fmt.Errorf("making the browser's folder: %w", err)
 	}
-	args := append([]string{"--remote-debugging-pipe", "--user-data-dir=" + dir, "--disable-dev-shm-usage"}, flagsFor(o)...)
+	args := append([]string{"--remote-debugging-pipe", "--user-data-dir=" + dir.Path, "--disable-dev-shm-usage"}, flagsFor(o)...)
 	args = append(args, sealFlags...)
 	// DevTools takes a stack for every error, and V8 would parse a whole bundle again to place it.
 	args = append(args, "--js-flags=--no-enable-lazy-source-positions")
@@ -112,12 +113,13 @@ func launch(ctx context.Context, o Options, start func(*exec.Cmd) error) (*Proce
 		args = append(args, "--no-sandbox")
 	}
 	p := &Process{cmd: exec.Command(o.Path, args...), dir: dir, RealTime: o.RealTime}
+	setApart(p.cmd, o.Sandbox)
 	var stderr lastWords
 	p.cmd.Stderr = &stderr
 	p.cmd.WaitDelay = time.Second
 	transport, err := p.start(start)
 	if err != nil {
-		_ = os.RemoveAll(dir)
+		dir.Remove()
 		return nil, fmt.Errorf("starting %s: %w", o.Path, err)
 	}
 	if o.Patience == 0 {
@@ -155,7 +157,6 @@ func (p *Process) start(start func(*exec.Cmd) error) (chromedp.Transport, error)
 	defer childOut.Close()
 	transport := chromedp.NewPipeConn(in, out)
 	p.cmd.ExtraFiles = []*os.File{childIn, childOut}
-	ownGroup(p.cmd)
 	if err := start(p.cmd); err != nil {
 		return nil, errors.Join(err, transport.Close())
 	}
@@ -188,7 +189,7 @@ func (p *Process) Close() {
 		killGroup(p.cmd)
 		_ = p.root.conn.transport.Close()
 		_ = p.cmd.Wait()
-		_ = os.RemoveAll(p.dir)
+		p.dir.Remove()
 	})
 }
 

@@ -1,43 +1,29 @@
 package browser
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strconv"
 	"strings"
-	"sync"
 	"syscall"
-	"time"
 )
 
-func ownGroup(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} }
+// setApart gives a browser a process group of its own. Chromium refuses to
+// sandbox itself as root, so root starts it in a user namespace. There it is an
+// ordinary user with no capabilities, and still reads its own files and the same fonts.
+func setApart(cmd *exec.Cmd, sandbox bool) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if !sandbox || os.Geteuid() != 0 {
+		return
+	}
+	const nobody = 65534
+	cmd.SysProcAttr.Cloneflags = syscall.CLONE_NEWUSER
+	cmd.SysProcAttr.UidMappings = []syscall.SysProcIDMap{{ContainerID: nobody, HostID: 0, Size: 1}}
+	cmd.SysProcAttr.GidMappings = []syscall.SysProcIDMap{{ContainerID: nobody, HostID: os.Getegid(), Size: 1}}
+}
 
 func killGroup(cmd *exec.Cmd) { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-
-const profilePrefix = "reprobox-browser-"
-
-var sweepOnce sync.Once
-
-func makeProfileDir() (string, error) {
-	sweepOnce.Do(sweepProfileDirs)
-	return os.MkdirTemp("", fmt.Sprintf("%s%d-", profilePrefix, os.Getpid()))
-}
-
-// sweepProfileDirs removes what killed processes left. The age guards against
-// an owner that is alive in another pid namespace.
-func sweepProfileDirs() {
-	dirs, _ := filepath.Glob(filepath.Join(os.TempDir(), profilePrefix+"*"))
-	for _, dir := range dirs {
-		owner, _, _ := strings.Cut(strings.TrimPrefix(filepath.Base(dir), profilePrefix), "-")
-		_, ownerErr := os.Stat("/proc/" + owner)
-		if info, err := os.Stat(dir); err == nil && errors.Is(ownerErr, os.ErrNotExist) && time.Since(info.ModTime()) > time.Hour {
-			_ = os.RemoveAll(dir)
-		}
-	}
-}
 
 // MemoryGauge returns a function that tells the private memory, in MB, of the
 // browser and all its children.
