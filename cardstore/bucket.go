@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net/http"
 	"slices"
 	"strings"
@@ -50,7 +51,13 @@ func (b *bucket) put(ctx context.Context, key string, content io.ReaderAt, size 
 	if mode == ifAbsent {
 		options.SetMatchETagExcept("*")
 	}
-	_, err := b.client.Client.PutObject(ctx, b.name, key, io.NewSectionReader(content, 0, size), size, options)
+	err := b.whenFree(ctx, func() error {
+		_, err := b.client.Client.PutObject(ctx, b.name, key, io.NewSectionReader(content, 0, size), size, options)
+		return err
+	})
+	if mode == ifAbsent && statusOf(err) == http.StatusNotImplemented {
+		return ErrUnconditional
+	}
 	if err = s3Error(ctx, err); mode == ifAbsent && Retryable(err) {
 		// A server that refuses a large body may drop the connection without an answer.
 		if exists, _ := b.exists(ctx, key); exists {
@@ -58,6 +65,21 @@ func (b *bucket) put(ctx context.Context, key string, content io.ReaderAt, size 
 		}
 	}
 	return err
+}
+
+// whenFree repeats a write while a remote server says that its key is busy, a second or two apart.
+func (b *bucket) whenFree(ctx context.Context, write func() error) error {
+	const turns = 6
+	for turn := 1; ; turn++ {
+		if err := write(); turn == turns || b.server != nil || !keyBusy(err) {
+			return err
+		}
+		select {
+		case <-time.After(time.Second + rand.N(time.Second)):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
 }
 
 func (b *bucket) putJSON(ctx context.Context, key string, value any, mode writeMode) error {
@@ -127,7 +149,7 @@ func (b *bucket) exists(ctx context.Context, key string) (bool, error) {
 // remove succeeds also when there is no such object.
 func (b *bucket) remove(ctx context.Context, keys ...string) error {
 	for _, key := range keys {
-		err := b.client.RemoveObject(ctx, b.name, key, minio.RemoveObjectOptions{})
+		err := b.whenFree(ctx, func() error { return b.client.RemoveObject(ctx, b.name, key, minio.RemoveObjectOptions{}) })
 		if err := ignore(s3Error(ctx, err), ErrNotFound); err != nil {
 			return err
 		}

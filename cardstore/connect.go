@@ -52,12 +52,8 @@ func remoteBucket(ctx context.Context, config S3) (*bucket, error) {
 	transport.DialContext = (&net.Dialer{Timeout: 5 * time.Second}).DialContext
 	transport.TLSHandshakeTimeout = 10 * time.Second
 	transport.ResponseHeaderTimeout = time.Minute
-	keys := credentials.NewStaticV4(config.AccessKey, config.SecretKey, "")
-	if config.AccessKey == "" {
-		keys = credentials.NewChainCredentials([]credentials.Provider{&credentials.EnvAWS{}, &credentials.EnvMinio{}})
-	}
 	client, err := minio.NewCore(endpoint.Host, &minio.Options{
-		Creds: keys, Secure: endpoint.Scheme == "https", Region: config.Region, Transport: transport, MaxRetries: attempts,
+		Creds: keysFor(config), Secure: endpoint.Scheme == "https", Region: config.Region, Transport: transport, MaxRetries: attempts,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("use the S3 endpoint %s: %w", endpoint, err)

@@ -2,9 +2,11 @@ package cardstore
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -22,6 +24,11 @@ var (
 	ErrDamaged = errors.New("damaged in the store; restore it from a backup")
 	// ErrNewerLayout is a store that a newer version has written.
 	ErrNewerLayout = errors.New("a newer version of reprobox wrote this store; upgrade reprobox")
+	// ErrUnconditional is an S3 server on which a second write of a key would replace the first.
+	ErrUnconditional = errors.New("the S3 server does not honour If-None-Match on a PUT, so a token or a run's result could be replaced unnoticed; " +
+		"use a server that does, such as Amazon S3, Cloudflare R2 or SeaweedFS")
+
+	errDenied = errors.New("the S3 server refuses access")
 )
 
 // AmbiguousError is a prefix that several ids begin with.
@@ -73,9 +80,33 @@ func s3Error(ctx context.Context, err error) error {
 	case answer.StatusCode == http.StatusInsufficientStorage, strings.Contains(answer.Code, "Quota"):
 		return &UnavailableError{Full: true, Cause: err}
 	case answer.StatusCode == http.StatusForbidden, answer.StatusCode == http.StatusUnauthorized:
-		return fmt.Errorf("the S3 server refuses access (%w); check the access key, the secret key and the bucket's policy", err)
+		return fmt.Errorf("%w (%w); check the access key, the secret key and the bucket's policy", errDenied, err)
+	case answer.Code == minio.NoSuchBucket:
+		return fmt.Errorf("the bucket is gone (%w); make the bucket again, or restore it from a backup", err)
+	case errors.As(err, new(*tls.CertificateVerificationError)):
+		return fmt.Errorf("%w; name the S3 server's certificate authority in SSL_CERT_FILE", err)
+	case answer.StatusCode == http.StatusNotImplemented,
+		answer.StatusCode >= 300 && answer.StatusCode < 500 && answer.StatusCode != http.StatusRequestTimeout &&
+			!keyBusy(err) && !slices.Contains(passingFaults, answer.Code):
+		return fmt.Errorf("the S3 server refuses the request (%w); check the S3 endpoint, the region and the bucket's name", err)
 	}
 	return &UnavailableError{Cause: err}
+}
+
+// passingFaults have a status of 4xx, and yet the same request may succeed later.
+var passingFaults = []string{"RequestTimeout", "IncompleteBody", "ExpiredToken", "TokenRefreshRequired"}
+
+// keyBusy reports whether a write met another of the same key. R2 takes one a
+// second and answers 429, and Amazon answers 409 to conditional writes that overlap.
+func keyBusy(err error) bool {
+	status := statusOf(err)
+	return status == http.StatusTooManyRequests || status == http.StatusConflict
+}
+
+func statusOf(err error) int {
+	var answer minio.ErrorResponse
+	errors.As(err, &answer)
+	return answer.StatusCode
 }
 
 // diskError is s3Error for the local cache.

@@ -22,6 +22,7 @@ func TestMain(m *testing.M) {
 	if dir := os.Getenv(writerDir); dir != "" {
 		writeUntilKilled(dir)
 	}
+	leaveTheMachinesKeysAlone()
 	m.Run()
 }
 

@@ -14,8 +14,6 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/minio/minio-go/v7"
-
 	"github.com/reprobox/reprobox/cardstore/embedded"
 )
 
@@ -24,6 +22,11 @@ type fault func(http.ResponseWriter, *http.Request) bool
 
 // faultyStore is a store on the embedded server, behind a proxy that can fail.
 func faultyStore(t *testing.T) (*Store, *atomic.Pointer[fault]) {
+	server, current := faultyServer(t)
+	return open(t, Config{Dir: t.TempDir(), S3: server}), current
+}
+
+func faultyServer(t *testing.T) (S3, *atomic.Pointer[fault]) {
 	server := must(embedded.Start(t.TempDir()))
 	t.Cleanup(func() { _ = server.Close() })
 	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: "localhost"})
@@ -35,9 +38,7 @@ func faultyStore(t *testing.T) (*Store, *atomic.Pointer[fault]) {
 		}
 	}))
 	t.Cleanup(front.Close)
-	return open(t, Config{Dir: t.TempDir(), S3: S3{
-		Endpoint: front.URL, Region: embedded.Region, AccessKey: server.AccessKey, SecretKey: server.SecretKey,
-	}}), &current
+	return S3{Endpoint: front.URL, Region: embedded.Region, AccessKey: server.AccessKey, SecretKey: server.SecretKey}, &current
 }
 
 func TestAnOutageIsRetryableAndLeavesNoHalfCard(t *testing.T) {
@@ -85,13 +86,6 @@ func TestAFullStoreSaysSoAndCanBeCleared(t *testing.T) {
 	}
 	if err := diskError(&os.PathError{Err: syscall.ENOSPC}); !errors.As(err, &full) || !full.Full {
 		t.Errorf("a full cache gives %v", err)
-	}
-}
-
-func TestAMissingBucketIsNotAMissingCard(t *testing.T) {
-	err := s3Error(t.Context(), minio.ErrorResponse{Code: minio.NoSuchBucket, StatusCode: http.StatusNotFound})
-	if errors.Is(err, ErrNotFound) || !Retryable(err) {
-		t.Errorf("got %v", err)
 	}
 }
 

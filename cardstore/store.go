@@ -52,7 +52,7 @@ type S3 struct {
 	// Bucket is made when it is missing; empty is "reprobox".
 	Bucket string
 	Region string
-	// Without an AccessKey, the keys come from the AWS_ or MINIO_ environment variables.
+	// Without an AccessKey, the keys come from the environment, AWS's shared files or the machine's role.
 	AccessKey, SecretKey string
 }
 
@@ -105,7 +105,19 @@ func (s *Store) checkLayout(ctx context.Context) error {
 	if err == nil && marker.Layout > Layout {
 		return fmt.Errorf("it has layout %d, and this version knows %d: %w", marker.Layout, Layout, ErrNewerLayout)
 	}
-	return err
+	if err != nil || s.bucket.server != nil {
+		return err
+	}
+	// The marker exists, so writing it once more tells whether the server honours the condition.
+	var outage *UnavailableError
+	switch err := s.bucket.putJSON(ctx, layoutKey, marker, ifAbsent); {
+	case err == nil:
+		return ErrUnconditional
+	case errors.Is(err, ErrExists), errors.Is(err, errDenied), errors.As(err, &outage) && outage.Full:
+		return nil // Where nothing can be written, nothing can be replaced.
+	default:
+		return err
+	}
 }
 
 // Location is the bucket's folder or URL, for people.
