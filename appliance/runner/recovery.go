@@ -106,7 +106,7 @@ func (r *Runner) Requeue(ctx context.Context) error {
 	pending, err := r.store.PendingRuns(ctx)
 	for _, run := range pending {
 		if err == nil && !run.Private {
-			err = q.Enqueue(ctx, run.ID)
+			err = q.Enqueue(ctx, "", run.ID)
 		}
 	}
 	return errors.Join(err, r.EndAbandoned(ctx))

@@ -104,7 +104,7 @@ func (r *Runner) Enqueue(ctx context.Context, planned Planned) error {
 		}
 	}
 	if err = r.store.PutRun(ctx, runs.Whole(run)); err == nil {
-		err = q.Enqueue(ctx, run.ID)
+		err = q.Enqueue(ctx, audit.CallerOf(ctx).Name, run.ID)
 	}
 	if err != nil {
 		_ = errors.Join(r.store.DeleteRun(ctx, run.ID), r.jobs().Delete(ctx, run.ID)) // The run was never acknowledged.

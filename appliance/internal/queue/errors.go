@@ -8,7 +8,7 @@ import (
 	"github.com/nats-io/nats.go"
 )
 
-// ErrLocked is a durable queue that another process has open.
+// ErrLocked is a folder that another process has a queue in.
 var ErrLocked = errors.New("another reprobox serve is using this data folder; stop it, talk to it with --server, or set REPROBOX_HOME to another folder")
 
 // LimitName is the stable name of the limit on a queue's length.
@@ -23,13 +23,13 @@ func (e *FullError) Error() string {
 	return fmt.Sprintf("past the limit %s of %d runs; try again when some have ended", LimitName, e.Max)
 }
 
-// UnavailableError is an outage or a full disk. The same call may succeed later.
+// UnavailableError is an outage. The same call may succeed later.
 type UnavailableError struct {
 	Cause error
 }
 
 func (e *UnavailableError) Error() string {
-	return fmt.Sprintf("the run queue is unavailable (%v); try again, and check the NATS server or the disk if it lasts", e.Cause)
+	return fmt.Sprintf("the run queue is unavailable (%v); try again, and check the NATS server if it lasts", e.Cause)
 }
 
 func (e *UnavailableError) Unwrap() error { return e.Cause }

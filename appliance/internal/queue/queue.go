@@ -20,21 +20,24 @@ import (
 )
 
 const (
-	streamName   = "REPROBOX_RUNS"
-	consumerName = "workers"
-	jobSubject   = "reprobox.runs."
+	streamName = "REPROBOX_JOBS"
+	// jobSubject is followed by a job's lane and its id.
+	jobSubject = "reprobox.jobs."
+	// topicQueued wakes idle workers.
+	topicQueued = "queued"
 
 	// DefaultMaxLength bounds a queue whose Config does not.
 	DefaultMaxLength = 10_000
 	defaultAckWait   = 6 * time.Second
 )
 
-// Config chooses a queue. With neither URL nor Dir it is private to this
-// process and kept in memory.
+// Config chooses a queue. Without a URL it is private to this process and kept
+// in memory: the store knows which runs have not ended, and a server queues
+// them again when it starts.
 type Config struct {
 	// URL is an external NATS server with JetStream, or several joined by commas.
 	URL string
-	// Dir holds a durable queue that one process at a time may open.
+	// Dir, when set, is a folder that only one private queue at a time may use.
 	Dir string
 	// MaxLength bounds the jobs that wait or run; 0 is DefaultMaxLength.
 	MaxLength int
@@ -97,56 +100,64 @@ func (q *Queue) connect(ctx context.Context) (err error) {
 		return err
 	}
 	_, err = q.declare(ctx)
-	return err
+	return unavailable(ctx, err)
 }
 
 var userInfo = regexp.MustCompile(`://[^/]*@`)
 
-// declare makes the stream and its consumer, or brings them in line with the config.
-func (q *Queue) declare(ctx context.Context) (jetstream.Consumer, error) {
+// declare makes the stream, or brings it in line with the config.
+func (q *Queue) declare(ctx context.Context) (jetstream.Stream, error) {
 	storage := jetstream.FileStorage
-	if q.config.URL == "" && q.config.Dir == "" {
+	if q.server != nil {
 		storage = jetstream.MemoryStorage
 	}
-	stream, err := q.js.CreateOrUpdateStream(ctx, jetstream.StreamConfig{
-		Name: streamName, Subjects: []string{jobSubject + "*"}, Retention: jetstream.WorkQueuePolicy,
+	return q.js.CreateOrUpdateStream(ctx, jetstream.StreamConfig{
+		Name: streamName, Subjects: []string{jobSubject + "*.*"}, Retention: jetstream.WorkQueuePolicy,
 		Storage: storage, Replicas: q.config.Replicas, MaxMsgs: int64(q.config.MaxLength), Discard: jetstream.DiscardNew,
 	})
-	if err != nil {
-		return nil, unavailable(ctx, err)
+}
+
+// stream declares the stream again on a server that has lost its data.
+func (q *Queue) stream(ctx context.Context) (jetstream.Stream, error) {
+	stream, err := q.js.Stream(ctx, streamName)
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		return q.declare(ctx)
 	}
-	consumer, err := stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
-		Durable: consumerName, AckPolicy: jetstream.AckExplicitPolicy, AckWait: q.config.AckWait, MaxAckPending: -1, MaxWaiting: 4096,
-	})
-	return consumer, unavailable(ctx, err)
+	return stream, err
 }
 
 var idForm = regexp.MustCompile(`^[A-Za-z0-9_-]{1,128}$`)
 
-// Enqueue adds a run's id, unless it is waiting or running already. Once it
-// returns nil the job is as durable as the queue. A full queue gives a
-// [*FullError], and an outage an [*UnavailableError].
-func (q *Queue) Enqueue(ctx context.Context, id string) error {
+// Enqueue adds a run's id to its caller's lane, unless it is waiting or running
+// already. A full queue gives a [*FullError], and an outage an [*UnavailableError].
+func (q *Queue) Enqueue(ctx context.Context, caller, id string) error {
 	if !idForm.MatchString(id) {
 		return fmt.Errorf("queue the run %.80q: an id is made of letters, digits, - and _", id)
 	}
-	if err := q.revive(ctx); err != nil {
+	stream, err := q.stream(ctx)
+	if err != nil {
 		return unavailable(ctx, err)
 	}
-	suspect := q.suspect()
-	// Each id has a subject of its own, and the server takes the job only while
-	// that subject is empty. Unlike a message id, this holds for any length of time.
-	_, err := q.js.Publish(ctx, jobSubject+id, nil, jetstream.WithExpectLastSequencePerSubject(0))
+	// Servers before 2.11 ignore the other lanes in the expectation below.
+	inAnyLane := jobSubject + "*." + id
+	if _, err := stream.GetLastMsgForSubject(ctx, inAnyLane); !errors.Is(err, jetstream.ErrMsgNotFound) {
+		return unavailable(ctx, err)
+	}
+	lane := laneOf(caller)
+	if err := q.openLane(ctx, stream, lane); err != nil {
+		return unavailable(ctx, err)
+	}
+	// The server takes the job only while no subject has its id. Unlike a message id, this holds for any length of time.
+	_, err = q.js.Publish(ctx, jobSubject+lane+"."+id, nil, jetstream.WithExpectLastSequenceForSubject(0, inAnyLane))
 	var refusal *jetstream.APIError
 	switch {
+	case err == nil:
+		_ = q.Publish(topicQueued, nil) // Idle workers also look by themselves.
 	case !errors.As(err, &refusal):
 	case refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence, refusal.ErrorCode == errCodeBeingStored:
 		return nil
 	case refusal.ErrorCode == errCodeStoreFailed && refusal.Description == server.ErrMaxMsgs.Error():
 		return &FullError{Max: q.config.MaxLength}
-	}
-	if err != nil && !errors.Is(err, context.Canceled) {
-		suspect()
 	}
 	return unavailable(ctx, err)
 }
@@ -158,7 +169,7 @@ const (
 
 // Depth counts the jobs that are waiting or running.
 func (q *Queue) Depth(ctx context.Context) (int, error) {
-	stream, err := q.js.Stream(ctx, streamName)
+	stream, err := q.stream(ctx)
 	if err != nil {
 		return 0, unavailable(ctx, err)
 	}
@@ -167,15 +178,12 @@ func (q *Queue) Depth(ctx context.Context) (int, error) {
 
 // Ping reports whether the queue answers.
 func (q *Queue) Ping(ctx context.Context) error {
-	if err := q.revive(ctx); err != nil {
-		return unavailable(ctx, err)
-	}
 	_, err := q.Depth(ctx)
 	return err
 }
 
 // Conn is the connection to NATS, for traffic between nodes. The queue owns
-// it, and the subjects below reprobox.runs and reprobox.notices.
+// it, and the subjects below reprobox.jobs and reprobox.notices.
 func (q *Queue) Conn() *nats.Conn { return q.conn }
 
 // Close cancels the handlers that still run, waits for them, and closes the queue.

@@ -27,7 +27,7 @@ func open(t testing.TB, config Config) *Queue {
 func enqueue(t *testing.T, q *Queue, ids ...string) {
 	t.Helper()
 	for _, id := range ids {
-		if err := q.Enqueue(t.Context(), id); err != nil {
+		if err := q.Enqueue(t.Context(), "", id); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -82,20 +82,20 @@ func externalURL(t *testing.T) string {
 }
 
 func TestEveryModeDeduplicatesBoundsAndRedelivers(t *testing.T) {
-	for name, config := range map[string]Config{"memory": {}, "durable": {Dir: t.TempDir()}, "external": {URL: externalURL(t)}} {
+	for name, config := range map[string]Config{"memory": {}, "in a folder": {Dir: t.TempDir()}, "external": {URL: externalURL(t)}} {
 		t.Run(name, func(t *testing.T) {
 			config.MaxLength = 2
 			q := open(t, config)
-			if q.server != nil && q.server.nats.Load().Addr() != nil {
-				t.Errorf("the embedded server listens on %v", q.server.nats.Load().Addr())
+			if q.server != nil && q.server.Addr() != nil {
+				t.Errorf("the embedded server listens on %v", q.server.Addr())
 			}
 			enqueue(t, q, "a", "a", "b", "b")
 			wantDepth(t, q, 2)
 			var full *FullError
-			if err := q.Enqueue(t.Context(), "c"); !errors.As(err, &full) || full.Max != 2 {
+			if err := q.Enqueue(t.Context(), "", "c"); !errors.As(err, &full) || full.Max != 2 {
 				t.Errorf("a full queue gives %v", err)
 			}
-			if err := q.Enqueue(t.Context(), "a.>"); err == nil {
+			if err := q.Enqueue(t.Context(), "", "a.>"); err == nil {
 				t.Error("a wildcard was taken for an id")
 			}
 			started, results := work(t, q, 1)
@@ -111,16 +111,39 @@ func TestEveryModeDeduplicatesBoundsAndRedelivers(t *testing.T) {
 	}
 }
 
-func TestADurableQueueHasOneOwnerAndOutlivesIt(t *testing.T) {
+func TestAFolderHasOneOwnerAtATime(t *testing.T) {
 	config := Config{Dir: t.TempDir()}
 	q := open(t, config)
 	if _, err := Open(t.Context(), config); !errors.Is(err, ErrLocked) {
 		t.Errorf("a second owner gets %v", err)
 	}
-	enqueue(t, q, "a", "b")
 	q.Close()
-	started, _ := work(t, open(t, config), 1)
-	wantJob(t, started, Job{"a", 1})
+	enqueue(t, open(t, config), "a")
+}
+
+func TestABurstDoesNotHoldUpAnotherCaller(t *testing.T) {
+	for name, config := range map[string]Config{"memory": {}, "external": {URL: externalURL(t)}} {
+		t.Run(name, func(t *testing.T) {
+			q := open(t, config)
+			queueAs := func(caller string, ids ...string) {
+				for _, id := range ids {
+					if err := q.Enqueue(t.Context(), caller, id); err != nil {
+						t.Fatal(err)
+					}
+				}
+			}
+			queueAs("ci", "ci1", "ci2", "ci3", "ci4", "ci5")
+			started, results := work(t, q, 1)
+			wantJob(t, started, Job{"ci1", 1})
+			queueAs("agent", "agent1", "agent2")
+			enqueue(t, q, "ci5", "agent2")
+			wantDepth(t, q, 7)
+			for _, id := range []string{"agent1", "ci2", "agent2", "ci3", "ci4", "ci5"} {
+				results <- nil
+				wantJob(t, started, Job{id, 1})
+			}
+		})
+	}
 }
 
 func TestADeadWorkersJobGoesToAnother(t *testing.T) {
@@ -215,7 +238,7 @@ func TestServiceResumesAfterAnOutage(t *testing.T) {
 	s.Shutdown()
 	s.WaitForShutdown()
 	<-down
-	if err := q.Enqueue(t.Context(), "b"); !errors.As(err, new(*UnavailableError)) || q.Ping(t.Context()) == nil {
+	if err := q.Enqueue(t.Context(), "", "b"); !errors.As(err, new(*UnavailableError)) || q.Ping(t.Context()) == nil {
 		t.Errorf("in an outage: %v", err)
 	}
 	started, _ := work(t, q, 1)
@@ -251,18 +274,4 @@ func BenchmarkOpenInMemory(b *testing.B) {
 	for b.Loop() {
 		open(b, Config{}).Close()
 	}
-}
-
-func TestADurableQueueThatStoppedTakingJobsComesBack(t *testing.T) {
-	q := open(t, Config{Dir: t.TempDir()})
-	enqueue(t, q, "a")
-	down := make(chan struct{}, 2)
-	q.Conn().SetDisconnectErrHandler(func(*nats.Conn, error) { down <- struct{}{} })
-	q.server.stop()
-	<-down
-	if err := q.Enqueue(t.Context(), "b"); !errors.As(err, new(*UnavailableError)) {
-		t.Fatalf("got %v", err)
-	}
-	enqueue(t, q, "b")
-	wantDepth(t, q, 2)
 }

@@ -2,14 +2,14 @@ package queue
 
 import (
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
-	"sync"
 	"sync/atomic"
 
 	"github.com/gofrs/flock"
 	"github.com/nats-io/nats-server/v2/server"
+
+	"github.com/reprobox/reprobox/cardstore/scratch"
 )
 
 // storageBound is far above what a queue of ids takes. Left unset, JetStream
@@ -18,15 +18,9 @@ const storageBound = 1 << 40
 
 // embeddedServer is a NATS server in this process, with no listener.
 type embeddedServer struct {
-	nats atomic.Pointer[server.Server]
-	dir  string
-	// lock is nil for a queue in memory.
+	*server.Server
+	// lock is nil for a queue without a folder.
 	lock *flock.Flock
-
-	// failed is the latest server that did not take a job.
-	failed     atomic.Pointer[server.Server]
-	restarting sync.Mutex
-	closed     bool
 }
 
 func startServer(dir string) (_ *embeddedServer, err error) {
@@ -39,21 +33,22 @@ func startServer(dir string) (_ *embeddedServer, err error) {
 	storeDir := dir
 	if dir == "" {
 		// JetStream wants a folder even for streams in memory, and only while it starts.
-		if storeDir, err = os.MkdirTemp("", "reprobox-queue-"); err != nil {
+		temp, err := scratch.NewDir("queue")
+		if err != nil {
 			return nil, err
 		}
-		defer os.RemoveAll(storeDir)
+		defer temp.Remove()
+		storeDir = temp.Path
 	} else if err := s.lockDir(dir); err != nil {
 		return nil, err
 	}
-	s.dir = storeDir
-	return s, s.start()
+	return s, s.start(storeDir)
 }
 
-func (s *embeddedServer) start() error {
+func (s *embeddedServer) start(dir string) error {
 	started, err := server.NewServer(&server.Options{
 		ServerName: "reprobox", DontListen: true, NoSigs: true, NoLog: true,
-		JetStream: true, StoreDir: s.dir, SyncAlways: true, JetStreamMaxMemory: storageBound, JetStreamMaxStore: storageBound,
+		JetStream: true, StoreDir: dir, JetStreamMaxMemory: storageBound, JetStreamMaxStore: storageBound,
 	})
 	if err != nil {
 		return err
@@ -64,23 +59,13 @@ func (s *embeddedServer) start() error {
 	started.Start()
 	if cause := failure.cause.Load(); cause != nil {
 		started.Shutdown()
-		return fmt.Errorf("start JetStream in %s: %s", s.dir, *cause)
+		return fmt.Errorf("start JetStream in %s: %s", dir, *cause)
 	}
-	s.nats.Store(started)
+	s.Server = started
 	return nil
 }
 
-// InProcessConn connects the client to whichever server runs now.
-func (s *embeddedServer) InProcessConn() (net.Conn, error) { return s.nats.Load().InProcessConn() }
-
-func (s *embeddedServer) stop() {
-	if running := s.nats.Load(); running != nil {
-		running.Shutdown()
-		running.WaitForShutdown()
-	}
-}
-
-// lockDir keeps out a second server, which JetStream would let in and lose jobs to.
+// lockDir keeps out a second server, which would take over the runs of the first.
 func (s *embeddedServer) lockDir(dir string) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
@@ -97,10 +82,10 @@ func (s *embeddedServer) lockDir(dir string) error {
 }
 
 func (s *embeddedServer) close() {
-	s.restarting.Lock()
-	defer s.restarting.Unlock()
-	s.closed = true
-	s.stop()
+	if s.Server != nil {
+		s.Shutdown()
+		s.WaitForShutdown()
+	}
 	if s.lock != nil {
 		_ = s.lock.Close()
 	}

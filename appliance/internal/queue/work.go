@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
@@ -24,10 +23,11 @@ type Job struct {
 type Handler func(ctx context.Context, job Job) error
 
 const (
-	// pollWait bounds one request for a job, and so how long a request that was
-	// lost in an outage goes unnoticed.
-	pollWait     = 5 * time.Second
-	outagePause  = 250 * time.Millisecond
+	// answerWait is how long a request that was lost in an outage goes unnoticed.
+	answerWait = 5 * time.Second
+	// idlePause is how soon a job is found that no notice told of, such as that of a dead worker.
+	idlePause    = 500 * time.Millisecond
+	firstPause   = 250 * time.Millisecond
 	longestPause = 10 * time.Second
 )
 
@@ -55,17 +55,28 @@ func (q *Queue) Work(ctx context.Context, slots int, handler Handler) error {
 	defer stopTaking()
 	defer context.AfterFunc(q.draining, stopTaking)()
 
+	queued := make(chan struct{}, 1)
+	unsubscribe, err := q.Subscribe(topicQueued, func([]byte) {
+		select {
+		case queued <- struct{}{}:
+		default:
+		}
+	})
+	if err != nil {
+		return err
+	}
+	defer unsubscribe()
+
 	var running sync.WaitGroup
 	defer running.Wait()
 	busy := make(chan struct{}, slots)
-	source := &source{queue: q}
 	for {
 		select {
 		case busy <- struct{}{}:
 		case <-taking.Done():
 			return nil
 		}
-		message := source.next(taking)
+		message := q.next(taking, queued)
 		if message == nil {
 			return nil
 		}
@@ -76,50 +87,27 @@ func (q *Queue) Work(ctx context.Context, slots int, handler Handler) error {
 	}
 }
 
-// source pulls jobs one at a time.
-type source struct {
-	queue    *Queue
-	consumer jetstream.Consumer
-}
-
 // next waits for a job. It returns nil once ctx has ended or the queue drains.
-func (s *source) next(ctx context.Context) jetstream.Msg {
-	for ctx.Err() == nil && s.queue.draining.Err() == nil {
-		message, err := s.poll(ctx)
-		if err == nil {
+func (q *Queue) next(ctx context.Context, queued <-chan struct{}) jetstream.Msg {
+	for ctx.Err() == nil && q.draining.Err() == nil {
+		// An error is an outage, which is waited out like an empty queue.
+		if message, _ := q.take(ctx); message != nil {
 			return message
 		}
-		// A server that lost its data needs the queue declared again.
-		s.consumer = nil
-		if !errors.Is(err, nats.ErrTimeout) && !errors.Is(err, context.DeadlineExceeded) {
-			select {
-			case <-time.After(outagePause):
-			case <-ctx.Done():
-			}
+		select {
+		case <-queued:
+		case <-time.After(idlePause):
+		case <-ctx.Done():
 		}
 	}
 	return nil
 }
 
-func (s *source) poll(ctx context.Context) (_ jetstream.Msg, err error) {
-	ctx, cancel := context.WithTimeout(ctx, pollWait)
-	defer cancel()
-	if s.consumer == nil {
-		s.consumer, err = s.queue.js.Consumer(ctx, streamName, consumerName)
-		if errors.Is(err, jetstream.ErrStreamNotFound) || errors.Is(err, jetstream.ErrConsumerNotFound) {
-			s.consumer, err = s.queue.declare(ctx)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return s.consumer.Next(jetstream.FetchContext(ctx))
-}
-
 // handle needs no answer to what it tells the server: whatever is lost ends in
 // another delivery.
 func (q *Queue) handle(ctx context.Context, message jetstream.Msg, handler Handler) {
-	job := Job{ID: strings.TrimPrefix(message.Subject(), jobSubject), Delivery: 1}
+	_, id, _ := strings.Cut(strings.TrimPrefix(message.Subject(), jobSubject), ".")
+	job := Job{ID: id, Delivery: 1}
 	if meta, err := message.Metadata(); err == nil {
 		job.Delivery = int(meta.NumDelivered)
 	}
@@ -141,7 +129,7 @@ func (q *Queue) handle(ctx context.Context, message jetstream.Msg, handler Handl
 				_ = message.Nak()
 				_ = q.conn.FlushTimeout(time.Second)
 			default:
-				_ = message.NakWithDelay(min(outagePause<<min(job.Delivery-1, 10), longestPause))
+				_ = message.NakWithDelay(min(firstPause<<min(job.Delivery-1, 10), longestPause))
 			}
 			return
 		}
