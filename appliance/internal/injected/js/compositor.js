@@ -1,14 +1,15 @@
 /**
  * Tells when something goes on in the compositor, which learns only of frames that are drawn.
- * @param {any} scope
+ * @param {Kit} kit
  */
-function watchCompositor(scope) {
+function watchCompositor(kit) {
+  const { scope } = kit;
   let framesOwed = 0;
   let transitions = 0;
   let presents = false;
 
   // A smooth scroll takes a few frames to move by its first pixel.
-  const owe = () => { framesOwed = 5; };
+  const owe = () => { framesOwed = 5; kit.changed(); };
   watchScrolling(scope, owe);
   // Paint timing is taken when a frame has been shown.
   before(PerformanceObserver.prototype, 'observe', owe);
@@ -28,8 +29,9 @@ function watchCompositor(scope) {
   wrap(Element.prototype, 'attachShadow', (native, host, args) => listen(native.apply(host, args)));
 
   const transitioning = (/** @type {ViewTransition} */ transition) => {
-    const ended = () => { transitions--; };
+    const ended = () => { transitions--; kit.changed(); };
     transitions++;
+    kit.changed();
     transition.finished.then(ended, ended);
     return transition;
   };

@@ -9,7 +9,7 @@ function installFrames(kit, clock, timers) {
   const { scope } = kit;
   /** @type {Map<number, {callback: FrameRequestCallback, armed?: boolean}>} */
   const requested = new Map();
-  const compositor = kit.config.worker ? undefined : watchCompositor(scope);
+  const compositor = kit.config.worker ? undefined : watchCompositor(kit);
   const timelineTime = scope.AnimationTimeline && Object.getOwnPropertyDescriptor(AnimationTimeline.prototype, 'currentTime')?.get;
   const nativeRequest = scope.requestAnimationFrame?.bind(scope);
   const commit = scope === scope.top ? committer(scope) : undefined;
@@ -54,9 +54,10 @@ function installFrames(kit, clock, timers) {
   wrap(scope, 'requestAnimationFrame', (native, _self, [callback]) => {
     if (typeof callback !== 'function') return native(callback);
     requested.set(++lastID, { callback });
+    kit.changed();
     return lastID;
   });
-  wrap(scope, 'cancelAnimationFrame', (_native, _self, [id]) => { requested.delete(id); });
+  wrap(scope, 'cancelAnimationFrame', (_native, _self, [id]) => { if (requested.delete(id)) kit.changed(); });
 
   for (const name of ['IntersectionObserver', 'ResizeObserver']) countCallbacks(kit, name);
   replaceTimeline(scope, clock);

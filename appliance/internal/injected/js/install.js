@@ -20,7 +20,8 @@
  * @property {any} scope the global object, whose members differ between windows and workers
  * @property {(notice: object) => void} tell
  * @property {(task: () => void) => void} post runs task after those that are queued now
- * @property {number} activity
+ * @property {number} activity grows whenever the page's own code may have run
+ * @property {() => void} changed says that the realm's status may have changed
  * @property {number} storageWrites how many tasks have written to Web Storage in this tick
  * @property {Set<WeakRef<ShadowRoot>>} shadowRoots
  */
@@ -45,6 +46,7 @@ function install(config) {
     // From a microtask, an exception is reported as uncaught, with its own stack.
     post: (task) => { postTask(() => queueMicrotask(task)); },
     activity: 0,
+    changed: () => {},
     storageWrites: 0,
     shadowRoots: new Set(),
   };
@@ -80,19 +82,16 @@ function installReplay(kit, mint, idle) {
   watchStorageWrites(kit);
   const serviceWorkers = trackServiceWorkers(kit, work);
 
+  const reports = reportStatus(kit, () => {
+    // While timers run, the rest changes with each of them and is of no use yet.
+    if (timers.running()) return { busy: 'timers', unwatched: false, ready: false, next: null, wantsFrame: false };
+    return { ...work.status(), next: timers.next(), wantsFrame: frames.wanted(), ...serviceWorkers() };
+  });
   /** @param {number} [expectedMS] */
   const status = (expectedMS) => {
     const drifted = expectedMS !== undefined && Math.abs(nativeNow() - kit.config.startMS - expectedMS) > 3;
     if (drifted) debug(kit.config.probe);
-    return {
-      busy: timers.running() ? 'timers' : work.busy(),
-      ready: work.ready(),
-      next: timers.next(),
-      wantsFrame: frames.wanted(),
-      activity: kit.activity,
-      drifted,
-      ...serviceWorkers(),
-    };
+    return { ...reports.answer(), drifted };
   };
   return {
     // A worker's tasks run on their own, so its status waits for them.
@@ -100,6 +99,7 @@ function installReplay(kit, mint, idle) {
     /** @param {number} pageMS */
     advance(pageMS) {
       kit.storageWrites = 0;
+      reports.tick();
       frames.tick();
       timers.advance(Math.floor(pageMS));
     },

@@ -13,6 +13,7 @@ function trackServiceWorkers(kit, work) {
     wrap(owner, 'postMessage', (native, self, args) => {
       native.apply(self, args);
       letters++;
+      kit.changed();
     });
   }
   orderMethods(work, scope.ServiceWorkerRegistration?.prototype, 'ServiceWorkerRegistration', 'unregister update');
@@ -64,12 +65,14 @@ function trackOwnEvents(kit, work) {
   wrap(scope.FetchEvent.prototype, 'respondWith', (native, event, [response]) => {
     native.call(event, response);
     answering.add(event);
+    kit.changed();
     once(response, () => answering.delete(event));
   });
   wrap(scope.ExtendableEvent.prototype, 'waitUntil', (native, event, [promise]) => {
     native.call(event, promise);
     if (event.type !== 'install' && event.type !== 'activate') return;
     extending++;
+    kit.changed();
     once(promise, () => { extending--; });
   });
   orderMethods(work, scope.Clients.prototype, 'clients', 'claim get matchAll');

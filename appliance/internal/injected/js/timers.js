@@ -52,6 +52,7 @@ function installTimers(kit, clock) {
     const due = clock.now() + Math.max(Math.ceil(delayMS), depth > 5 ? 4 : 0);
     timers.set(id, { task, due, order: order++, depth: depth + 1, everyMS });
     if (due <= limit) wake();
+    kit.changed();
     return id;
   };
 
@@ -66,6 +67,7 @@ function installTimers(kit, clock) {
     const mostWrites = 4;
     if (!id || !timer || timer.due > limit || kit.storageWrites >= mostWrites) {
       [running, depth] = [false, 0];
+      kit.changed();
       clock.moveTo(limit);
       return;
     }
@@ -85,7 +87,7 @@ function installTimers(kit, clock) {
   /** @type {Timers} */
   const control = {
     after: (task, delayMS) => schedule(++lastID, task, delayMS),
-    cancel: (id) => { timers.delete(id); },
+    cancel: (id) => { if (timers.delete(id)) kit.changed(); },
     next: () => earliest()?.[1].due ?? null,
     running: () => running,
     advance(pageMS) {

@@ -6,8 +6,7 @@
  *   holds the barrier until promise settles, and keeps its result for handOver
  * @property {(target: EventTarget, types: string[], swallow?: (event: any) => boolean) => void} holdEvents
  *   keeps a target's events for handOver
- * @property {() => string} busy
- * @property {() => boolean} ready
+ * @property {() => {busy: string, unwatched: boolean, ready: boolean}} status
  * @property {() => void} handOver
  * @property {() => void} forgive
  */
@@ -33,6 +32,7 @@ function installWork(kit) {
   const begin = (what, unfinished) => {
     const job = { what, unfinished };
     jobs.add(job);
+    kit.changed();
     return () => {
       if (jobs.delete(job)) kit.activity++;
     };
@@ -66,14 +66,14 @@ function installWork(kit) {
       };
       for (const type of types) target.addEventListener(type, hold, true);
     },
-    busy() {
+    status() {
+      const ready = finished.length > 0;
       for (const job of jobs) {
-        if (!job.unfinished || job.unfinished()) return job.what;
+        if (!job.unfinished || job.unfinished()) return { busy: job.what, unwatched: Boolean(job.unfinished), ready };
         jobs.delete(job);
       }
-      return '';
+      return { busy: '', unwatched: false, ready };
     },
-    ready: () => finished.length > 0,
     handOver() {
       for (const { deliver } of finished.sort((a, b) => a.place - b.place)) kit.post(deliver);
       finished = [];
