@@ -81,7 +81,8 @@ func sameHost(a, b string) bool {
 func (s *Session) recorded(exchanges []card.Exchange, address string) ([]byte, error) {
 	for _, x := range slices.Backward(exchanges) {
 		if x.Request.URL == address && x.Ending == card.EndComplete && x.Response != nil && x.Response.Status == http.StatusOK {
-			return card.ReadBlob(s.Blobs, x.Response.Body)
+			body, err := card.ReadBlob(s.Blobs, x.Response.Body)
+			return sources.WithMapHeader(body, x.Response.Header), err
 		}
 	}
 	return nil, errNotRecorded

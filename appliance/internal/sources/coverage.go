@@ -1,12 +1,12 @@
 package sources
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // Function is one that V8 reports. A script's top level is one too.
@@ -59,13 +59,13 @@ func (m *Mapper) UnmappedBundle(ctx context.Context, scriptURL string) (string, 
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	s, file := m.script(ctx, scriptURL), scriptPath(scriptURL)
-	if s.sourceMap != nil || isDependency(file) {
+	if s.Mapped() || isDependency(file) {
 		return "", false
 	}
-	for line := range bytes.Lines(s.text) {
+	for line := range strings.Lines(s.Source) {
 		if len(line) > minifiedLine {
 			return file, true
 		}
 	}
-	return file, builtName.MatchString(file) || bundlerMark.Match(s.text)
+	return file, builtName.MatchString(file) || bundlerMark.MatchString(s.Source)
 }

@@ -4,9 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 	"unicode"
-	"unicode/utf16"
 )
 
 // Range is a stretch of a script that ran, in UTF-16 code units. End is exclusive.
@@ -24,36 +22,22 @@ func (m *Mapper) Executed(ctx context.Context, scriptURL string, ran []Range) []
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	s := m.script(ctx, scriptURL)
-	if s.sourceMap == nil {
-		return []string{scriptPath(scriptURL)}
+	if !s.Mapped() {
+		return []string{s.own.Path}
 	}
-	slices.SortFunc(ran, func(a, b Range) int { return a.Start - b.Start })
+	s.layOut()
 	files := map[string]bool{}
-	offset, line, column, inWord := 0, 1, 0, false
-	text, inComment := string(s.text), false
-	for i, c := range text {
-		// A bundler's comment on the next file would count for the one before it.
-		if column == 0 {
-			inComment = strings.HasPrefix(strings.TrimLeft(text[i:], " \t"), "//")
-		}
-		for len(ran) > 0 && ran[0].End <= offset {
-			ran = ran[1:]
-		}
-		if len(ran) == 0 {
-			break
-		}
+	for _, r := range ran {
 		// All code has words, so asking at the start of each finds every file.
-		isLetter := unicode.IsLetter(c) || c == '_' || c == '$'
-		if offset >= ran[0].Start && isLetter && !inComment && (!inWord || offset == ran[0].Start) {
-			if p, ok := s.placeOf(line, column); ok {
-				files[p.file] = true
+		for at := r.Start; at < min(r.End, len(s.ascii)); at++ {
+			if isLetter(s.ascii[at]) && (at == r.Start || !isLetter(s.ascii[at-1])) {
+				if segment := s.segmentAt(s.Position(at)); segment != nil {
+					files[segment.file.Path] = true
+				}
 			}
-		}
-		width := max(1, utf16.RuneLen(c))
-		offset, column, inWord = offset+width, column+width, isLetter
-		if c == '\n' {
-			line, column = line+1, 0
 		}
 	}
 	return slices.Sorted(maps.Keys(files))
 }
+
+func isLetter(c byte) bool { return unicode.IsLetter(rune(c)) || c == '_' || c == '$' }

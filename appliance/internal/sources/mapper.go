@@ -2,7 +2,6 @@
 package sources
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"strings"
@@ -16,12 +15,12 @@ type Mapper struct {
 	fetch func(ctx context.Context, url string) ([]byte, error)
 
 	mu      sync.Mutex
-	scripts map[string]*script
+	scripts map[string]*Script
 }
 
 // NewMapper returns a mapper that gets scripts and maps from fetch.
 func NewMapper(fetch func(ctx context.Context, url string) ([]byte, error)) *Mapper {
-	return &Mapper{fetch: fetch, scripts: map[string]*script{}}
+	return &Mapper{fetch: fetch, scripts: map[string]*Script{}}
 }
 
 // Resolve maps each entry's Stack in place, and sets its Source and Excerpt from
@@ -35,7 +34,7 @@ func (m *Mapper) Resolve(ctx context.Context, entries []card.ConsoleEntry) {
 }
 
 func (m *Mapper) resolve(ctx context.Context, entry *card.ConsoleEntry) {
-	var top *place
+	var top *Place
 	for i := range entry.Stack {
 		frame := &entry.Stack[i]
 		if frame.URL == "" {
@@ -44,33 +43,28 @@ func (m *Mapper) resolve(ctx context.Context, entry *card.ConsoleEntry) {
 		if !isAddress(frame.URL) && entry.Source != "" {
 			return // mapped before
 		}
-		p, inDependency := place{file: scriptPath(frame.URL), line: frame.Line}, isDependency(frame.URL)
-		if s := m.script(ctx, frame.URL); s.sourceMap != nil {
-			if mapped, ok := s.placeOf(frame.Line, frame.Column-1); ok {
-				p = mapped
-				frame.URL, frame.Line, frame.Column = p.file, p.line, p.column+1
-			}
-		} else if isOwnSource(s.text) {
-			p.content = string(s.text)
+		s := m.script(ctx, frame.URL)
+		p := s.Place(frame.Line-1, frame.Column-1)
+		if s.segmentAt(frame.Line-1, frame.Column-1) != nil {
+			frame.URL, frame.Line, frame.Column = p.Path, p.Line, p.Column
 		}
-		p.dependency = inDependency || isDependency(p.file)
-		if top == nil || top.dependency && !p.dependency {
+		if top == nil || top.Dependency && !p.Dependency {
 			top = &p
 		}
 	}
 	if top != nil {
-		entry.Source, entry.Excerpt = fmt.Sprintf("%s:%d", top.file, top.line), excerpt(top.content, top.line)
+		entry.Source, entry.Excerpt = top.String(), excerpt(top.Content, top.Line)
 	}
 }
 
 // isOwnSource tells a script that is served as it was written from a bundle,
 // whose lines say nothing, and from a document, which may hold a user's data.
-func isOwnSource(text []byte) bool {
+func isOwnSource(text string) bool {
 	const largest, longestLine = 256 << 10, 1000
-	if len(text) > largest || bytes.HasPrefix(bytes.TrimLeft(text, "\ufeff \t\r\n"), []byte("<")) {
+	if len(text) > largest || strings.HasPrefix(strings.TrimLeft(text, "\ufeff \t\r\n"), "<") {
 		return false
 	}
-	for line := range bytes.Lines(text) {
+	for line := range strings.Lines(text) {
 		if len(line) > longestLine {
 			return false
 		}
@@ -78,9 +72,17 @@ func isOwnSource(text []byte) bool {
 	return true
 }
 
+func cutLine(text string) string {
+	const widest = 160
+	if len(text) > widest {
+		return strings.ToValidUTF8(text[:widest], "") + "…"
+	}
+	return text
+}
+
 // excerpt numbers the lines around one, which it marks.
 func excerpt(content string, line int) string {
-	const around, widest = 2, 160
+	const around = 2
 	var lines []string
 	n := 0
 	for text := range strings.Lines(content) {
@@ -90,9 +92,7 @@ func excerpt(content string, line int) string {
 		if n < line-around {
 			continue
 		}
-		if text = strings.TrimRight(text, " \t\r\n"); len(text) > widest {
-			text = strings.ToValidUTF8(text[:widest], "") + "…"
-		}
+		text = cutLine(strings.TrimRight(text, " \t\r\n"))
 		mark := " "
 		if n == line {
 			mark = ">"

@@ -3,183 +3,226 @@ package sources
 import (
 	"bytes"
 	"context"
-	"encoding/base64"
-	"encoding/json"
-	"net/url"
-	"regexp"
-	"strconv"
+	"fmt"
+	"slices"
+	"sort"
 	"strings"
-
-	"github.com/go-sourcemap/sourcemap"
+	"sync"
+	"unicode"
+	"unicode/utf16"
 )
 
-// script is one fetched script. Without a usable map, sourceMap is nil.
-type script struct {
-	text      []byte
-	sourceMap []section
-	// base is the address against which the map's sources are named.
-	base string
+// Text is a script or a style sheet as the browser has it.
+type Text struct {
+	URL, Source string
+	// MapURL is what its comment or header says.
+	MapURL string
+	// Line and Column, from 0, are where it begins in its document.
+	Line, Column int
 }
 
-// section is a map, or one part of an index map, and the place where it begins.
-type section struct {
-	line, column int
-	consumer     *sourcemap.Consumer
-	files        []string
-	contents     []string
+// Script is a script or a style sheet, with its map if it has one. Its methods
+// count lines and columns from 0, as the browser does, and offsets in UTF-16 units.
+type Script struct {
+	Text
+	// own is the script as a source file of its own.
+	own *File
+	// mapped is empty without a usable map.
+	mapped []segment
+
+	// ascii has one byte for each UTF-16 unit of Source, and lineStarts the offsets in it.
+	layout       sync.Once
+	ascii        string
+	lineStarts   []int
+	declarations func() map[string][]declaration
 }
 
-// place is a position in a source file. Its line counts from 1 and its column from 0.
-type place struct {
-	file         string
-	line, column int
-	content      string
-	dependency   bool
+// Place is a position in a source file. Its line and column count from 1.
+type Place struct {
+	*File
+	Line, Column int
+	// Minified is set when the line alone says nothing.
+	Minified bool
 }
 
-var mapComment = regexp.MustCompile(`^(?://|/\*)[#@] ?sourceMappingURL=([^\s*'"` + "`" + `]+)[ \t]*(?:\*/)?[ \t\r]*(?:\n|$)`)
+func (p Place) String() string {
+	if p.Minified {
+		return fmt.Sprintf("%s:%d:%d", p.Path, p.Line, p.Column)
+	}
+	return fmt.Sprintf("%s:%d", p.Path, p.Line)
+}
 
-// mapReference is what the script's last sourceMappingURL comment says.
-func mapReference(text []byte) string {
-	for rest := text; ; {
-		at := bytes.LastIndex(rest, []byte("sourceMappingURL="))
-		if at < 0 {
-			return ""
+// Code is the text of the place's line, if it is known.
+func (p Place) Code() string { return p.LineText(p.Line) }
+
+// LineText is one line, counted from 1, without its indentation.
+func (f *File) LineText(line int) string {
+	for text := range strings.Lines(f.Content) {
+		if line--; line == 0 {
+			return cutLine(strings.TrimSpace(text))
 		}
-		for _, lead := range []int{4, 3} {
-			if at >= lead {
-				if parts := mapComment.FindSubmatch(text[at-lead:]); parts != nil {
-					return string(parts[1])
-				}
-			}
+	}
+	return ""
+}
+
+// Load reads the map of a text that the browser reported.
+func (m *Mapper) Load(ctx context.Context, text Text) *Script {
+	path := scriptPath(text.URL)
+	s := &Script{Text: text, own: &File{Path: path, Dependency: isDependency(path) || isDependency(text.URL)}}
+	s.declarations = sync.OnceValue(s.findDeclarations)
+	if isOwnSource(text.Source) {
+		s.own.Content = strings.Repeat("\n", text.Line) + text.Source
+	}
+	base, data := text.URL, inlineMap(text.MapURL)
+	if mapURL := resolve(text.URL, text.MapURL); mapURL != "" {
+		// What cannot be had leaves the script unmapped, which is no fault of the run.
+		base = mapURL
+		data, _ = m.fetch(ctx, mapURL)
+	}
+	s.mapped = readMap(base, data)
+	for _, segment := range s.mapped {
+		if segment.file != nil && s.own.Dependency {
+			segment.file.Dependency = true
 		}
-		rest = rest[:at]
 	}
+	return s
 }
 
-// MapURL returns the address of a script's source map, or "" when it has none or holds it inline.
-func MapURL(scriptURL string, script []byte) string {
-	return resolve(scriptURL, mapReference(script))
-}
-
-func resolve(scriptURL, reference string) string {
-	base, err := url.Parse(scriptURL)
-	if err != nil || reference == "" || strings.HasPrefix(reference, "data:") {
-		return ""
-	}
-	u, err := base.Parse(reference)
-	if err != nil || !isWeb(u.String()) {
-		return ""
-	}
-	return u.String()
-}
-
-func (m *Mapper) script(ctx context.Context, address string) *script {
+// script fetches the script at an address, once.
+func (m *Mapper) script(ctx context.Context, address string) *Script {
 	if s, ok := m.scripts[address]; ok {
 		return s
 	}
-	s := &script{base: address}
+	var source []byte
 	if isWeb(address) {
-		// What cannot be had leaves its frames unmapped, which is no fault of the run.
-		s.text, _ = m.fetch(ctx, address)
+		source, _ = m.fetch(ctx, address)
 	}
-	reference := mapReference(s.text)
-	data := inlineMap(reference)
-	if mapURL := resolve(address, reference); mapURL != "" {
-		s.base = mapURL
-		data, _ = m.fetch(ctx, mapURL)
-	}
-	if bytes.HasPrefix(data, []byte(")]}")) {
-		_, data, _ = bytes.Cut(data, []byte("\n"))
-	}
-	s.addSections(bytes.TrimPrefix(data, []byte("\xef\xbb\xbf")), 0, 0)
+	s := m.Load(ctx, Text{URL: address, Source: string(bytes.TrimPrefix(source, []byte("\xef\xbb\xbf"))), MapURL: mapReference(source)})
 	if ctx.Err() == nil {
 		m.scripts[address] = s
 	}
 	return s
 }
 
-func inlineMap(reference string) []byte {
-	head, payload, ok := strings.Cut(reference, ",")
-	if !ok || !strings.HasPrefix(head, "data:") {
+// Mapped reports whether the script has a usable map.
+func (s *Script) Mapped() bool { return len(s.mapped) > 0 }
+
+func (s *Script) layOut() {
+	s.layout.Do(func() {
+		ascii := make([]byte, 0, len(s.Source))
+		s.lineStarts = []int{0}
+		for _, c := range s.Source {
+			switch {
+			case c <= unicode.MaxASCII:
+				ascii = append(ascii, byte(c))
+			case unicode.IsSpace(c) || c == '\ufeff':
+				ascii = append(ascii, ' ')
+			default:
+				ascii = append(ascii, "__"[:utf16.RuneLen(c)]...)
+			}
+			if c == '\n' {
+				s.lineStarts = append(s.lineStarts, len(ascii))
+			}
+		}
+		s.ascii = string(ascii)
+	})
+}
+
+// within turns a place in the document into one in the script.
+func (s *Script) within(line, column int) (int, int) {
+	if line == s.Line {
+		column -= s.Column
+	}
+	return line - s.Line, column
+}
+
+// Offset is how far into the script a place lies.
+func (s *Script) Offset(line, column int) int { return s.offset(s.within(line, column)) }
+
+func (s *Script) offset(line, column int) int {
+	if s.layOut(); line < 0 || line >= len(s.lineStarts) {
+		return len(s.ascii)
+	}
+	return max(0, min(s.lineStarts[line]+column, len(s.ascii)))
+}
+
+// Position is the line and column of an offset.
+func (s *Script) Position(offset int) (line, column int) {
+	s.layOut()
+	line = sort.SearchInts(s.lineStarts, offset+1) - 1
+	if column = offset - s.lineStarts[line]; line == 0 {
+		column += s.Column
+	}
+	return line + s.Line, column
+}
+
+// segmentAt is the one that covers a place in the script, or nil.
+func (s *Script) segmentAt(line, column int) *segment {
+	after := sort.Search(len(s.mapped), func(i int) bool {
+		return int(s.mapped[i].line) > line || int(s.mapped[i].line) == line && int(s.mapped[i].column) > column
+	})
+	if after == 0 || int(s.mapped[after-1].line) != line || s.mapped[after-1].file == nil {
 		return nil
 	}
-	if strings.HasSuffix(head, ";base64") {
-		data, _ := base64.RawStdEncoding.DecodeString(strings.TrimRight(payload, "="))
-		return data
-	}
-	text, _ := url.PathUnescape(payload)
-	return []byte(text)
+	return &s.mapped[after-1]
 }
 
-type mapFile struct {
-	SourceRoot     string   `json:"sourceRoot"`
-	Sources        []string `json:"sources"`
-	SourcesContent []string `json:"sourcesContent"`
-	Mappings       string   `json:"mappings"`
-	Sections       []struct {
-		Offset struct{ Line, Column int } `json:"offset"`
-		Map    json.RawMessage            `json:"map"`
-	} `json:"sections"`
+func (s *segment) place() Place {
+	return Place{File: s.file, Line: int(s.sourceLine) + 1, Column: int(s.sourceColumn) + 1}
 }
 
-// addSections leaves only the mappings to the library, with numbers for names:
-// it would mangle webpack's paths, and it misplaces the sections of an index map.
-func (s *script) addSections(data []byte, line, column int) {
-	var file mapFile
-	if json.Unmarshal(data, &file) != nil {
-		return
+// Place maps a place in the script. Where no map tells, it stays a place in the script.
+func (s *Script) Place(line, column int) Place {
+	inLine, inColumn := s.within(line, column)
+	if segment := s.segmentAt(inLine, inColumn); segment != nil {
+		return segment.place()
 	}
-	for _, inner := range file.Sections {
-		s.addSections(inner.Map, line+inner.Offset.Line, inner.Offset.Column)
+	length := s.offset(inLine+1, 0) - s.offset(inLine, 0)
+	p := Place{File: s.own, Line: line + 1, Column: column + 1, Minified: max(length, inColumn) > minifiedLine}
+	if s.Mapped() {
+		// What a map leaves out is the bundler's.
+		p.File = &File{Path: s.own.Path, Dependency: true}
 	}
-	if file.Mappings == "" {
-		return
-	}
-	part := section{line: line, column: column, contents: file.SourcesContent}
-	numbers := make([]string, len(file.Sources))
-	for i, source := range file.Sources {
-		numbers[i] = strconv.Itoa(i)
-		part.files = append(part.files, sourcePath(s.base, file.SourceRoot, source))
-	}
-	plain, err := json.Marshal(map[string]any{"version": 3, "sources": numbers, "mappings": file.Mappings})
-	if err != nil {
-		return
-	}
-	if part.consumer, err = sourcemap.Parse("", plain); err == nil {
-		s.sourceMap = append(s.sourceMap, part)
-	}
+	return p
 }
 
-// placeOf maps a line, from 1, and a column, from 0.
-func (s *script) placeOf(line, column int) (place, bool) {
-	for i := len(s.sourceMap) - 1; i >= 0; i-- {
-		part := &s.sourceMap[i]
-		switch {
-		case line-1 > part.line:
-			return part.placeOf(line-part.line, column)
-		case line-1 == part.line && column >= part.column:
-			return part.placeOf(1, column-part.column)
+// Files lists the source files that have code in the script.
+func (s *Script) Files() []*File {
+	if !s.Mapped() {
+		return []*File{s.own}
+	}
+	var files []*File
+	seen := map[*File]bool{nil: true}
+	for _, segment := range s.mapped {
+		if !seen[segment.file] {
+			files, seen[segment.file] = append(files, segment.file), true
 		}
 	}
-	return place{}, false
+	return files
 }
 
-func (s *section) placeOf(line, column int) (p place, ok bool) {
-	// The library trusts the indexes in a map.
-	defer func() {
-		if recover() != nil {
-			ok = false
+// Mark is the start of a piece of a file's code in a script.
+type Mark struct {
+	Place
+	Offset int
+}
+
+// Marks lists the pieces of one of [Script.Files], in the script's order. Without a map, each word is one.
+func (s *Script) Marks(file *File) (marks []Mark) {
+	if !s.Mapped() {
+		for _, offset := range s.wordStarts() {
+			marks = append(marks, Mark{s.Place(s.Position(offset)), offset})
 		}
-	}()
-	number, _, sourceLine, sourceColumn, ok := s.consumer.Source(line, column)
-	index, err := strconv.Atoi(number)
-	if !ok || err != nil {
-		return place{}, false
+		return marks
 	}
-	p = place{file: s.files[index], line: sourceLine, column: sourceColumn}
-	if index < len(s.contents) {
-		p.content = s.contents[index]
+	for _, segment := range s.mapped {
+		if segment.file != file {
+			continue
+		}
+		// The end of a block is mapped too, and runs whether or not the block did.
+		if offset := s.offset(int(segment.line), int(segment.column)); offset < len(s.ascii) && !strings.ContainsRune(")]};, \t\r\n", rune(s.ascii[offset])) {
+			marks = append(marks, Mark{segment.place(), offset})
+		}
 	}
-	return p, true
+	return slices.Clip(marks)
 }
