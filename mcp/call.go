@@ -73,9 +73,13 @@ func encode(value any, pageText bool) ([]byte, error) {
 }
 
 // result repeats the object as text, for clients that show no structured content.
+// Beside a picture it is only text, because other clients show nothing else when there is some.
 func result(object []byte, pictures ...sdk.Content) *sdk.CallToolResult {
-	text := &sdk.TextContent{Text: string(object)}
-	return &sdk.CallToolResult{StructuredContent: json.RawMessage(object), Content: append([]sdk.Content{text}, pictures...)}
+	res := &sdk.CallToolResult{Content: append([]sdk.Content{&sdk.TextContent{Text: string(object)}}, pictures...)}
+	if len(pictures) == 0 {
+		res.StructuredContent = json.RawMessage(object)
+	}
+	return res
 }
 
 func failure(err error) *sdk.CallToolResult {

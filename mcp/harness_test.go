@@ -162,8 +162,8 @@ func (a *agent) try(name, arguments string, values ...any) reply {
 		r.pictures = append(r.pictures, content.(*sdk.ImageContent).Data)
 	}
 	a.t.Logf("%s %s\n%s", name, arguments, r.text)
-	if _, isObject := res.StructuredContent.(map[string]any); !isObject {
-		a.t.Errorf("%s has no structured content", name)
+	if _, isObject := res.StructuredContent.(map[string]any); isObject == (len(r.pictures) > 0) {
+		a.t.Errorf("%s must have structured content or pictures, since a client may show only the first; it has %d pictures", name, len(r.pictures))
 	}
 	r.lacks(demo.Password, testToken)
 	return r

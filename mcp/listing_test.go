@@ -23,16 +23,16 @@ func withoutAppliance(t *testing.T, sets ...string) Stdio {
 	return Stdio{Sets: sets, Root: t.TempDir(), Connect: func() (*client.Client, error) { return nil, os.ErrPermission }}
 }
 
-func TestTheDefaultListHasTheTwelveToolsInTenThousandBytes(t *testing.T) {
+func TestTheDefaultListHasAtMostFourteenToolsInElevenThousandBytes(t *testing.T) {
 	t.Parallel()
 	listed := must(connect(t, withoutAppliance(t), nil).ListTools(t.Context(), nil))(t)
-	want := strings.Fields("act close_stage compare_runs inspect_card inspect_run list_cards observe open_card run_card save_capture screenshot start_capture")
+	want := strings.Fields("act close_stage compare_runs inspect_card inspect_run list_cards observe open_card read_exchange run_card save_capture screenshot start_capture")
 	if names := brief.Each(listed.Tools, func(tool *sdk.Tool) string { return tool.Name }); !slices.Equal(names, want) {
 		t.Errorf("the tools are %v", names)
 	}
 	size := len(must(json.Marshal(listed))(t))
-	if t.Logf("tools/list has %d bytes", size); size > 10_000 {
-		t.Error("that is more than 10,000")
+	if t.Logf("tools/list has %d bytes", size); size > 11_000 {
+		t.Error("that is more than 11,000")
 	}
 }
 

@@ -20,8 +20,9 @@ type set struct {
 var sets = []set{
 	{"default", []*tool{
 		listCards, inspectCard, startCapture, saveCapture, openCard, observe, act, screenshot, closeStage, runCard, inspectRun, compareRuns,
+		readExchange,
 	}},
-	{"verify", []*tool{runWith, runLive, updateCard, remapCard, listExchanges, readExchange, cardHistory, readConsole, authStatus}},
+	{"verify", []*tool{runWith, runLive, updateCard, remapCard, listExchanges, cardHistory, readConsole, authStatus}},
 	{"qa", []*tool{
 		measure, diffFrames, listBaselines, addFinding, listFindings, removeFinding, startAnnotating, listAnnotations, readAnnotation, resolveAnnotation,
 	}},

@@ -84,7 +84,7 @@ var readExchange = define(tool{
 		return out, err
 	}
 	if in.Exchange >= len(exchanges) {
-		return out, fault.New(fault.NotFound, "the card has %d exchanges, counted from 0; list_exchanges shows them", len(exchanges))
+		return out, fault.New(fault.NotFound, "the card has %d exchanges, counted from 0; inspect_run with the part requests gives their numbers", len(exchanges))
 	}
 	e := exchanges[in.Exchange]
 	out.Exchange = exchangeLine(e)

@@ -15,6 +15,7 @@ type (
 	Blob         = card.Blob
 	Kind         = card.Kind
 	ConsoleEntry = card.ConsoleEntry
+	StackFrame   = card.StackFrame
 )
 
 // URLOptional lets a scenario leave out its url, as the journey of an import may.

@@ -29,7 +29,8 @@ async function main([major, way, program, card]) {
   const call = async (name, args) => {
     const result = await client.callTool({ name, arguments: args });
     assert.ok(!result.isError, result.content[0].text);
-    assert.deepStrictEqual(JSON.parse(result.content[0].text), result.structuredContent);
+    const hasPicture = result.content.length > 1;
+    assert.deepStrictEqual(hasPicture ? undefined : JSON.parse(result.content[0].text), result.structuredContent);
     return result;
   };
   const { tools } = await client.listTools();

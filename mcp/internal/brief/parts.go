@@ -89,7 +89,7 @@ func Messages(entries []client.ConsoleEntry, text int) []Console {
 		if isError(e) {
 			message.Excerpt = clipLines(e.Excerpt, text/2)
 			for _, frame := range e.Stack[min(1, len(e.Stack)):min(1+callers, len(e.Stack))] {
-				message.Stack = append(message.Stack, Clip(strings.TrimSpace(fmt.Sprintf("%s %s:%d", frame.Function, fileOf(frame.URL), frame.Line)), text/2))
+				message.Stack = append(message.Stack, Clip(strings.TrimSpace(frame.Function+" "+placeOf(frame)), text/2))
 			}
 		}
 		places[key], messages = len(messages), append(messages, message)
@@ -97,12 +97,12 @@ func Messages(entries []client.ConsoleEntry, text int) []Console {
 	return messages
 }
 
-// fileOf names a script that has no source map as a Source does: by its path.
-func fileOf(address string) string {
-	if u, err := url.Parse(address); err == nil && u.Host != "" && len(u.Path) > 1 {
-		return u.Path[1:]
+// placeOf names a script that has no source map by its path, and gives the column too, for it may be minified.
+func placeOf(frame client.StackFrame) string {
+	if u, err := url.Parse(frame.URL); err == nil && u.Host != "" && len(u.Path) > 1 {
+		return fmt.Sprintf("%s:%d:%d", u.Path[1:], frame.Line, frame.Column)
 	}
-	return address
+	return fmt.Sprintf("%s:%d", frame.URL, frame.Line)
 }
 
 func clipLines(text string, limit int) string {
