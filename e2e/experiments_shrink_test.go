@@ -1,7 +1,9 @@
 package e2e
 
 import (
+	"bytes"
 	"fmt"
+	"os"
 	"slices"
 	"testing"
 
@@ -24,7 +26,7 @@ func TestShrinkLeavesTheThreeStepsOfTheBug(t *testing.T) {
 	}
 	long := u.experimentCard("long", steps...)
 
-	x := decode[client.Experiment](t, u.run(0, "shrink", long, "-o", "short.card", "--json").stdout)
+	x := decode[client.Experiment](t, u.run(0, "shrink", long, "--smallest", "-o", "short.card", "--json").stdout)
 	var kept []int
 	for _, step := range x.Shrunk.KeptSteps {
 		kept = append(kept, step.Number)
@@ -41,4 +43,28 @@ func TestShrinkLeavesTheThreeStepsOfTheBug(t *testing.T) {
 	}
 	harden := u.run(0, "harden", "short.card", "--only", "data")
 	contains(t, harden.stderr, "no data variants")
+
+	u.run(0, "shrink", long, "-o", "careful.card")
+	u.run(0, "verify", "careful.card", "--app", u.fixedBasket(`total - "ten"`, "total - 10"))
+}
+
+// fixedBasket is the app in testdata/experiments/long with one change.
+func (u *user) fixedBasket(old, fix string) string {
+	page, err := os.ReadFile("testdata/experiments/long/index.html")
+	must(u.t, err)
+	u.write("fixed/index.html", bytes.Replace(page, []byte(old), []byte(fix), 1))
+	return "fixed"
+}
+
+func TestShrinkKeepsAStepWhoseEffectIsMissing(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	long := u.experimentCard("long",
+		`{"action": "click", "selector": "#add"}`, `{"action": "expect", "selector": "#total", "text": "$42"}`, `{"action": "click", "selector": "#menu"}`,
+		`{"action": "expect", "name": "total", "selector": "#total", "text": "$45", "timeout_ms": 200}`, `{"action": "click", "selector": "#tip"}`)
+	if x := decode[client.Experiment](t, u.run(0, "shrink", long, "-o", "short.card", "--json").stdout); x.Shrunk.Card.Steps != 3 {
+		t.Errorf("want the two clicks and the check: %+v", x.Shrunk)
+	}
+	// The fix also asks for data that only a step after the failure did.
+	u.run(0, "verify", "short.card", "--app", u.fixedBasket(`$("nav").hidden = false;`, `fetch("/api/tip").then(() => setTotal(total + 3));`))
 }

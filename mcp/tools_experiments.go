@@ -50,14 +50,15 @@ type shrinkCardInput struct {
 	cardArgument
 	appArgument
 	AppIsFixed bool `json:"app_is_fixed,omitempty" jsonschema:"The app holds the fix, and the smaller card must still pass on it"`
+	Smallest   bool `json:"smallest,omitempty" jsonschema:"Also cut what only a fix may need"`
 	Budget     int  `json:"budget,omitempty" min:"1" jsonschema:"The most cuts to try"`
 }
 
 var shrinkCard = define(tool{
 	name: "shrink_card", effect: adds, pageText: true, operations: []string{"startShrink", "getExperiment", "cancelExperiment"},
-	description: "Cut a failing card down to the fewest steps and exchanges that fail in the same way. Returns the new revision and what went.",
+	description: "Cut a failing card down to fewer steps and exchanges that fail in the same way, keeping what a fix may need. Returns the new revision and what went.",
 }, func(c *call, in shrinkCardInput) (out brief.Experiment, err error) {
-	req := client.ShrinkRequest{AppIsFixed: in.AppIsFixed, Budget: in.Budget}
+	req := client.ShrinkRequest{AppIsFixed: in.AppIsFixed, Smallest: in.Smallest, Budget: in.Budget}
 	if req.Card, req.Options, err = c.prepare(in.Card, in.App, client.Options{}); err != nil {
 		return out, err
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"sync/atomic"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/reprobox/reprobox/appliance/internal/plan"
 	"github.com/reprobox/reprobox/appliance/internal/stage"
 	"github.com/reprobox/reprobox/appliance/internal/symptom"
+	"github.com/reprobox/reprobox/appliance/lists"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
@@ -48,7 +50,7 @@ func (l *Lab) StartShrink(ctx context.Context, req model.ShrinkRequest) (model.C
 		return model.Created{}, fault.Invalidf(model.CodeBadOptions,
 			"a shrink renumbers exchanges and has its own rule for misses; leave out strict, put remaps into the card with `edit`, and give overlays a pattern")
 	case req.AppIsFixed:
-		s.failing.App, s.failing.CodePaths, s.failing.DataPaths = "", nil, nil
+		s.failing = req.Options.OnCapturedCode()
 	}
 	if s.rig, err = l.openRig(ctx, req.Card, req.Options, req.Tunnel); err != nil {
 		return model.Created{}, err
@@ -60,7 +62,11 @@ func (s *shrinking) run(ctx context.Context, e *experiment) error {
 	if err := s.learnFailure(ctx, e); err != nil {
 		return err
 	}
-	err := s.cutSteps(ctx, e)
+	cutSteps := s.cutSteps
+	if s.careful() {
+		cutSteps = s.cutSpareSteps
+	}
+	err := cutSteps(ctx, e)
 	if err == nil {
 		err = s.cutExchanges(ctx, e)
 	}
@@ -72,6 +78,9 @@ func (s *shrinking) run(ctx context.Context, e *experiment) error {
 	}
 	return s.finish(ctx, e, minimal)
 }
+
+// careful is set when nothing tells what the fix needs, and the result must still serve to prove it.
+func (s *shrinking) careful() bool { return !s.request.AppIsFixed && !s.request.Smallest }
 
 func (s *shrinking) budget() int { return cmp.Or(s.request.Budget, defaultCuts) }
 
@@ -102,6 +111,40 @@ func (s *shrinking) learnFailure(ctx context.Context, e *experiment) error {
 		return err
 	}
 	return fault.Invalidf(model.CodeBadOptions, "the card does not pass on the app that is said to fix it; see why with `reprobox verify`")
+}
+
+// cutSpareSteps cuts only among the steps that no fix needs.
+func (s *shrinking) cutSpareSteps(ctx context.Context, e *experiment) error {
+	journey, traced := s.opened.Card.Journey, s.failing
+	traced.Trace = true
+	t, err := s.try(ctx, setup{card: s.opened.Card, options: traced, watch: true})
+	if err != nil {
+		return err
+	}
+	spare := symptom.Spare(journey, t, s.failure, func(step int) bool {
+		return slices.ContainsFunc(t.Run.Requests, func(r evidence.Request) bool {
+			return r.Step == step && r.Method != http.MethodGet && r.Kind != card.KindPreflight && r.Kind != card.KindBeacon
+		})
+	})
+	all := slices.Concat(spare...)
+	pinned := slices.DeleteFunc(slices.Clone(s.steps), func(i int) bool { return slices.Contains(all, i) })
+	withPinned := func(groups []int) []int {
+		steps := slices.Concat(lists.Map(groups, func(g int) []int { return spare[g] })...)
+		return slices.Sorted(slices.Values(append(steps, pinned...)))
+	}
+	groups := make([]int, len(spare))
+	for g := range groups {
+		groups[g] = g
+	}
+	e.say("cutting %d steps", len(journey))
+	kept, err := deltadebug.Minimize(ctx, groups, s.workers, func(ctx context.Context, kept []int) (bool, error) {
+		return s.holds(ctx, e, withPinned(kept), nil, s.missesNothing)
+	})
+	s.steps = withPinned(kept)
+	if len(pinned) > 2 {
+		e.note("%d steps and all data were kept because a fix may need them; shrink against the fixed code to cut more, or ask for the smallest card", len(pinned)-1)
+	}
+	return err
 }
 
 // cutSteps leaves the failing step, and of those before it the ones that it needs.
@@ -142,7 +185,7 @@ func (s *shrinking) cutExchanges(ctx context.Context, e *experiment) error {
 	}
 	unused, idle := s.spareExchanges(c, t.Run)
 	e.say("cutting %d exchanges", len(c.Exchanges))
-	if err := s.dropExchanges(ctx, e, unused, s.missesNothing); err != nil || s.request.KeepAnswers {
+	if err := s.dropExchanges(ctx, e, unused, s.missesNothing); err != nil || s.request.KeepAnswers || s.careful() {
 		return err
 	}
 	return s.dropExchanges(ctx, e, idle, func(run evidence.Run) bool {
@@ -158,6 +201,8 @@ func (s *shrinking) spareExchanges(c *card.Card, run evidence.Run) (unused, idle
 		})
 		switch isCode := x.Kind.IsCode(); {
 		case cardedit.IsAttendant(x), isCode && (asked >= 0 || s.failing.App != ""):
+		case s.careful() && slices.Contains([]card.Kind{card.KindFetch, card.KindXHR, card.KindEventSource, card.KindWebSocket, card.KindDocument}, x.Kind):
+			// A fix may ask for what only later steps did.
 		case asked < 0:
 			unused = append(unused, i)
 		// That the page ignores the answer to one of the steps may be the very bug.
@@ -212,7 +257,7 @@ func (s *shrinking) replayCut(ctx context.Context, steps, without []int, options
 
 func (s *shrinking) finish(ctx context.Context, e *experiment, minimal bool) error {
 	old := s.opened.Card
-	shrunk := &model.Shrunk{Card: cards.SummaryOf(s.opened.Summary), Run: s.plain.ID, Minimal: minimal, RemovedSteps: []model.Part{}, RemovedExchanges: []model.Part{},
+	shrunk := &model.Shrunk{Card: cards.SummaryOf(s.opened.Summary), Run: s.plain.ID, Minimal: minimal && !s.careful(), RemovedSteps: []model.Part{}, RemovedExchanges: []model.Part{},
 		Failure: fmt.Sprintf("%s: %s", old.Journey[s.failure.Step-1], s.failure.Text)}
 	for i, step := range old.Journey {
 		if part := (model.Part{Number: i + 1, Text: step.String()}); slices.Contains(s.steps, i) {
@@ -227,7 +272,7 @@ func (s *shrinking) finish(ctx context.Context, e *experiment, minimal bool) err
 			shrunk.RemovedExchanges = append(shrunk.RemovedExchanges, model.Part{Number: i, Text: x.Request.Method + " " + x.Request.URL})
 		}
 	}
-	outcome := "nothing can go: the failure needs every step and exchange"
+	outcome := "nothing can go: the failure or its fix needs every step and exchange"
 	if !minimal {
 		outcome = "nothing went before the budget ran out"
 	}

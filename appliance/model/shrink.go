@@ -1,8 +1,6 @@
 package model
 
-import (
-	"github.com/reprobox/reprobox/cardstore/evidence"
-)
+import "github.com/reprobox/reprobox/cardstore/evidence"
 
 // ShrinkRequest asks for the smallest card that fails as Card does.
 type ShrinkRequest struct {
@@ -12,6 +10,9 @@ type ShrinkRequest struct {
 	// AppIsFixed says that Options.App holds the fix. The failure is then that of
 	// the captured code, and every cut must also pass on the app.
 	AppIsFixed bool `json:"app_is_fixed,omitempty"`
+	// Smallest also cuts what the failure does not need and its fix may. The result
+	// shows the bug, and may not pass once that is fixed.
+	Smallest bool `json:"smallest,omitempty"`
 	// KeepAnswers keeps every exchange that the remaining steps ask for.
 	KeepAnswers bool `json:"keep_answers,omitempty"`
 	// Budget is the most cuts to try; 0 is 1000.
@@ -28,7 +29,7 @@ type Shrunk struct {
 	Run string `json:"run"`
 	// Failure is what both cards fail with.
 	Failure string `json:"failure"`
-	// Minimal is false when the budget ran out first.
+	// Minimal is false when the budget ran out first, or when steps were kept for a fix's sake.
 	Minimal          bool   `json:"minimal"`
 	KeptSteps        []Part `json:"kept_steps"`
 	RemovedSteps     []Part `json:"removed_steps"`

@@ -18,6 +18,8 @@ type Options struct {
 	Trace    bool `json:"trace,omitempty"`
 	Measure  bool `json:"measure,omitempty"`
 	Coverage bool `json:"coverage,omitempty"`
+	// Sources lists the source files behind the code that was delivered. Coverage does so too.
+	Sources bool `json:"sources,omitempty"`
 	// Live runs the journey against the real backend, in real time.
 	Live bool `json:"live,omitempty"`
 
@@ -30,6 +32,12 @@ type Options struct {
 	Routes   []Route      `json:"routes,omitempty"`
 	Overlays []Overlay    `json:"overlays,omitempty"`
 	Remaps   []card.Remap `json:"remaps,omitempty"`
+}
+
+// OnCapturedCode returns the options without the app and what goes with it.
+func (o Options) OnCapturedCode() Options {
+	o.App, o.CodePaths, o.DataPaths = "", nil, nil
+	return o
 }
 
 // Block is the Route.To that aborts requests.

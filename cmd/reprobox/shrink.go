@@ -22,8 +22,9 @@ func (c *cli) shrinkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "shrink CARD -o FILE.card",
 		Short: "Cut a failing card down to the steps and exchanges that its bug needs",
-		Long: `Cut a failing card down to the fewest steps and exchanges that still fail in the
-same way. The result is a revision of the card.
+		Long: `Cut a failing card down to fewer steps and exchanges that still fail in the same way.
+The result is a revision of the card. It keeps what a fix may need; --fixed tells exactly
+what that is.
 
 Exits 0 with a result, and 3 for a card that passes or is unstable.`,
 		Example: "  reprobox shrink long.card -o short.card\n  reprobox shrink long.card -o short.card --fixed http://localhost:5173",
@@ -34,6 +35,7 @@ Exits 0 with a result, and 3 for a card that passes or is unstable.`,
 	f.out.addFlags(cmd, "write the result to this `file` as well as to the store")
 	flags := cmd.Flags()
 	flags.StringVar(&f.fixed, "fixed", "", "keep only cuts that pass on the fixed code at this `URL|DIR`")
+	flags.BoolVar(&f.request.Smallest, "smallest", false, "also cut what only a fix may need; the result may then fail on the fixed code")
 	flags.BoolVar(&f.request.KeepAnswers, "keep-answers", false, "keep every exchange that the remaining steps ask for")
 	flags.IntVar(&f.request.Budget, "budget", 1000, "try at most `N` cuts")
 	cmd.MarkFlagsMutuallyExclusive("app", "fixed")
