@@ -1197,6 +1197,7 @@ components:
       type: object
       properties:
         "use": {allOf: [{$ref: "#/components/schemas/evidence.Baseline"}], description: "Use is the baseline to check against. Without one, none is checked."}
+        "required": {type: boolean, description: "Required fails a run that takes a frame when there is no baseline to use."}
         "pictures": {type: array, items: {type: string, format: byte}, description: "Pictures are the PNGs of its frames."}
     BaselineList:
       x-go-type: model.BaselineList
@@ -1580,6 +1581,7 @@ components:
         "mcp": {allOf: [{$ref: "#/components/schemas/card.MCPApp"}], description: "MCP is set for the card of an MCP app, and Calls holds what its server was asked and answered."}
         "calls": {type: array, items: {$ref: "#/components/schemas/evidence.Call"}}
         "remaps": {type: array, items: {$ref: "#/components/schemas/card.Remap"}}
+        "allow": {$ref: "#/components/schemas/card.Allow"}
         "console": {type: array, items: {$ref: "#/components/schemas/card.ConsoleEntry"}}
         "redactions": {type: array, items: {$ref: "#/components/schemas/card.Redaction"}}
         "picture": {allOf: [{$ref: "#/components/schemas/card.Blob"}], description: "Picture is a PNG among the card's blobs: the page at the end of the capture."}
@@ -1817,6 +1819,7 @@ components:
         "edits": {type: array, items: {$ref: "#/components/schemas/StepEdit"}, description: "Edits change single steps, one after the other, after Journey."}
         "files": {type: object, additionalProperties: {type: string, format: byte}, description: "Files holds what new upload steps send, by the step's value."}
         "remaps": {type: array, items: {$ref: "#/components/schemas/card.Remap"}, description: "Remaps are added. One replaces an earlier remap with the same pattern."}
+        "allow": {allOf: [{$ref: "#/components/schemas/card.Allow"}], description: "Allow is added to what the card allows."}
         "change": {type: string, description: "Change describes the revision; without it the appliance does."}
     Role:
       x-go-type: model.Role
@@ -1954,6 +1957,7 @@ components:
         "card": {type: string}
         "options": {allOf: [{$ref: "#/components/schemas/evidence.Options"}], description: "Options apply to every replay: an app, routes and overlays."}
         "app_is_fixed": {type: boolean, description: "AppIsFixed says that Options.App holds the fix. The failure is then that of the captured code, and every cut must also pass on the app."}
+        "smallest": {type: boolean, description: "Smallest also cuts what the failure does not need and its fix may. The result shows the bug, and may not pass once that is fixed."}
         "keep_answers": {type: boolean, description: "KeepAnswers keeps every exchange that the remaining steps ask for."}
         "budget": {type: integer, description: "Budget is the most cuts to try; 0 is 1000."}
         "tunnel": {type: string, description: "Tunnel is the id of the tunnel to the caller's loopback and app folder."}
@@ -1967,7 +1971,7 @@ components:
         "card": {allOf: [{$ref: "#/components/schemas/CardSummary"}], description: "Card is a revision, or the card itself when nothing could go."}
         "run": {type: string, description: "Run is the id of a run of Card."}
         "failure": {type: string, description: "Failure is what both cards fail with."}
-        "minimal": {type: boolean, description: "Minimal is false when the budget ran out first."}
+        "minimal": {type: boolean, description: "Minimal is false when the budget ran out first, or when steps were kept for a fix's sake."}
         "kept_steps": {type: array, items: {$ref: "#/components/schemas/Part"}}
         "removed_steps": {type: array, items: {$ref: "#/components/schemas/Part"}}
         "removed_exchanges": {type: array, items: {$ref: "#/components/schemas/Part"}}
@@ -2172,6 +2176,7 @@ components:
         "reason": {type: string}
         "before": {$ref: "#/components/schemas/evidence.Run"}
         "after": {$ref: "#/components/schemas/evidence.Run"}
+        "changed": {type: array, items: {type: string}, description: "Changed lists the source files that differ between the two runs."}
         "live": {allOf: [{$ref: "#/components/schemas/evidence.Run"}], description: "Live has no part in the verdict."}
     VerifyRequest:
       x-go-type: model.VerifyRequest
@@ -2183,6 +2188,8 @@ components:
         "card": {type: string}
         "options": {$ref: "#/components/schemas/evidence.Options"}
         "tunnel": {type: string, description: "Tunnel is the id of the tunnel to the caller's loopback and app folder."}
+        "base": {type: string, description: "Base is the code that \"before\" runs on, in place of the captured code: a URL, or a folder on the caller's side. BaseTunnel is the id of the tunnel that lends it."}
+        "base_tunnel": {type: string}
         "allow_hosts": {type: array, items: {type: string}, description: "AllowHosts are hosts that pages may open besides the appliance's own list."}
         "page_origins": {type: array, items: {type: string}, description: "PageOrigins, when there are any, narrow those hosts: no page opens at another origin."}
         "env": {type: object, additionalProperties: {type: string}, description: "Env holds the variables that fill steps name. The appliance never reads its own."}
@@ -2195,6 +2202,14 @@ components:
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
       description: "Action is what a step does."
       allOf: [{type: string, enum: ["goto", "click", "dblclick", "hover", "fill", "press", "select", "check", "uncheck", "scroll", "upload", "drag", "manual", "call_tool", "read_resource", "wait", "wait_for", "expect", "capture"]}]
+    card.Allow:
+      x-go-type: card.Allow
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "Allow names what changed code may do although the capture did not."
+      type: object
+      properties:
+        "errors": {type: array, items: {type: string}, description: "Errors are texts, each of which lets pass the uncaught errors that hold it."}
+        "writes": {type: array, items: {type: string}, description: "Writes are patterns of requests that may go unanswered."}
     card.Blob:
       x-go-type: card.Blob
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
@@ -2427,6 +2442,7 @@ components:
         "description": {type: string}
         "observed": {type: string}
         "expected": {type: string}
+        "allow": {$ref: "#/components/schemas/card.Allow"}
         "mcp": {allOf: [{$ref: "#/components/schemas/card.MCPServer"}], description: "MCP takes the place of URL in the scenario of an MCP app."}
         "steps": {type: array, items: {$ref: "#/components/schemas/card.Step"}}
     card.Source:
@@ -2809,6 +2825,7 @@ components:
         "trace": {type: boolean}
         "measure": {type: boolean}
         "coverage": {type: boolean}
+        "sources": {type: boolean, description: "Sources lists the source files behind the code that was delivered. Coverage does so too."}
         "live": {type: boolean, description: "Live runs the journey against the real backend, in real time."}
         "app": {type: string, description: "App names the code under test: a URL, or a folder on the caller's side."}
         "code_paths": {type: array, items: {type: string}, description: "CodePaths and DataPaths are patterns that move requests to the app or to the card."}

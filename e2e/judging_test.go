@@ -115,6 +115,10 @@ func (j judging) storedBaseline() {
 
 func (j judging) baselineFolder() {
 	t := j.t
+	j.write("baselines/.keep", nil)
+	if run := j.replay(1, j.card, "--baselines", "baselines")[0]; run.Status != evidence.Failed || !strings.Contains(run.Reason, "baseline promote "+run.ID) {
+		t.Errorf("a frame without a baseline gave %s: %s", run.Status, run.Reason)
+	}
 	j.run(0, "baseline", "promote", j.plain.ID, "--baselines", "baselines", "--mask", "0,0,320,70")
 	files, err := filepath.Glob(filepath.Join(j.dir, "baselines/*/*"))
 	must(t, err)

@@ -30,7 +30,9 @@ var runCard = define(tool{
 	description: "Replay a card. Returns status, checks, errors with source lines, the API answers just before the first error, and misses " +
 		"(requests that the card cannot answer). With app, its code runs on the card's data, and verdict is " +
 		"fixed, still_failing, diverged, not_reproduced or no_criterion.",
-}, func(c *call, in runCardInput) (brief.Run, error) { return c.replay(in.Card, in.App, client.Options{}) })
+}, func(c *call, in runCardInput) (brief.Run, error) {
+	return c.replay(in.Card, in.App, "", client.Options{})
+})
 
 // prepare returns a card's id, and the options for an app, which may be "".
 func (c *call) prepare(ref, app string, options client.Options) (string, client.Options, error) {
@@ -53,7 +55,7 @@ func (c *call) runOnce(ref, app string, options client.Options) (client.Run, err
 }
 
 // replay runs a card, or verifies an app with it.
-func (c *call) replay(ref, app string, options client.Options) (out brief.Run, err error) {
+func (c *call) replay(ref, app, base string, options client.Options) (out brief.Run, err error) {
 	if app == "" {
 		run, err := c.runOnce(ref, app, options)
 		return c.summarize(out, run), err
@@ -62,8 +64,12 @@ func (c *call) replay(ref, app string, options client.Options) (out brief.Run, e
 	if err != nil {
 		return out, err
 	}
+	before, err := c.withApp(client.Options{}, base)
+	if err != nil {
+		return out, err
+	}
 	c.progress.say("Replaying the card on its captured code and on the app")
-	v, err := c.api.Verify(c.ctx, client.VerifyRequest{Card: id, Options: options})
+	v, err := c.api.Verify(c.ctx, client.VerifyRequest{Card: id, Options: options, Base: before.App})
 	if err != nil {
 		return out, err
 	}

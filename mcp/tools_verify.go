@@ -8,6 +8,7 @@ import (
 type runWithInput struct {
 	cardArgument
 	appArgument
+	Base      string           `json:"base,omitempty" jsonschema:"The app before the fix, to compare app with; default: the captured code"`
 	Routes    []client.Route   `json:"routes,omitempty" jsonschema:"Send the requests that fit a pattern to a server's URL, or to 'block'"`
 	Overlays  []client.Overlay `json:"overlays,omitempty" jsonschema:"Change recorded answers"`
 	Remaps    []client.Remap   `json:"remaps,omitempty" jsonschema:"Answer the requests that fit a pattern with a recorded exchange"`
@@ -29,7 +30,7 @@ var runWith = define(tool{
 	if in.Open {
 		return c.openReplay(in.Card, in.App, nil, options)
 	}
-	return c.replay(in.Card, in.App, options)
+	return c.replay(in.Card, in.App, in.Base, options)
 })
 
 type liveInput struct {

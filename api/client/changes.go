@@ -40,7 +40,7 @@ func (c *Client) BlameOnBase(ctx context.Context, req RunRequest, run Run, base 
 		return c.BlameRun(ctx, run.ID, "")
 	}
 	if req.Options.App, req.Options.Coverage, req.Tunnel = base, false, ""; base == "" {
-		req.Options.CodePaths, req.Options.DataPaths = nil, nil
+		req.Options = req.Options.OnCapturedCode()
 	}
 	before, err := c.Run(ctx, req)
 	if err != nil {

@@ -103,7 +103,7 @@ func (c *Client) ExportScenario(ctx context.Context, id string) (io.ReadCloser, 
 		in.URL, server = "", &card.MCPServer{MCPApp: *in.MCP}
 	}
 	err = encoder.Encode(card.Scenario{
-		Name: in.Name, URL: in.URL, MCP: server, Steps: in.Journey,
+		Name: in.Name, URL: in.URL, MCP: server, Steps: in.Journey, Allow: in.Allow,
 		Viewport: env.Viewport, TimeZone: env.TimeZone, Locale: env.Locale, ColorScheme: env.ColorScheme,
 		Description: in.Bug.Description, Observed: in.Bug.Observed, Expected: in.Bug.Expected,
 	})

@@ -24,7 +24,7 @@ const (
 	Fixed         = model.Fixed
 )
 
-// Verify runs a card on its captured code and on req.Options.App, and waits for
+// Verify runs a card on its captured code, or on req.Base, and on req.Options.App, and waits for
 // the verdict. It lends and cancels as [Client.Run] does.
 func (c *Client) Verify(ctx context.Context, req VerifyRequest) (Verification, error) {
 	release, err := c.lendWith(ctx, &req.Tunnel, req.Options, &req.Backend)
@@ -32,6 +32,15 @@ func (c *Client) Verify(ctx context.Context, req VerifyRequest) (Verification, e
 		return Verification{}, err
 	}
 	defer release()
+	if req.Base != "" {
+		base := req.Options
+		base.App, base.Live = req.Base, false
+		release, err := c.lendFor(ctx, &req.BaseTunnel, base)
+		if err != nil {
+			return Verification{}, err
+		}
+		defer release()
+	}
 	id, err := c.StartVerification(ctx, req)
 	if err != nil {
 		return Verification{}, err

@@ -28,6 +28,9 @@ func (k *Keeper) Pin(ctx context.Context, run *evidence.Run, choice *model.Basel
 		return nil
 	}
 	if choice.Use == nil {
+		if choice.Required {
+			run.Baseline = &evidence.BaselineCheck{Against: evidence.Baseline{Lineage: run.Lineage, State: run.Options.State, Routes: run.Options.Routes}}
+		}
 		return nil
 	}
 	baseline := *choice.Use
@@ -67,7 +70,7 @@ func (k *Keeper) keepPictures(ctx context.Context, baseline evidence.Baseline, p
 // checked that the caller counted on. Options that depart from the baseline
 // were the caller's own choice, and are only reported.
 func (k *Keeper) Check(ctx context.Context, pinned *evidence.BaselineCheck, run *evidence.Run) error {
-	if pinned == nil {
+	if pinned == nil || len(pinned.Against.Frames)+len(run.Frames) == 0 {
 		return nil
 	}
 	check, err := compare.Baseline(pinned.Against, *run, k.runs.Pictures(ctx))

@@ -78,7 +78,7 @@ func (l *Library) Inspect(ctx context.Context, id string) (model.Inspection, err
 		CardSummary: summary, Origin: c.Origin, Environment: c.Environment, StartTime: c.StartTime,
 		Support: c.Support(), Journey: lists.OrEmpty(c.Journey), Outcomes: c.Outcomes,
 		HasPositiveCheck: c.HasPositiveCheck(), HasState: c.Final != nil, MCP: c.MCP, Calls: calls,
-		Remaps: c.Remaps, Console: c.Console, Redactions: c.Redactions, Picture: c.Picture,
+		Remaps: c.Remaps, Allow: c.Allow, Console: c.Console, Redactions: c.Redactions, Picture: c.Picture,
 	}, nil
 }
 

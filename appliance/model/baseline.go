@@ -28,6 +28,8 @@ type BaselineList struct {
 type BaselineChoice struct {
 	// Use is the baseline to check against. Without one, none is checked.
 	Use *evidence.Baseline `json:"use,omitempty"`
+	// Required fails a run that takes a frame when there is no baseline to use.
+	Required bool `json:"required,omitempty"`
 	// Pictures are the PNGs of its frames.
 	Pictures [][]byte `json:"pictures,omitempty"`
 }

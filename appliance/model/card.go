@@ -56,6 +56,7 @@ type Inspection struct {
 	Calls []evidence.Call `json:"calls,omitempty"`
 
 	Remaps     []card.Remap        `json:"remaps,omitempty"`
+	Allow      card.Allow          `json:"allow,omitzero"`
 	Console    []card.ConsoleEntry `json:"console,omitempty"`
 	Redactions []card.Redaction    `json:"redactions,omitempty"`
 	// Picture is a PNG among the card's blobs: the page at the end of the capture.
@@ -80,6 +81,8 @@ type RevisionRequest struct {
 	Files map[string][]byte `json:"files,omitempty"`
 	// Remaps are added. One replaces an earlier remap with the same pattern.
 	Remaps []card.Remap `json:"remaps,omitempty"`
+	// Allow is added to what the card allows.
+	Allow card.Allow `json:"allow,omitzero"`
 	// Change describes the revision; without it the appliance does.
 	Change string `json:"change,omitempty"`
 }

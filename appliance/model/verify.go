@@ -1,8 +1,6 @@
 package model
 
-import (
-	"github.com/reprobox/reprobox/cardstore/evidence"
-)
+import "github.com/reprobox/reprobox/cardstore/evidence"
 
 // VerifyRequest asks whether Options.App fixes the bug in Card. Routes, overlays
 // and remaps apply before and after alike. Options.Live adds a third run, of the
@@ -12,6 +10,10 @@ type VerifyRequest struct {
 	Options evidence.Options `json:"options"`
 	// Tunnel is the id of the tunnel to the caller's loopback and app folder.
 	Tunnel string `json:"tunnel,omitempty"`
+	// Base is the code that "before" runs on, in place of the captured code: a URL, or
+	// a folder on the caller's side. BaseTunnel is the id of the tunnel that lends it.
+	Base       string `json:"base,omitempty"`
+	BaseTunnel string `json:"base_tunnel,omitempty"`
 	// Backend applies to the live run.
 	Backend
 }
@@ -36,6 +38,8 @@ type Verification struct {
 	Reason  string       `json:"reason"`
 	Before  evidence.Run `json:"before"`
 	After   evidence.Run `json:"after"`
+	// Changed lists the source files that differ between the two runs.
+	Changed []string `json:"changed,omitempty"`
 	// Live has no part in the verdict.
 	Live *evidence.Run `json:"live,omitempty"`
 }

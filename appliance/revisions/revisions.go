@@ -59,6 +59,10 @@ func (ed *Editor) edit(c *card.Card, blobs card.BlobStore, req model.RevisionReq
 	if req.Bug != nil {
 		c.Bug = *req.Bug
 	}
+	if err := cardedit.CheckAllow(req.Allow); err != nil {
+		return err
+	}
+	cardedit.AddAllow(c, req.Allow)
 	for _, remap := range req.Remaps {
 		c.Remaps = append(slices.DeleteFunc(c.Remaps, func(r card.Remap) bool { return r.Pattern == remap.Pattern }), remap)
 	}

@@ -122,7 +122,7 @@ func (m *Manager) draftOf(ctx context.Context, s *session) (model.Draft, error) 
 	}
 	c.Name, c.Lineage = view.Name, card.NewLineage()
 	if r.scenario != nil {
-		c.Bug = r.scenario.Bug()
+		c.Bug, c.Allow = r.scenario.Bug(), r.scenario.Allow
 	}
 	known := r.secrets()
 	if r.parent != nil {

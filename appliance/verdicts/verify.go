@@ -60,6 +60,8 @@ func (vf *Verifier) Start(ctx context.Context, req model.VerifyRequest) (model.C
 	switch {
 	case req.Options.App == "":
 		return model.Created{}, fault.Invalidf(model.CodeBadOptions, "a verification needs the code under test; name it as options.app")
+	case req.Base == req.Options.App:
+		return model.Created{}, fault.Invalidf(model.CodeBadOptions, "the base and the app are both %s; name the code before the fix as the base", req.Base)
 	case req.Options.State || req.Options.Strict:
 		return model.Created{}, fault.Invalidf(model.CodeBadOptions, "a verdict needs the whole journey and has its own rule for misses; leave out state and strict")
 	}
@@ -96,14 +98,17 @@ func (vf *Verifier) Start(ctx context.Context, req model.VerifyRequest) (model.C
 // so that nothing else can be taken for the fix.
 func verificationJobs(req model.VerifyRequest) []model.RunRequest {
 	after := model.RunRequest{Card: req.Card, Options: req.Options, Tunnel: req.Tunnel}
-	after.Options.Live = false
+	after.Options.Live, after.Options.Sources = false, true
 	before := after
-	before.Options.App, before.Options.CodePaths, before.Options.DataPaths = "", nil, nil
+	if before.Options = before.Options.OnCapturedCode(); req.Base != "" {
+		before.Options, before.Tunnel = after.Options, req.BaseTunnel
+		before.Options.App = req.Base
+	}
 	if !req.Options.Live {
 		return []model.RunRequest{before, after}
 	}
 	live := after
-	live.Backend, live.Options.Live = req.Backend, true
+	live.Backend, live.Options.Live, live.Options.Sources = req.Backend, true, false
 	live.Options.Routes, live.Options.Overlays, live.Options.Remaps = nil, nil, nil
 	return []model.RunRequest{before, after, live}
 }

@@ -33,6 +33,7 @@ type Card struct {
 	Name   string `json:"name"`
 	Bug    Bug    `json:"bug,omitzero"`
 	Source Source `json:"source"`
+	Allow  Allow  `json:"allow,omitzero"`
 
 	// URL is opened before the first step.
 	URL string `json:"url"`
@@ -72,6 +73,14 @@ type Bug struct {
 	Description string `json:"description,omitempty"`
 	Observed    string `json:"observed,omitempty"`
 	Expected    string `json:"expected,omitempty"`
+}
+
+// Allow names what changed code may do although the capture did not.
+type Allow struct {
+	// Errors are texts, each of which lets pass the uncaught errors that hold it.
+	Errors []string `json:"errors,omitempty"`
+	// Writes are patterns of requests that may go unanswered.
+	Writes []string `json:"writes,omitempty"`
 }
 
 // Source tells how a card was made.

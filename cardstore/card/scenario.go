@@ -21,6 +21,7 @@ type Scenario struct {
 	Description string   `json:"description,omitempty"`
 	Observed    string   `json:"observed,omitempty"`
 	Expected    string   `json:"expected,omitempty"`
+	Allow       Allow    `json:"allow,omitzero"`
 	// MCP takes the place of URL in the scenario of an MCP app.
 	MCP   *MCPServer `json:"mcp,omitempty"`
 	Steps []Step     `json:"steps"`

@@ -20,6 +20,7 @@ type editFlags struct {
 	remove        []int
 	name, message string
 	bug           card.Bug
+	allow         card.Allow
 }
 
 func (c *cli) editCommand() *cobra.Command {
@@ -55,6 +56,8 @@ func (c *cli) editCommand() *cobra.Command {
 	flags.IntSliceVar(&f.remove, "remove", nil, "remove step `N`")
 	flags.StringArrayVar(&f.add, "add", nil, "add this `STEP`, in JSON, at the end")
 	flags.StringArrayVar(&f.remaps, "remap", nil, "answer requests with the card's exchange N: `PATTERN=N`")
+	flags.StringArrayVar(&f.allow.Errors, "allow-error", nil, "let changed code throw an error that holds this `TEXT`")
+	flags.StringArrayVar(&f.allow.Writes, "allow-write", nil, "let changed code send a write that fits this `PATTERN` and has no answer")
 	flags.StringVar(&f.name, "name", "", "the card's name")
 	flags.StringVar(&f.bug.Description, "description", "", "what the bug is")
 	flags.StringVar(&f.bug.Observed, "observed", "", "what happens")
@@ -66,7 +69,7 @@ func (c *cli) editCommand() *cobra.Command {
 }
 
 func (f *editFlags) request(c *cli, old client.Inspection) (client.RevisionRequest, error) {
-	req := client.RevisionRequest{Name: f.name, Change: f.message}
+	req := client.RevisionRequest{Name: f.name, Change: f.message, Allow: f.allow}
 	bug, steps, dir := f.bug, []card.Step{}, c.workDir
 	if f.journey != "" {
 		scenario, err := client.ParseScenarioFile(c.path(f.journey), card.URLOptional)
@@ -74,6 +77,7 @@ func (f *editFlags) request(c *cli, old client.Inspection) (client.RevisionReque
 			return req, err
 		}
 		steps, dir = append(steps, scenario.Steps...), filepath.Dir(c.path(f.journey))
+		req.Allow = card.Allow{Errors: append(scenario.Allow.Errors, f.allow.Errors...), Writes: append(scenario.Allow.Writes, f.allow.Writes...)}
 		req.Journey, req.Name, bug = new(steps), cmp.Or(f.name, scenario.Name), overBug(bug, scenario.Bug())
 	}
 	req.Bug = new(overBug(bug, old.Bug))

@@ -53,7 +53,7 @@ func (s *suite) add(ctx context.Context, ref string, options client.Options) err
 // complete gives a member its baseline, and what the reports need.
 func (s *suite) complete(ctx context.Context, m *member) error {
 	if s.runFlags.noBaselines || s.baselines != nil {
-		m.request.Baseline = &client.BaselineChoice{}
+		m.request.Baseline = &client.BaselineChoice{Required: s.baselines != nil}
 	}
 	if m.request.Scenario != nil {
 		m.journey = m.request.Scenario.Steps
@@ -108,9 +108,6 @@ func (s *suite) tell(m *member, o outcome) error {
 		m.entry, s.worst = m.unfinished(o.err), max(s.worst, exitBadInput)
 		s.log.Block("", "reprobox: "+o.err.Error())
 		return nil
-	}
-	if s.baselines != nil && m.request.Baseline.Use == nil && len(run.Frames) > 0 {
-		run.Warnings = append(run.Warnings, s.runFlags.baselines+" has no baseline for this card, so its frames were not checked")
 	}
 	s.worst, m.repeats = max(s.worst, exitFor(run.Status)), append(m.repeats, run)
 	if s.runFlags.bisect && run.Baseline != nil && run.Baseline.Result == client.NotComparable && run.Reason == run.Baseline.Reason {

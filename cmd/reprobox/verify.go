@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 
@@ -26,12 +27,13 @@ func (c *cli) verifyCommand() *cobra.Command {
 		Short: "Prove that an app fixes a card's bug",
 		Long: `Run a card on its captured code, then on the app, and give one verdict:
 fixed (exit 0), still_failing (1), diverged or not_reproduced (2), no_criterion (3).`,
-		Example: "  reprobox verify checkout.card --app http://localhost:5173\n  reprobox verify checkout.card --app dist",
+		Example: "  reprobox verify checkout.card --app http://localhost:5173\n  reprobox verify checkout.card --app dist --base main-dist",
 		Args:    takes(1, 1),
 		RunE:    func(cmd *cobra.Command, args []string) error { return c.verify(cmd.Context(), args[0], &f) },
 	}
 	f.options.addFlags(cmd)
 	f.backend.addFlags(cmd)
+	cmd.Flags().StringVar(&f.changes.base, "base", "", "run \"before\" on the code at this `URL|DIR`, not on the captured code")
 	cmd.Flags().BoolVar(&f.options.Live, "live", false, "also run the app against the real backend, reported apart")
 	cmd.Flags().BoolVar(&f.options.Trace, "trace", false, "keep a picture and a DOM snapshot of each step")
 	cmd.Flags().StringVar(&f.out, "out", "", "write frames and evidence into this `folder`")
@@ -59,7 +61,7 @@ func (c *cli) verify(ctx context.Context, ref string, f *runFlags) error {
 		return err
 	}
 	progress := c.progress("Running the captured code and the app")
-	v, err := api.Verify(ctx, client.VerifyRequest{Card: id, Options: options, Backend: backend})
+	v, err := api.Verify(ctx, client.VerifyRequest{Card: id, Options: options, Base: c.appAddress(f.changes.base), Backend: backend})
 	progress.Stop()
 	if err != nil {
 		return err
@@ -87,11 +89,12 @@ func (c *cli) printVerification(v client.Verification) {
 		c.printRun(run)
 		c.out.Line("")
 	}
-	section("Before, on the captured code:", v.Before)
+	section("Before, on "+cmp.Or(c.shortPath(v.Before.Options.App), "the captured code")+":", v.Before)
 	section("After, on "+c.shortPath(v.After.Options.App)+":", v.After)
 	if v.Live != nil {
 		section("Live, against the real backend (no part of the verdict):", *v.Live)
 	}
+	listSome(c.out, v.Changed, func(file string) { c.out.Line("  %s  %s", term.Dim("differs"), file) })
 	c.out.Line("%s  %s", styledVerdict(v.Verdict), v.Reason)
 }
 

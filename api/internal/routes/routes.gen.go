@@ -342,6 +342,9 @@ type VerifyRequest = model.VerifyRequest
 // CardAction Action is what a step does.
 type CardAction = card.Action
 
+// CardAllow Allow names what changed code may do although the capture did not.
+type CardAllow = card.Allow
+
 // CardBlob Blob names content by its hash.
 type CardBlob = card.Blob
 

@@ -37,6 +37,9 @@ func Describe(old, now *card.Card) string {
 	if len(now.Exchanges) == len(old.Exchanges) && !slices.Equal(old.Remaps, now.Remaps) {
 		changes = append(changes, "remaps changed")
 	}
+	if !reflect.DeepEqual(old.Allow, now.Allow) {
+		changes = append(changes, "more is allowed")
+	}
 	if old.Name != now.Name {
 		changes = append(changes, "renamed")
 	}

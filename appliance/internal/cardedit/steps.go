@@ -3,6 +3,8 @@ package cardedit
 import (
 	"bytes"
 	"maps"
+	"slices"
+	"strings"
 
 	"github.com/reprobox/reprobox/appliance/fault"
 	"github.com/reprobox/reprobox/appliance/internal/match"
@@ -42,4 +44,25 @@ func CheckSteps[File any](steps []card.Step, files map[string]File) error {
 		}
 	}
 	return nil
+}
+
+// CheckAllow validates what a card is to allow.
+func CheckAllow(allow card.Allow) error {
+	if slices.ContainsFunc(allow.Errors, func(text string) bool { return strings.TrimSpace(text) == "" }) {
+		return fault.Invalidf(model.CodeBadOptions, "an allowed error is blank, which would allow them all; give a part of its message")
+	}
+	for _, pattern := range allow.Writes {
+		if _, err := match.ParsePattern(pattern); err != nil {
+			return fault.Invalidf(model.CodeBadOptions, "an allowed write: %v", err)
+		}
+	}
+	return nil
+}
+
+// AddAllow lets a card allow more.
+func AddAllow(c *card.Card, more card.Allow) {
+	union := func(a, b []string) []string { return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b)))) }
+	if len(more.Errors)+len(more.Writes) > 0 {
+		c.Allow = card.Allow{Errors: union(c.Allow.Errors, more.Errors), Writes: union(c.Allow.Writes, more.Writes)}
+	}
 }

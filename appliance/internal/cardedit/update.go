@@ -40,6 +40,7 @@ func Update(parent *cardstore.OpenedCard, again Recapture) (*card.Card, error) {
 			c.Redactions = append(c.Redactions, r)
 		}
 	}
+	AddAllow(c, fresh.Allow)
 	if again.NewJourney || len(fresh.Journey) != len(c.Journey) {
 		c.Files = maps.Clone(fresh.Files)
 		SetJourney(c, fresh.Journey)

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -26,6 +27,15 @@ func Departure(baseline evidence.Baseline, options evidence.Options) string {
 func Baseline(baseline evidence.Baseline, run evidence.Run, pictures Pictures) (evidence.BaselineCheck, error) {
 	check := evidence.BaselineCheck{Against: baseline, Result: evidence.NotComparable}
 	if check.Reason = Departure(baseline, run.Options); check.Reason != "" {
+		return check, nil
+	}
+	const add = "look at it, then add it with `reprobox baseline promote %s --baselines DIR`"
+	if len(baseline.Frames) == 0 {
+		check.Result = evidence.Different
+		for _, frame := range run.Frames {
+			check.Frames = append(check.Frames, evidence.FrameDiff{Name: frame.Name, Result: evidence.Different, After: frame.SHA256, Reason: "it has no baseline; " + fmt.Sprintf(add, run.ID)})
+			check.Reason = cmp.Or(check.Reason, fmt.Sprintf("frame %q has no baseline; "+add, frame.Name, run.ID))
+		}
 		return check, nil
 	}
 	if baseline.Renderer.Fingerprint != run.Renderer.Fingerprint {

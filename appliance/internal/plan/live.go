@@ -61,6 +61,9 @@ func (pl *Planner) Live(ctx context.Context, req Live, base *cardstore.OpenedCar
 		if err := s.Validate(); err != nil {
 			return nil, fault.Invalidf(model.CodeBadScenario, "scenario: %v", err)
 		}
+		if err := cardedit.CheckAllow(s.Allow); err != nil {
+			return nil, err
+		}
 		if base != nil && (s.MCP == nil) != (held.MCP == nil) {
 			return nil, fault.Invalidf(model.CodeBadScenario, "only one of the scenario and the card is an MCP app's; capture the scenario as a new card")
 		}
