@@ -184,20 +184,38 @@ func TestAMissFailsAndIsExplained(t *testing.T) {
 	equal(t, f.ask(card.KindScript, "GET https://cdn.test/x.js").Miss.Data, false)
 }
 
-func TestAPreflightIsMadeOnlyForARequestThatTheCardHas(t *testing.T) {
+func TestAPreflightGoesOnlyAsFarAsTheCaptureWent(t *testing.T) {
 	f := newFixture(t)
-	f.add(card.KindFetch, "PUT https://api.test/open x", "ok")
-	f.add(card.KindPreflight, "OPTIONS https://api.test/closed", "").Response.Status = http.StatusForbidden
-	f.add(card.KindPreflight, "OPTIONS https://api.test/grown", "").Request.Header.Set(requestMethod, "PUT")
-	f.add(card.KindFetch, "PUT https://api.test/grown", "ok")
-	ask := func(path string) *Answer {
-		return f.ask(card.KindOther, "OPTIONS https://api.test"+path, "Origin: "+site, requestMethod+": PUT", "Access-Control-Request-Headers: x-team")
+	f.add(card.KindFetch, "PUT https://api.test/sent x", "ok").Request.Header.Set("X-Team", "a")
+	f.add(card.KindFetch, "POST https://api.test/form x", "ok").Request.Header.Set("Content-Type", "text/plain")
+	for path, status := range map[string]int{"/closed": http.StatusForbidden, "/listed": http.StatusOK} {
+		x := f.add(card.KindPreflight, "OPTIONS https://api.test"+path, "", allowMethods+": PUT, PATCH", allowHeaders+": X-Team, X-Trace")
+		x.Request.Header, x.Response.Status = headerOf([]string{requestMethod + ": PUT", requestHeaders + ": x-team"}), status
 	}
-	h := ask("/open").Header
-	equal(t, h.Get("Access-Control-Allow-Origin")+h.Get("Access-Control-Allow-Methods")+h.Get("Access-Control-Allow-Headers"), site+"PUTx-team")
-	equal(t, ask("/closed").Status, http.StatusForbidden)
-	equal(t, ask("/other").Miss.Method, "PUT")
-	equal(t, ask("/grown").Header.Get("Access-Control-Allow-Headers"), "x-team")
+	f.Run.Remaps = []card.Remap{{Pattern: "/v2/sent", Exchange: 0}}
+	const refused = ": needs a preflight, and the capture has none that allows it"
+	for question, want := range map[string]string{
+		"PUT /sent x-team":           "204 x-team",
+		"PUT /v2/sent x-team":        "204 x-team",
+		"PUT /sent x-team,x-client":  "PUT header x-client" + refused,
+		"PUT /v2/sent x-client":      "PUT header x-client" + refused,
+		"DELETE /sent x-team":        "DELETE method DELETE" + refused,
+		"POST /form content-type":    "POST header content-type" + refused,
+		"PUT /closed x-team":         "403 X-Team, X-Trace",
+		"PUT /closed x-trace":        "PUT method PUT" + refused,
+		"PATCH /listed x-trace":      "200 X-Team, X-Trace",
+		"PUT /listed?page=2 x-trace": "204 x-trace",
+		"PUT /listed x-client":       "PUT header x-client" + refused,
+		"PUT /other x-team":          "PUT path: /other, recorded /sent",
+	} {
+		words := strings.Fields(question)
+		a := f.ask(card.KindOther, "OPTIONS https://api.test"+words[1], "Origin: "+site, requestMethod+": "+words[0], requestHeaders+": "+words[2])
+		got := fmt.Sprint(a.Status, " ", a.Header.Get(allowHeaders))
+		if a.Miss != nil {
+			got = a.Miss.Method + " " + a.Miss.Reason
+		}
+		equal(t, question+": "+got, question+": "+want)
+	}
 }
 
 func TestASocketIsAcceptedWithItsSubprotocol(t *testing.T) {

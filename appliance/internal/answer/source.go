@@ -105,7 +105,7 @@ func (s *Source) decide(ctx context.Context, r Request) (*draft, error) {
 		return nil, err
 	}
 	if result.Miss == nil {
-		if r.Kind == card.KindPreflight && !s.asksNoMore(r, result.Picks[0].Exchange) {
+		if r.Kind == card.KindPreflight && !s.answersPreflight(r, result.Picks[0].Exchange) {
 			return s.preflight(r)
 		}
 		return s.fromCard(r, result)

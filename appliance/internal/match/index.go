@@ -3,6 +3,7 @@ package match
 import (
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -111,20 +112,25 @@ func (m *Matcher) keyTest(now int64) func(string) bool {
 	return func(key string) bool { return m.mintedKeys[key] || len(m.ledger.scan(field{value: key}, now)) > 0 }
 }
 
-// Knows reports whether the card has a request with this method and path.
-func (m *Matcher) Knows(method, address string) (bool, error) {
+// AtPath lists the exchanges that were sent to a URL's path, whatever their method, query and body.
+func (m *Matcher) AtPath(address string, at card.Moment) ([]int, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	tables, err := m.tablesFor(address)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
+	fields := meaningsOf(Request{URL: address}, nil)[0].fields
+	var exchanges []int
 	for _, t := range tables {
 		for _, g := range t.groups {
-			if m.exchange(g.all.entries[0]).Request.Method == method {
-				return true, nil
+			if !slices.ContainsFunc(m.differences(fields, g, m.epoch(at)), func(d difference) bool { return strings.HasPrefix(d.name, "path ") }) {
+				for _, e := range g.all.entries {
+					exchanges = append(exchanges, e.index)
+				}
 			}
 		}
 	}
-	return false, nil
+	slices.Sort(exchanges)
+	return slices.Compact(exchanges), nil
 }

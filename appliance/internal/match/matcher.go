@@ -3,6 +3,7 @@
 package match
 
 import (
+	"cmp"
 	"net/http"
 	"net/url"
 	"slices"
@@ -79,6 +80,9 @@ type Matcher struct {
 	history      *history
 	sent         progress
 	ties         ties
+	credentials  *knownCredentials
+	provenances  map[string]provenance
+	told         [][]byte
 }
 
 // New returns a matcher for a run whose page reports to ledger. With fromState
@@ -201,9 +205,11 @@ func (m *Matcher) matchOne(r Request, meant meaning, tables []*table) (choice, *
 		if !meant.write {
 			c.lineup = m.withoutAbandoned(c.lineup)
 		}
-		if err := m.settle(&c, r.At); err != nil || c.entry != nil {
+		refusal, err := m.settleEntitled(&c, r)
+		if err != nil || c.entry != nil {
 			return c, nil, err
 		}
+		miss = cmp.Or(miss, refusal)
 	}
 	if miss != nil {
 		return choice{}, miss, nil
