@@ -78,7 +78,12 @@ func (u *user) invoicesCard() string {
 	u.t.Helper()
 	var paid atomic.Bool
 	mux := http.NewServeMux()
-	mux.Handle("GET /", http.FileServer(http.Dir(newViteProject(u.t).build())))
+	files := http.FileServer(http.Dir(newViteProject(u.t).build()))
+	mux.HandleFunc("GET /", func(w http.ResponseWriter, r *http.Request) {
+		// Left as it is, this would block the dev server's inline script and its styles.
+		w.Header().Set("Content-Security-Policy", "default-src 'self'; img-src data:")
+		files.ServeHTTP(w, r)
+	})
 	mux.HandleFunc("POST /api/payments", func(w http.ResponseWriter, _ *http.Request) {
 		paid.Store(true)
 		w.WriteHeader(http.StatusNoContent)

@@ -1,8 +1,6 @@
 package client
 
-import (
-	"github.com/reprobox/reprobox/cardstore/evidence"
-)
+import "github.com/reprobox/reprobox/cardstore/evidence"
 
 // A run and its parts.
 type (
@@ -23,6 +21,8 @@ type (
 	Answerer      = evidence.Answerer
 	DeliveredCode = evidence.Code
 	Delivery      = evidence.Delivery
+	HeaderChange  = evidence.HeaderChange
+	KeptCode      = evidence.KeptCode
 	Dialog        = evidence.Dialog
 	Download      = evidence.Download
 	Call          = evidence.Call

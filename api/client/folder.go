@@ -54,6 +54,7 @@ func (f *folder) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer file.Close()
+	f.setHeaders(w.Header(), r.URL.Path)
 	extension := strings.ToLower(path.Ext(name))
 	if kind := webTypes[extension]; kind != "" {
 		w.Header().Set("Content-Type", kind)

@@ -78,9 +78,9 @@ func noLongerAsked(overlay evidence.Overlay, before, after evidence.Run) bool {
 }
 
 // unchangedCode leaves out a run in which the app sent data, a file that had failed,
-// or another image or font: there the same code may well be mended.
+// or another image, font or header: there the same code may well be mended.
 func unchangedCode(before, after evidence.Run) string {
-	if !sameCode(before, after) || changedFile(before, after) != "" {
+	if !sameCode(before, after) || changedFile(before, after) != "" || changedHeader(before, after) != "" {
 		return ""
 	}
 	for _, r := range after.Requests {
@@ -90,7 +90,7 @@ func unchangedCode(before, after evidence.Run) string {
 		}
 	}
 	return "the app passed with the very documents, scripts, styles, images and fonts that failed before, so no change of them is the cause; " +
-		"check that --app names the new build, and look at what else differs: response headers, audio or video, or a route's server"
+		"check that --app names the new build, and look at what else differs: audio or video, or a route's server"
 }
 
 func sameCode(before, after evidence.Run) bool {
@@ -130,6 +130,9 @@ func reservations(c criterion, before, after evidence.Run) (text string) {
 	}
 	if file := changedFile(before, after); file != "" && sameCode(before, after) {
 		text += fmt.Sprintf("; note that the code is the same, and %s has changed", file)
+	}
+	if header := changedHeader(before, after); header != "" {
+		text += "; note that " + header
 	}
 	isCodeThatFailed := func(r evidence.Request) bool {
 		return (r.Kind == card.KindScript || r.Kind == card.KindStylesheet) && r.From == evidence.FromCard && hasFailed(r) &&

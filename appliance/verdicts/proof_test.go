@@ -53,6 +53,16 @@ func TestAPassWithAnotherCauseIsNoFix(t *testing.T) {
 			deliver(before, evidence.FromCard, card.KindImage, site+"/a.png", "")
 			deliver(after, evidence.FromApp, card.KindImage, site+"/a.png", "a")
 		}, model.Diverged, "the very documents"},
+		{"the same code gets another policy", "old", func(_, after *evidence.Run) {
+			after.ChangedHeaders = []evidence.HeaderChange{{URL: site + "/", Name: "Content-Security-Policy", Recorded: "img-src 'none'", Sent: "img-src *"}}
+		}, model.Fixed, `Content-Security-Policy of https://app.test/ is now "img-src *"`},
+		{"the base sends that policy too", "old", func(before, after *evidence.Run) {
+			after.ChangedHeaders = []evidence.HeaderChange{{URL: site + "/", Name: "Content-Security-Policy", Sent: "img-src *"}}
+			before.ChangedHeaders = after.ChangedHeaders
+		}, model.Diverged, "the very documents"},
+		{"a page of the app came from the card", "new", func(_, after *evidence.Run) {
+			after.Status, after.KeptCode = evidence.Failed, []evidence.KeptCode{{Method: "POST", URL: site + "/order"}}
+		}, model.Diverged, "POST https://app.test/order came from the card"},
 		{"the card lacks a script", "new", func(before, _ *evidence.Run) { miss(before, card.KindScript, site+"/chunk.js") }, model.Diverged, "chunk.js"},
 		{"both lack a script", "new", func(before, after *evidence.Run) {
 			miss(before, card.KindScript, site+"/chunk.js?1")

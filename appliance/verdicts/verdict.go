@@ -53,6 +53,8 @@ func verdictOf(c criterion, before, after evidence.Run) (model.Verdict, string) 
 		return model.Diverged, fmt.Sprintf("the app asked for data that the card lacks, %s %s (%s); add it with `capture --update`, or remap it", miss.Method, miss.URL, miss.Reason)
 	case before.Status == evidence.Passed:
 		return model.NotReproduced, "the captured code passes every check, so the card shows no bug to fix"
+	case len(after.KeptCode) > 0:
+		return model.Diverged, after.KeptCode[0].String()
 	case failure != nil:
 		return model.StillFailing, fmt.Sprintf("check %q fails on the app: expected %q, got %q", failure.Name, failure.Expected, failure.Actual)
 	case stopAfter >= 0:

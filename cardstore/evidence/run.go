@@ -64,6 +64,9 @@ type Run struct {
 	Overlays  []Delivery `json:"overlays,omitempty"`
 	Dialogs   []Dialog   `json:"dialogs,omitempty"`
 	Downloads []Download `json:"downloads,omitempty"`
+	// ChangedHeaders and KeptCode are those of a run on an app.
+	ChangedHeaders []HeaderChange `json:"changed_headers,omitempty"`
+	KeptCode       []KeptCode     `json:"kept_code,omitempty"`
 	// Outline is the accessibility outline of the final page, a line an element.
 	Outline      string        `json:"outline,omitempty"`
 	Measurements []Measurement `json:"measurements,omitempty"`

@@ -31,18 +31,23 @@ type app struct {
 	// server is the dev server's address, nil for a folder.
 	server               *url.URL
 	codePaths, dataPaths []match.Pattern
-	layout               func() layout
+	layouts              func() map[string]layout
+	supply               supply
 	counterparts         func() counterparts
 
 	// isFolder is known from the first answer. Until then no data is asked of the app.
 	isFolder         atomic.Bool
 	hasWebpackClient atomic.Bool
+	// forbidsEval and guardsStyles tell of the recorded policy under which a dev server's page runs.
+	forbidsEval, guardsStyles atomic.Bool
 }
 
+func (a *app) layout() layout { return a.layouts()[a.origin] }
+
 func newApp(c Config, layouts func() map[string]layout) (*app, error) {
-	a := &app{name: cmp.Or(c.Run.App, "under test"), transport: c.App, origin: originOf(c.Card)}
-	a.layout = func() layout { return layouts()[a.origin] }
-	a.counterparts = sync.OnceValue(func() counterparts { return counterpartsOf(c.Card, a.origin) })
+	a := &app{name: cmp.Or(c.Run.App, "under test"), transport: c.App, origin: originOf(c.Card), layouts: layouts}
+	a.supply.paths, a.supply.linked = map[string]string{}, map[string]bool{}
+	a.counterparts = sync.OnceValue(func() counterparts { return counterpartsOf(c.Card, a.origin, a.server) })
 	var err error
 	if a.codePaths, err = parsePatterns("code path", c.Run.CodePaths); err != nil {
 		return nil, err
@@ -94,6 +99,7 @@ func (s *Source) fromApp(ctx context.Context, r Request) (*draft, error) {
 	case d.Status == http.StatusOK && isHTML(d.Header) && !mayBePage(r):
 		reason += ": it sent an HTML page in its place"
 	default:
+		s.replaceFile(r, d)
 		return d, nil
 	}
 	miss := &match.Miss{Reason: reason, Nearest: -1}
@@ -104,53 +110,43 @@ func (s *Source) fromApp(ctx context.Context, r Request) (*draft, error) {
 	return s.missed(r, miss), nil
 }
 
+// replaceFile serves a file of the app as the recorded server served its counterpart.
+func (s *Source) replaceFile(r Request, d *draft) {
+	if r.Kind == card.KindScript {
+		d.body = inMemory(s.app.adaptWebpack(d.body.data))
+	}
+	for _, x := range s.app.counterparts().of(match.ParseURL(r.URL)) {
+		if x.Response == nil || x.Response.Status != http.StatusOK {
+			continue
+		}
+		recorded := canonical(x.Response.Header)
+		s.inherit(r, d, recorded)
+		if !s.app.serves(match.ParseURL(r.URL)) && x.Request.Header.Get("Origin") != "" {
+			for _, name := range []string{"Access-Control-Allow-Origin", "Access-Control-Allow-Credentials"} {
+				if d.Header.Del(name); recorded[name] != nil {
+					d.Header[name] = recorded[name]
+				}
+			}
+		}
+		return
+	}
+}
+
 // mayBePage reports whether HTML can be what a request that is no navigation wanted.
 func mayBePage(r Request) bool {
 	extension := path.Ext(match.ParseURL(r.URL).Path)
 	return (isAlwaysData(r.Kind) || r.Kind == card.KindOther) && (extension == "" || strings.HasPrefix(extension, ".htm"))
 }
 
-// page gives a document the single-page fallback, and the cookies that the backend set with it.
-func (s *Source) page(ctx context.Context, r Request, d *draft) (*draft, error) {
-	if d.Status == http.StatusNotFound && s.app.isFolder.Load() {
-		var err error
-		if d, err = s.app.index(ctx, r); err != nil {
-			return nil, err
-		}
-	}
-	result, err := s.matcher.Match(match.Request(r))
-	if err != nil {
-		return nil, err
-	}
-	if result.Miss == nil {
-		recorded := s.recorded(result.Picks[0]).Header
-		for _, cookie := range recorded.Values("Set-Cookie") {
-			d.Header.Add("Set-Cookie", result.Echo.Text(cookie))
-		}
-		if date := recorded.Get("Date"); date != "" {
-			d.Header.Set("Date", date)
-		}
-		d.Delivered = result.Delivered
-	}
-	return d, nil
-}
-
-// index returns the index page nearest above a path.
-func (a *app) index(ctx context.Context, r Request) (*draft, error) {
-	asked := match.ParseURL(r.URL).Path
-	for _, folder := range append(placesOf(asked), "") {
-		d, err := a.get(ctx, r, &url.URL{Path: folder + "/"})
-		if err != nil || d.Status == http.StatusOK && isHTML(d.Header) {
-			return d, err
-		}
-	}
-	return nil, fmt.Errorf("the folder %s has no index.html, and no page for %s: name the folder that the build writes", a.name, asked)
-}
-
 // file gets what a request names. A build for a base path such as /shop/ has no
 // folder of that name, so a base at which the card had its code is also tried without it.
 func (a *app) file(ctx context.Context, r Request) (*draft, error) {
 	u := match.ParseURL(r.URL)
+	if !a.serves(u) {
+		if found := a.pathFor(r); found != "" {
+			u = &url.URL{Path: found}
+		}
+	}
 	d, err := a.get(ctx, r, u)
 	if err != nil || d.Status != http.StatusNotFound || !a.isFolder.Load() {
 		return d, err

@@ -71,7 +71,7 @@ func TestADevServerGetsCodeRequestsOnlyAndNoCredentials(t *testing.T) {
 	f.add(card.KindScript, "GET https://cdn.test/lib.js", "lib")
 	page := f.ask(card.KindDocument, "GET /", "Cookie: sid=1", "Authorization: x")
 	equal(t, f.told(page), "app:new page")
-	equal(t, page.Header.Get("Set-Cookie")+page.Header.Get("Content-Security-Policy"), "sid=1")
+	equal(t, page.Header.Get("Set-Cookie")+page.Header.Get("Content-Security-Policy"), "sid=1script-src 'none'")
 	equal(t, f.told(f.ask(card.KindStylesheet, "GET /a.css")), "app:new style")
 	equal(t, f.told(f.fetch("GET /api/me")), "card:sam")
 	equal(t, f.told(f.ask(card.KindImage, "GET /api/avatar")), "card:face")
@@ -82,7 +82,7 @@ func TestADevServerGetsCodeRequestsOnlyAndNoCredentials(t *testing.T) {
 	for _, a := range []*Answer{f.fetch("GET /a.css"), f.ask(card.KindImage, "GET /api/other"), f.ask(card.KindDocument, "GET /api/export")} {
 		equal(t, a.Miss.Data, true)
 	}
-	equal(t, len(*seen), 2)
+	equal(t, len(*seen), 3) // the page, the style, and whether it has the CDN's script
 	equal(t, fmt.Sprint((*seen)[1].URL, (*seen)[1].Header), site+"/a.css map[Accept:[text/css,*/*;q=0.1] Accept-Encoding:[identity] Sec-Fetch-Dest:[style]]")
 	equal(t, len((*seen)[0].Header), 3)
 }

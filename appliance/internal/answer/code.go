@@ -22,10 +22,10 @@ func (s *Source) IsCode(r Request) bool {
 	}
 	u := match.ParseURL(r.URL)
 	if !a.serves(u) {
-		return false
+		return a.pathFor(r) != "" || a.isStale(r)
 	}
 	if isAlwaysData(r.Kind) {
-		return a.layout().fetchesCode(r, u.Path)
+		return a.layout().fetchesCode(r, u.Path) || a.pathFor(r) != ""
 	}
 	switch r.Kind {
 	case card.KindStylesheet:
@@ -108,8 +108,8 @@ func originOf(c *card.Card) string {
 type layout struct {
 	data, code map[string]bool
 	// pages and bundles divide code into documents, and scripts and styles.
-	pages, bundles   map[string]bool
-	hasServiceWorker bool
+	pages, bundles             map[string]bool
+	hasServiceWorker, hasPages bool
 }
 
 // layoutsOf maps origins to their layouts.
@@ -123,8 +123,9 @@ func layoutsOf(c *card.Card) map[string]layout {
 			l = layout{data: map[string]bool{}, code: map[string]bool{}, pages: map[string]bool{}, bundles: map[string]bool{}}
 		}
 		l.hasServiceWorker = l.hasServiceWorker || x.Request.Header.Get("Service-Worker") != ""
+		l.hasPages = l.hasPages || x.Kind == card.KindDocument
 		layouts[match.Origin(u)] = l
-		if isAlwaysData(x.Kind) && codeFile.MatchString(u.Path) {
+		if isAlwaysData(x.Kind) && (codeFile.MatchString(u.Path) || x.Request.Method == http.MethodGet && fetchedCode.MatchString(u.Path)) {
 			continue // it may be either
 		}
 		for _, place := range placesOf(u.Path) {

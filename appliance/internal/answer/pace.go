@@ -2,6 +2,7 @@ package answer
 
 import (
 	"net/http"
+	"net/url"
 	"regexp"
 
 	"github.com/reprobox/reprobox/appliance/internal/match"
@@ -13,29 +14,39 @@ var contentHash = regexp.MustCompile(`[.-][\w-]{8}(\.\w+)$|[.-][0-9a-f]{8,}((?:\
 
 func withoutHash(path string) string { return contentHash.ReplaceAllString(path, "$1$2") }
 
-// counterparts holds the card's whole answers on one origin, by path and by path without a hash.
-type counterparts struct{ exact, unhashed map[string][]*card.Exchange }
+// counterparts holds the card's whole answers to GET, by URL and by URL without a hash, queries aside.
+type counterparts struct {
+	origin          string
+	server          *url.URL
+	exact, unhashed map[string][]*card.Exchange
+}
 
-func counterpartsOf(c *card.Card, origin string) counterparts {
-	all := counterparts{map[string][]*card.Exchange{}, map[string][]*card.Exchange{}}
+func counterpartsOf(c *card.Card, origin string, server *url.URL) counterparts {
+	all := counterparts{origin, server, map[string][]*card.Exchange{}, map[string][]*card.Exchange{}}
 	for i := range c.Exchanges {
-		x := &c.Exchanges[i]
-		if u := match.ParseURL(x.Request.URL); match.Origin(u) == origin && x.Request.Method == http.MethodGet && x.Ending == card.EndComplete {
-			bare := withoutHash(u.Path)
-			all.exact[u.Path], all.unhashed[bare] = append(all.exact[u.Path], x), append(all.unhashed[bare], x)
+		if x := &c.Exchanges[i]; x.Request.Method == http.MethodGet && x.Ending == card.EndComplete {
+			name := withoutQuery(match.ParseURL(x.Request.URL))
+			all.exact[name], all.unhashed[withoutHash(name)] = append(all.exact[name], x), append(all.unhashed[withoutHash(name)], x)
 		}
 	}
 	return all
 }
 
+func (c counterparts) of(u *url.URL) []*card.Exchange {
+	name := withoutQuery(u)
+	if c.server != nil && match.Origin(u) == match.Origin(c.server) {
+		name = c.origin + u.Path
+	}
+	if exact := c.exact[name]; exact != nil {
+		return exact
+	}
+	return c.unhashed[withoutHash(name)]
+}
+
 // timing has a file of the app take as long as its counterpart did in the capture.
 // Served at once, it would hide a bug that needs a slow script, and pass for the fix.
 func (c counterparts) timing(r Request) Timing {
-	path := match.ParseURL(r.URL).Path
-	candidates := c.exact[path]
-	if candidates == nil {
-		candidates = c.unhashed[withoutHash(path)]
-	}
+	candidates := c.of(match.ParseURL(r.URL))
 	if candidates == nil {
 		return Timing{}
 	}

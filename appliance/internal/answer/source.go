@@ -42,6 +42,7 @@ type Source struct {
 	client   http.RoundTripper
 	remaps   []remap
 	overlays []*overlay
+	findings findings
 }
 
 // New checks a run's options against its card.
@@ -86,7 +87,18 @@ func (s *Source) Answer(ctx context.Context, r Request) (*Answer, error) {
 	if err := s.applyOverlays(r, d); err != nil {
 		return nil, err
 	}
+	s.tellTokens(r, d)
 	return s.plan(r, d), nil
+}
+
+// tellTokens lets the page send a token that it got from a route or an overlay.
+func (s *Source) tellTokens(r Request, d *draft) {
+	if d.From == evidence.FromRoute || d.From == evidence.FromCard && len(s.overlaysFor(r, d.Exchange)) > 0 {
+		s.matcher.Tell(fmt.Append(nil, d.Header))
+		if isAlwaysData(r.Kind) || r.Kind.IsCode() {
+			s.matcher.Tell(d.body.data)
+		}
+	}
 }
 
 func (s *Source) decide(ctx context.Context, r Request) (*draft, error) {
@@ -108,7 +120,11 @@ func (s *Source) decide(ctx context.Context, r Request) (*draft, error) {
 		if r.Kind == card.KindPreflight && !s.answersPreflight(r, result.Picks[0].Exchange) {
 			return s.preflight(r)
 		}
-		return s.fromCard(r, result)
+		d, err := s.fromCard(r, result)
+		if err == nil && s.answersPost(r, d) {
+			return s.postedPage(ctx, r, d, result)
+		}
+		return d, err
 	}
 	return s.afterMiss(ctx, r, result.Miss)
 }

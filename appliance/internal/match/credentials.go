@@ -126,7 +126,7 @@ func (m *Matcher) keepsCookie(c credential, e *entry) bool {
 	if m.fromState || m.ledger.unwitnessed {
 		return false
 	}
-	return !m.imported() || siteOf(m.urls[e.index]) == siteOf(ParseURL(m.card.URL)) && m.knownCredentials().hadCookie(c.name, e.index)
+	return !m.imported() || Site(m.urls[e.index]) == Site(ParseURL(m.card.URL)) && m.knownCredentials().hadCookie(c.name, e.index)
 }
 
 func (m *Matcher) compareCredential(c credential, e *entry, sent map[string]string) (string, error) {

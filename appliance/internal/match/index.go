@@ -43,7 +43,7 @@ func (m *Matcher) index() {
 		}
 		m.places[key].exchanges = append(m.places[key].exchanges, i)
 		if x.Request.Method == http.MethodGet && x.Kind != card.KindImage && x.Kind != card.KindScript && !m.readPaths[u.Host+u.Path] {
-			m.readPaths[u.Host+u.Path], m.readSites[siteOf(u)] = true, true
+			m.readPaths[u.Host+u.Path], m.readSites[Site(u)] = true, true
 		}
 	}
 }

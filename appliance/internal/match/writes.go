@@ -51,10 +51,11 @@ func (m *Matcher) isReport(index int) bool {
 	unanswered := x.Response == nil || x.Response.Body == nil
 	return x.Kind == card.KindBeacon || reportHost.MatchString(u.Host) ||
 		x.Request.Method == http.MethodPost && reportPath.MatchString(u.Path) ||
-		unanswered && !m.readSites[siteOf(u)]
+		unanswered && !m.readSites[Site(u)]
 }
 
-func siteOf(u *url.URL) string {
+// Site is the domain that one owner registered: shop.co.uk for static.shop.co.uk.
+func Site(u *url.URL) string {
 	if site, err := publicsuffix.EffectiveTLDPlusOne(u.Hostname()); err == nil {
 		return site
 	}

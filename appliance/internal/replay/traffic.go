@@ -43,6 +43,6 @@ func (p *Player) Traffic(run *evidence.Run) {
 		}
 	}
 	run.Misses = append(run.Misses, p.socketMisses...)
-	run.Overlays = p.Source.Overlays()
+	p.Source.Report(run)
 	run.Warnings = slices.Concat(run.Warnings, p.warnings)
 }

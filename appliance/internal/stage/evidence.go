@@ -115,6 +115,8 @@ func judge(run *evidence.Run, broken error, strict bool) {
 	case failed >= 0:
 		check := run.Checks[failed]
 		run.Status, run.Reason = evidence.Failed, fmt.Sprintf("check %q: expected %q, got %q", check.Name, check.Expected, check.Actual)
+	case len(run.KeptCode) > 0:
+		run.Status, run.Reason = evidence.Failed, run.KeptCode[0].String()
 	case strict && len(run.Misses) > 0:
 		miss := run.Misses[0]
 		run.Status, run.Reason = evidence.Failed, fmt.Sprintf("%s %s missed: %s", miss.Method, miss.URL, miss.Reason)

@@ -89,7 +89,7 @@ func (e *Engine) Replay(ctx context.Context, o ReplayOptions) (*Stage, error) {
 		Card: o.Card, Source: source, Ledger: ledger, Browser: lease.Context, WithoutJourney: run.State, DrawAll: o.Watchable || drawsAll(run),
 	})
 	s := newStage(parts{
-		lease: lease, world: sealed{player}, scripts: injected.ForReplay(o.Card), options: o.Run, card: &own,
+		lease: lease, world: sealed{player}, scripts: injected.ForReplay(source.Deployed(ctx)), options: o.Run, card: &own,
 		blobs: o.Blobs, files: card.Layered{Top: o.Blobs, Base: o.Bodies}, recording: recording, check: recording.Frozen,
 	})
 	r := &replaying{Stage: s, watchable: o.Watchable}
