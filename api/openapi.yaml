@@ -2760,6 +2760,27 @@ components:
         "changed": {type: integer, description: "Changed of Total pixels differ, all of them inside Box. The counts are 0 when the files are the same."}
         "total": {type: integer}
         "box": {$ref: "#/components/schemas/evidence.Box"}
+    evidence.HeaderChange:
+      x-go-type: evidence.HeaderChange
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "HeaderChange is a policy header or a content type that the app sent, and that is not as recorded."
+      type: object
+      required: ["url", "name", "recorded", "sent"]
+      properties:
+        "url": {type: string, description: "URL is one of the pages, scripts or styles that had it."}
+        "name": {type: string}
+        "recorded": {type: string}
+        "sent": {type: string}
+    evidence.KeptCode:
+      x-go-type: evidence.KeptCode
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "KeptCode is code of the app that a run on an app still took from the card. Such a run does not pass."
+      type: object
+      required: ["method", "url", "reason"]
+      properties:
+        "method": {type: string}
+        "url": {type: string}
+        "reason": {type: string}
     evidence.Likeness:
       x-go-type: evidence.Likeness
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
@@ -2951,6 +2972,8 @@ components:
         "overlays": {type: array, items: {$ref: "#/components/schemas/evidence.Delivery"}}
         "dialogs": {type: array, items: {$ref: "#/components/schemas/evidence.Dialog"}}
         "downloads": {type: array, items: {$ref: "#/components/schemas/evidence.Download"}}
+        "changed_headers": {type: array, items: {$ref: "#/components/schemas/evidence.HeaderChange"}, description: "ChangedHeaders and KeptCode are those of a run on an app."}
+        "kept_code": {type: array, items: {$ref: "#/components/schemas/evidence.KeptCode"}}
         "outline": {type: string, description: "Outline is the accessibility outline of the final page, a line an element."}
         "measurements": {type: array, items: {$ref: "#/components/schemas/evidence.Measurement"}}
         "baseline": {allOf: [{$ref: "#/components/schemas/evidence.BaselineCheck"}], description: "Baseline is absent when no baseline was checked."}

@@ -495,6 +495,12 @@ type EvidenceFrame = evidence.Frame
 // EvidenceFrameDiff FrameDiff is how a frame differs from an earlier one or from its baseline.
 type EvidenceFrameDiff = evidence.FrameDiff
 
+// EvidenceHeaderChange HeaderChange is a policy header or a content type that the app sent, and that is not as recorded.
+type EvidenceHeaderChange = evidence.HeaderChange
+
+// EvidenceKeptCode KeptCode is code of the app that a run on an app still took from the card. Such a run does not pass.
+type EvidenceKeptCode = evidence.KeptCode
+
 // EvidenceLikeness Likeness is the result of a comparison.
 type EvidenceLikeness = evidence.Likeness
 
