@@ -78,7 +78,8 @@ func (c *Context) attached(a attachment) {
 		t.tab.enable()
 		t.tab.configure(*setup)
 		resume(s)
-		c.emit(TabOpened{Tab: t.tab})
+		c.emit(TabOpened{Tab: t.tab, URL: c.opening})
+		c.opening = ""
 	}
 }
 
@@ -113,6 +114,18 @@ func (c *Context) detached(id target.SessionID) {
 	c.dropRealms(func(r *Realm) bool { return r.Target == t })
 	c.process.root.conn.abandon(id)
 	c.emit(TargetGone{Target: t})
+}
+
+// realm is the one in which a script of this target runs, or nil.
+func (t *Target) realm(id runtime.ExecutionContextID) *Realm {
+	t.context.mu.Lock()
+	defer t.context.mu.Unlock()
+	for _, r := range t.context.realms {
+		if r.Target == t && (r.id == id || t.IsWorker()) {
+			return r
+		}
+	}
+	return nil
 }
 
 func (c *Context) addRealm(r *Realm) {

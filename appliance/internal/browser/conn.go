@@ -39,6 +39,9 @@ type conn struct {
 
 	// dialogs counts the beginnings and the ends of waits for a person, so it is odd during one.
 	dialogs atomic.Int64
+	// excuses counts the calls of Context.Excuse that are not over, and excusedAt is when the last one was.
+	excuses   atomic.Int64
+	excusedAt atomic.Pointer[time.Time]
 
 	mu      sync.Mutex
 	lastID  int64
@@ -188,6 +191,9 @@ func (c *conn) await(ctx context.Context, signal <-chan struct{}, what string) e
 		// The time that a person takes to answer a dialog is not the page's.
 		if now := c.dialogs.Load(); now != dialogs || now%2 == 1 {
 			dialogs = now
+			continue
+		}
+		if at := c.excusedAt.Load(); c.excuses.Load() > 0 || (at != nil && time.Since(*at) < c.patience) {
 			continue
 		}
 		c.fail(fmt.Errorf("%w for %s (in %s)", ErrHung, c.patience, what))

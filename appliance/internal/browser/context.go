@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
@@ -40,6 +41,8 @@ type Context struct {
 	// Dir is a scratch folder that the browser can read. Downloads land in it,
 	// each under its id.
 	Dir string
+	// opening is the address of the window that a page is about to open. Only the reading goroutine uses it.
+	opening string
 
 	mu       sync.Mutex
 	setup    *Setup
@@ -155,6 +158,16 @@ func (c *Context) FlushEvents() {
 	for _, t := range targets {
 		// This is one of the few commands that interrupt a running script, and any reply flushes.
 		send(t.session, debugger.SetBreakpointsActive, debugger.SetBreakpointsActiveParams{Active: true})
+	}
+}
+
+// Excuse keeps the page from counting as hung until the returned function is called: it may be waiting for us.
+func (c *Context) Excuse() (over func()) {
+	conn := c.process.root.conn
+	conn.excuses.Add(1)
+	return func() {
+		conn.excusedAt.Store(new(time.Now()))
+		conn.excuses.Add(-1)
 	}
 }
 

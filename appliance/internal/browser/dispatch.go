@@ -82,7 +82,9 @@ func (t *Target) handleRuntime(msg *cdproto.Message) {
 	c := t.context
 	switch msg.Method {
 	case "Runtime.bindingCalled":
-		on(c, msg, func(e runtime.EventBindingCalled) { c.emit(Told{Target: t, Payload: e.Payload}) })
+		on(c, msg, func(e runtime.EventBindingCalled) {
+			c.emit(Told{Target: t, Realm: t.realm(e.ExecutionContextID), Payload: e.Payload})
+		})
 	case "Runtime.consoleAPICalled":
 		on(c, msg, t.consoleCalled)
 	case "Runtime.exceptionThrown":

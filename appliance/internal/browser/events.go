@@ -56,7 +56,9 @@ type SocketMessage struct {
 
 // Told is what a page script passed to Binding.
 type Told struct {
-	Target  *Target
+	Target *Target
+	// Realm is nil for a world of our own, and for a worker that has not begun.
+	Realm   *Realm
 	Payload string
 }
 
@@ -90,7 +92,7 @@ type Navigated struct {
 
 // NavigationBegan is a frame setting out for another document. Its request
 // follows a moment later.
-type NavigationBegan struct{ FrameID string }
+type NavigationBegan struct{ FrameID, URL string }
 
 // NavigationOver is a frame that has stopped loading.
 type NavigationOver struct{ FrameID string }
@@ -110,8 +112,11 @@ type DownloadEnded struct {
 	Complete bool
 }
 
-// TabOpened is a popup or a new tab.
-type TabOpened struct{ Tab *Tab }
+// TabOpened is a popup or a new tab. URL is where it is going, if its opener has told.
+type TabOpened struct {
+	Tab *Tab
+	URL string
+}
 
 // TargetGone is a tab closing or a worker ending.
 type TargetGone struct{ Target *Target }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/dom"
@@ -36,8 +35,8 @@ func evaluate(s session, id runtime.ExecutionContextID, expression string, byVal
 	})}
 }
 
-// DoneWithin reports whether the result came in time.
-func (e Evaluation) DoneWithin(d time.Duration) bool { return e.reply.answeredWithin(d) }
+// Done is closed once Result will not wait.
+func (e Evaluation) Done() <-chan struct{} { return e.reply.done }
 
 // Result decodes the value into out, which may be nil. It leaves out alone for undefined.
 func (e Evaluation) Result(ctx context.Context, out any) error {

@@ -159,9 +159,11 @@ func (t *Tab) handle(msg *cdproto.Message) {
 	case "Page.frameStartedNavigating":
 		on(c, msg, func(e pageEvent) {
 			if !strings.HasSuffix(strings.ToLower(e.NavigationType), "samedocument") {
-				c.emit(NavigationBegan{FrameID: e.FrameID})
+				c.emit(NavigationBegan{FrameID: e.FrameID, URL: e.URL})
 			}
 		})
+	case "Page.windowOpen":
+		on(c, msg, func(e pageEvent) { c.opening = e.URL })
 	case "Page.frameStoppedLoading":
 		onTop(func(pageEvent) { t.place.Loading, t.place.Parsed = false, true })
 		on(c, msg, func(e pageEvent) { c.emit(NavigationOver{FrameID: e.FrameID}) })

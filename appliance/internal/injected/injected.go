@@ -14,6 +14,7 @@ import (
 
 	"github.com/reprobox/reprobox/appliance/internal/browser"
 	"github.com/reprobox/reprobox/appliance/internal/match"
+	"github.com/reprobox/reprobox/appliance/internal/schedule"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
@@ -147,6 +148,8 @@ type Notice struct {
 	Blocking string `json:"blocking"`
 	// Bodiless is the URL of a fetch whose answer has no body for the page to read.
 	Bodiless string `json:"bodiless"`
+	// Report is how a replayed realm stands now.
+	Report *schedule.Report `json:"report"`
 	// Stored is set for a task that wrote to Web Storage.
 	Stored bool `json:"stored"`
 }
@@ -160,28 +163,10 @@ func ParseNotice(payload string) Notice {
 
 // Status is how a replayed realm stands.
 type Status struct {
-	// Busy names unfinished work off the realm's thread.
-	Busy string `json:"busy"`
-	// Ready is set when finished work waits for HandOver.
-	Ready bool `json:"ready"`
-	// NextMS is the page time of the next timer.
-	NextMS *float64 `json:"next"`
-	// WantsFrame is set while the page animates by script or scrolls.
-	WantsFrame bool `json:"wantsFrame"`
-	// Activity grows whenever the page's own code may have run.
-	Activity int `json:"activity"`
+	schedule.Report
 	// Drifted is set when Chromium's clock was not where it was expected; the
 	// realm has then sent a [browser.ClockProbe].
 	Drifted bool `json:"drifted"`
-	// Installing is set while a service worker of this document is on its way.
-	Installing bool `json:"installing"`
-	// Letters is the messages sent to or from service workers, less those received.
-	Letters int `json:"letters"`
-
-	// Extending is set while a service worker holds up its own installation.
-	Extending bool `json:"extending"`
-	// Answering lists the URLs that a service worker is working out answers for.
-	Answering []string `json:"answering"`
 }
 
 const handle = "globalThis.__reprobox?."
@@ -194,8 +179,6 @@ const (
 	ProbeClock = handle + "probeClock()"
 	// HandOver gives finished work to the page, in the order it was asked for.
 	HandOver = handle + "handOver()"
-	// Forgive stops counting the work that is unfinished now.
-	Forgive = handle + "forgive()"
 	// AskAnimationEnd gives the page time at which the next animation ends.
 	AskAnimationEnd = handle + "animationEnd()"
 	// PrepareFrame brings the animation clock up to date and lets the next frame run callbacks.

@@ -6,13 +6,13 @@ import (
 	"io"
 	"net/http"
 	"slices"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/reprobox/reprobox/appliance/internal/answer"
-	"github.com/reprobox/reprobox/appliance/internal/browser"
+	"github.com/reprobox/reprobox/appliance/internal/injected"
 	"github.com/reprobox/reprobox/appliance/internal/intercept"
+	"github.com/reprobox/reprobox/appliance/internal/schedule"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
@@ -20,135 +20,39 @@ import (
 // appFetches is how many files are fetched from the app at once.
 const appFetches = 8
 
-// decide finds the answers to the loads and socket messages that have begun. It
-// runs once the barrier is clear, in the page's own order, because an answer
-// depends on the writes before it.
-func (p *Player) decide(ctx context.Context) error {
-	p.hearSockets()
-	// A service worker may answer a load itself, so only the proxy can tell.
-	aheadOfProxy := !p.clock.last.serviceWorker
-	p.decideLoads(ctx, func(l *load) bool { return l.held != nil || (aheadOfProxy && l.plannedAhead() && !l.answered) })
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.err
-}
-
-func (p *Player) decideLoads(ctx context.Context, which func(*load) bool) {
-	var loads []*load
-	var requests []answer.Request
-	p.mu.Lock()
-	for _, l := range p.open {
-		if !l.decided && !l.urgent && which(l) {
-			l.decided, l.nativeMS = true, p.furthest()
-			loads, requests = append(loads, l), append(requests, l.request())
-		}
-	}
-	p.mu.Unlock()
-
+// decide finds answers in the order they were asked for. Only the app's files, on which no other answer depends, are fetched side by side.
+func (p *Player) decide(ctx context.Context, questions []schedule.Question) {
+	// A tab that waits for a dev server to compile its document has not hung.
+	defer p.Browser.Excuse()()
 	var fetches errgroup.Group
 	fetches.SetLimit(appFetches)
-	for i, l := range loads {
-		plan := func() error {
-			plan := p.plan(ctx, requests[i])
-			p.change(func() { l.adopt(plan) })
+	for _, q := range questions {
+		decide := func() error {
+			p.apply(schedule.Decided{Question: q, Plan: p.plan(ctx, q)})
 			return nil
 		}
-		if p.Source.IsCode(requests[i]) {
-			fetches.Go(plan)
+		if p.Source.IsCode(q.Request) {
+			fetches.Go(decide)
 		} else {
-			_ = plan()
+			_ = decide()
 		}
 	}
 	_ = fetches.Wait()
 }
 
-func (p *Player) plan(ctx context.Context, request answer.Request) *answer.Answer {
-	plan, err := p.Source.Answer(ctx, request)
+func (p *Player) plan(ctx context.Context, q schedule.Question) *answer.Answer {
+	plan, err := p.Source.Answer(ctx, q.Request)
 	if err != nil {
 		p.fail(err)
-		return &answer.Answer{Quiet: true, Parts: []answer.Part{{Ending: card.EndFailed}}}
+		plan = &answer.Answer{Quiet: true, Parts: []answer.Part{{Ending: card.EndFailed}}}
 	}
-	if plan.Exchange != nil {
-		p.change(func() { p.usedExchanges[*plan.Exchange] = true })
+	if q.TopLevel {
+		plan = withErrorPage(plan)
+	}
+	if q.Request.Kind == card.KindDocument {
+		plan.Header = injected.WithoutIsolation(plan.Header)
 	}
 	return plan
-}
-
-func (p *Player) hearSockets() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for _, l := range p.open {
-		for _, heard := range l.socket.heard {
-			replies, miss := l.plan.Socket.Heard(heard.data, heard.binary)
-			p.post(l, replies)
-			if miss != nil {
-				miss.Step = p.now.Step
-				p.socketMisses = append(p.socketMisses, *miss)
-			}
-		}
-		l.socket.heard = nil
-	}
-}
-
-func (p *Player) post(l *load, messages []answer.Message) {
-	for _, message := range messages {
-		l.socket.outbox = append(l.socket.outbox, outgoing{message, p.now})
-	}
-}
-
-// answerStray answers a request of which DevTools has told nothing.
-func (p *Player) answerStray(held *intercept.Held, kind card.Kind) {
-	started := browser.LoadStarted{Method: held.Request.Method, URL: held.URL, Kind: kind}
-	l := &load{LoadStarted: started, at: p.now, held: held, urgent: true, excused: true}
-	p.loads = append(p.loads, l)
-	p.answerNow(l)
-}
-
-func (p *Player) answerUrgent() {
-	// Backwards, so that a service worker's request is not taken by the page's that caused it.
-	for _, l := range slices.Backward(p.open) {
-		if l.urgent && l.held == nil && !l.answered && p.claim(l) {
-			p.answerNow(l)
-		}
-	}
-}
-
-// answerNow answers on a goroutine of its own, with no page time passing.
-func (p *Player) answerNow(l *load) {
-	l.decided = true
-	p.deciding++
-	request := l.request()
-	go func() {
-		if l.TopLevel {
-			p.decideLastWrites()
-		}
-		plan := p.plan(p.life, request)
-		if l.TopLevel {
-			plan = withErrorPage(plan)
-		}
-		p.change(func() {
-			p.deciding--
-			l.adopt(plan)
-			// Only a tab's document can be taken in a part at a time.
-			for l.sent < len(l.plan.Parts) && (l.sent == 0 || !l.TopLevel || l.plan.Parts[l.sent-1].Size == 0) {
-				p.release(l)
-			}
-		})
-	}()
-}
-
-// decideLastWrites lets the writes that a page sent as it left count for the next document.
-func (p *Player) decideLastWrites() {
-	isWrite := func(l *load) bool { return l.Method != http.MethodGet && !l.urgent && !l.answered && !l.excused }
-	for begun := time.Now(); time.Since(begun) < navigationPatience && p.life.Err() == nil; time.Sleep(time.Millisecond) {
-		p.mu.Lock()
-		coming := slices.ContainsFunc(p.open, func(l *load) bool { return isWrite(l) && l.held == nil && !p.claim(l) })
-		p.mu.Unlock()
-		if !coming {
-			break
-		}
-	}
-	p.decideLoads(p.life, func(l *load) bool { return isWrite(l) && l.held != nil })
 }
 
 // withErrorPage puts a page in place of a tab's document that would not come,

@@ -1,22 +1,18 @@
-// Package replay runs a sealed page on a clock of its own.
-//
-// Page time moves in ticks. Between two ticks it stands still while the page
-// finishes everything that it has begun (the barrier), and answers reach the
-// page one at a time. So nothing that the page can see depends on how fast the
-// machine is.
+// Package replay joins a [schedule.Scheduler] to Chromium. It tells the scheduler what
+// the browser and the proxy report, and does what the scheduler says. It decides nothing itself.
 package replay
 
 import (
 	"context"
-	"slices"
+	"errors"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/reprobox/reprobox/appliance/internal/answer"
 	"github.com/reprobox/reprobox/appliance/internal/browser"
-	"github.com/reprobox/reprobox/appliance/internal/injected"
-	"github.com/reprobox/reprobox/appliance/internal/intercept"
 	"github.com/reprobox/reprobox/appliance/internal/match"
+	"github.com/reprobox/reprobox/appliance/internal/schedule"
 	"github.com/reprobox/reprobox/cardstore/card"
 )
 
@@ -31,6 +27,8 @@ type Options struct {
 	WithoutJourney bool
 	// DrawAll draws every frame, so that taking its picture or not changes no later one.
 	DrawAll bool
+	// Decisions keeps the scheduler's log, for Traffic.
+	Decisions bool
 }
 
 // Player is the clock and the network of one replay. Handle, Serve, Now and
@@ -38,115 +36,125 @@ type Options struct {
 type Player struct {
 	Options
 	// life bounds work that no call is waiting for.
-	life  context.Context
-	end   context.CancelFunc
-	clock clock
+	life context.Context
+	end  context.CancelFunc
+	// begun is where the scheduler's real time counts from.
+	begun time.Time
+	// frameBaseMS is page time 0 on the clock that frames are stamped with.
+	frameBaseMS float64
 	// animatedImages is set once the page has been given an image that may move,
 	// and keptLayers once it has been given code that names will-change.
 	animatedImages, keptLayers atomic.Bool
-
-	mu  sync.Mutex
-	now card.Moment
-	// nativeMS is where Chromium's virtual clock stands, in page time.
-	nativeMS float64
-	pushes   pushes
-	// stepStarts holds the page time at which each step began.
-	stepStarts map[int]float64
-	network
-	warnings []string
-	err      error
-	// stirred is set when the page was given something since its tasks last ran.
-	stirred bool
-	// born is set when a document has been created since the barrier last cleared.
-	born    bool
+	// changed ends a schedule.Wait.
 	changed chan struct{}
-	changes atomic.Int64
+
+	mu        sync.Mutex
+	scheduler *schedule.Scheduler
+	alarm     *time.Timer
+	proxy     proxy
 }
 
-// New returns a player whose clock stands at the card's start.
-func New(options Options) *Player {
-	p := &Player{Options: options, stepStarts: map[int]float64{0: 0}, network: newNetwork(), changed: make(chan struct{}, 1)}
-	p.life, p.end = context.WithCancel(context.Background())
-	return p
-}
-
-// Close ends what the player still has under way.
-func (p *Player) Close() { p.end() }
-
-// Now is the page time and the step.
-func (p *Player) Now() card.Moment {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.now
-}
-
-// BeginStep notes that step n starts to act or to watch now.
-func (p *Player) BeginStep(n int) {
-	p.change(func() { p.now.Step, p.stepStarts[n] = n, p.now.MS })
-	p.clock.quietFrames = 0
-}
-
-// change runs apply under the lock and wakes whoever waits at the barrier.
-func (p *Player) change(apply func()) {
-	p.mu.Lock()
-	apply()
-	p.mu.Unlock()
-	p.changes.Add(1)
-	select {
-	case p.changed <- struct{}{}:
-	default:
-	}
-}
-
-func (p *Player) warn(warning string) {
-	if !slices.Contains(p.warnings, warning) {
-		p.warnings = append(p.warnings, warning)
-	}
-}
-
-// fail ends the replay at its next barrier.
-func (p *Player) fail(err error) {
-	p.change(func() {
-		if p.err == nil && p.life.Err() == nil {
-			p.err = &AnswerError{err}
-		}
-	})
-}
+// ErrNoTab means that the page closed its last tab.
+var ErrNoTab = errors.New("the page closed its last tab")
 
 // AnswerError is an app, a route or a store that could not give its answer.
 type AnswerError struct{ error }
 
 func (e *AnswerError) Unwrap() error { return e.error }
 
-// Handle takes the browser's events.
-func (p *Player) Handle(event browser.Event) {
-	switch e := event.(type) {
-	case browser.Logged:
-	case browser.TimeStopped:
-		p.mu.Lock()
-		p.stirred = false
-		p.mu.Unlock()
-	case browser.Told:
-		notice := injected.ParseNotice(e.Payload)
-		if notice.Minted != nil {
-			p.Ledger.Add(*notice.Minted)
-			return
-		}
-		p.change(func() { p.noticed(notice) })
-	default:
-		p.change(func() { p.observe(event) })
+// New returns a player whose clock stands at the card's start.
+func New(options Options) *Player {
+	p := &Player{
+		Options: options, begun: time.Now(), changed: make(chan struct{}, 1), proxy: proxy{byURL: map[string][]*call{}},
+		scheduler: schedule.New(schedule.Config{Card: options.Card, WithoutJourney: options.WithoutJourney, Log: options.Decisions}),
 	}
+	p.life, p.end = context.WithCancel(context.Background())
+	p.alarm = time.AfterFunc(time.Hour, func() { p.apply(schedule.Woke{}) })
+	return p
 }
 
-// Serve takes the proxy's requests.
-func (p *Player) Serve(call intercept.Call) {
-	if intercept.ServeBlank(call) {
-		return
+// Start stops the browser's clock. It must come before the first page.
+func (p *Player) Start(ctx context.Context) (err error) {
+	p.realmsChanged(false)
+	p.frameBaseMS, err = p.Browser.Tabs()[0].StopTime(ctx, p.Card.StartTime)
+	return err
+}
+
+// Close ends what the player still has under way.
+func (p *Player) Close() {
+	p.end()
+	p.alarm.Stop()
+}
+
+// Now is the page time and the step.
+func (p *Player) Now() card.Moment {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.scheduler.Now()
+}
+
+// BeginStep notes that step n starts to act or to watch now.
+func (p *Player) BeginStep(n int) { p.apply(schedule.StepBegan{N: n}) }
+
+// Settle returns when the page has finished all that it can without more time or another answer.
+func (p *Player) Settle(ctx context.Context) error { return p.pursue(ctx, schedule.Settle{}, nil) }
+
+// Tick moves on by one frame. It draws tab, which may be nil, and returns its picture if encoding is not nil.
+func (p *Player) Tick(ctx context.Context, tab *browser.Tab, encoding *browser.Encoding) ([]byte, error) {
+	shot := shot{tab: tab, encoding: encoding}
+	err := p.pursue(ctx, schedule.Tick{}, &shot)
+	return shot.picture, err
+}
+
+// Pass moves on to the next tick in which something can happen, but not past untilMS.
+func (p *Player) Pass(ctx context.Context, untilMS float64) error {
+	return p.pursue(ctx, schedule.Pass{UntilMS: untilMS}, nil)
+}
+
+// CatchUp lets page time pass until the page has what it had in the capture when step n began.
+func (p *Player) CatchUp(ctx context.Context, n int) error {
+	return p.pursue(ctx, schedule.CatchUp{N: n}, nil)
+}
+
+// Quiet lets page time pass until the answers that are due within limitMS have come.
+func (p *Player) Quiet(ctx context.Context, limitMS float64) error {
+	return p.pursue(ctx, schedule.Quiet{LimitMS: limitMS}, nil)
+}
+
+// BeforePicture does nothing: CatchUp has delivered what the capture waited for.
+func (p *Player) BeforePicture(context.Context) error { return nil }
+
+// Restless reports whether an element may be somewhere else in the next frame.
+func (p *Player) Restless(ctx context.Context) (bool, error) {
+	p.mu.Lock()
+	restless := p.scheduler.Restless()
+	p.mu.Unlock()
+	if restless {
+		return true, nil
 	}
-	held := intercept.Hold(call)
-	p.change(func() { p.arrive(held) })
-	defer p.change(func() {})
-	held.Serve()
+	ends, err := p.animationEnds(ctx)
+	return len(ends) > 0, err
+}
+
+// FillStorage runs work that writes to the page's storage from outside its scripts, and needs its
+// tasks to run. It takes a tick, so that the next document begins at the same time in every replay.
+func (p *Player) FillStorage(ctx context.Context, work func() error) error {
+	p.apply(schedule.Stored{})
+	done := make(chan error, 1)
+	go func() { done <- work() }()
+	for {
+		if err := p.pursue(ctx, schedule.RunTasks{}, nil); err != nil {
+			return errors.Join(err, <-done)
+		}
+		select {
+		case err := <-done:
+			if err = errors.Join(err, p.Settle(ctx)); err != nil {
+				return err
+			}
+			return p.pursue(ctx, schedule.Tick{}, nil)
+		case <-time.After(time.Millisecond):
+		}
+	}
 }
 
 // Fetch gives a script or a source map as the page would get it.

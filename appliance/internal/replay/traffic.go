@@ -1,48 +1,19 @@
 package replay
 
 import (
-	"slices"
-
-	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/appliance/internal/schedule"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
 
-// Traffic fills in a run's requests, misses, code, overlays and warnings.
+// Traffic fills in a run's requests, misses, code, overlays and decisions.
 func (p *Player) Traffic(run *evidence.Run) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	delivered := map[evidence.Code]bool{}
-	for _, l := range p.loads {
-		plan := l.plan
-		if plan == nil || plan.Quiet {
-			continue
+	p.scheduler.Traffic(run, func(request schedule.Handle, size int64) string {
+		if digest := request.(*call).digest; digest != nil {
+			return digest.ofWhole(size)
 		}
-		if plan.Miss != nil {
-			miss := *plan.Miss
-			miss.Step = l.at.Step
-			run.Misses = append(run.Misses, miss)
-		}
-		if l.Kind == card.KindPreflight {
-			continue
-		}
-		request := evidence.Request{
-			Method: l.Method, URL: l.URL, Kind: l.Kind, Step: l.at.Step, From: plan.From, Exchange: plan.Exchange, StartMS: l.at.MS, EndMS: l.endMS,
-		}
-		if l.sent > 0 {
-			request.Status, request.Failed = plan.Status, plan.Parts[l.sent-1].Ending == card.EndFailed
-		}
-		if l.digest != nil && l.endMS != nil && !request.Failed && plan.Status/100 == 2 {
-			request.SHA256 = l.digest.ofWhole(l.sentBytes)
-		}
-		run.Requests = append(run.Requests, request)
-		if l.Kind.IsCode() && request.SHA256 != "" {
-			code := evidence.Code{URL: l.URL, Kind: l.Kind, From: plan.From, SHA256: request.SHA256}
-			if !delivered[code] {
-				delivered[code], run.Code = true, append(run.Code, code)
-			}
-		}
-	}
-	run.Misses = append(run.Misses, p.socketMisses...)
+		return ""
+	})
 	p.Source.Report(run)
-	run.Warnings = slices.Concat(run.Warnings, p.warnings)
 }

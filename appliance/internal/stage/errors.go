@@ -6,6 +6,7 @@ import (
 	"github.com/reprobox/reprobox/appliance/internal/browser"
 	"github.com/reprobox/reprobox/appliance/internal/pool"
 	"github.com/reprobox/reprobox/appliance/internal/replay"
+	"github.com/reprobox/reprobox/appliance/internal/schedule"
 	"github.com/reprobox/reprobox/appliance/internal/stage/steps"
 )
 
@@ -22,6 +23,7 @@ const (
 	CodeNoBrowser   = "no_browser"
 	CodeBrowserDied = "browser_died"
 	CodePageHung    = "page_hung"
+	CodeStalled     = "replay_stalled"
 	CodeUnreachable = "unreachable"
 	CodeStaleID     = "stale_id"
 	CodeBadOptions  = "bad_options"
@@ -38,6 +40,7 @@ var errClosed = &Error{CodeClosed, "the stage is closed; open a new one"}
 func explain(err error) error {
 	var known *Error
 	var unanswered *replay.AnswerError
+	var stall *schedule.Stall
 	var unstarted *pool.StartError
 	switch {
 	case errors.As(err, &known):
@@ -46,6 +49,8 @@ func explain(err error) error {
 		return &Error{CodeNoBrowser, unstarted.Error()}
 	case errors.As(err, &unanswered):
 		return &Error{CodeApp, unanswered.Error()}
+	case errors.As(err, &stall):
+		return &Error{CodeStalled, stall.Error() + ", and a replay that left it behind would not be exact: look for work that never ends, or run on a less busy machine"}
 	case errors.Is(err, browser.ErrHung):
 		return &Error{CodePageHung, err.Error() + ": look for an endless loop in its scripts, or a server that never answers a navigation"}
 	case errors.Is(err, browser.ErrDied):

@@ -108,7 +108,6 @@ function installReplay(kit, mint, idle) {
       return true;
     },
     handOver: work.handOver,
-    forgive: work.forgive,
     animationEnd: frames.animationEnd,
     prepareFrame: frames.prepare,
   };

@@ -8,7 +8,6 @@
  *   keeps a target's events for handOver
  * @property {() => {busy: string, unwatched: boolean, ready: boolean}} status
  * @property {() => void} handOver
- * @property {() => void} forgive
  */
 
 /**
@@ -79,6 +78,5 @@ function installWork(kit) {
       finished = [];
       kit.activity++;
     },
-    forgive: () => jobs.clear(),
   };
 }

@@ -1,28 +1,24 @@
-package replay
+package schedule
 
 import (
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
 
 	"github.com/reprobox/reprobox/appliance/internal/answer"
-	"github.com/reprobox/reprobox/appliance/internal/browser"
-	"github.com/reprobox/reprobox/appliance/internal/injected"
-	"github.com/reprobox/reprobox/appliance/internal/intercept"
 	"github.com/reprobox/reprobox/cardstore/card"
 )
 
 // load is one request, from both ends: as the page sees it through DevTools,
 // and as the proxy holds it. One that only the proxy saw has no ID.
 type load struct {
-	browser.LoadStarted
+	LoadBegan
 	// firstURL is the URL before any redirect.
 	firstURL string
 	at       card.Moment
 	// nativeMS is Chromium's clock at the end of the barrier in which the load began.
 	nativeMS float64
-	held     *intercept.Held
+	held     *request
 
 	// urgent loads are answered at once, because the page's thread or the
 	// DevTools session is blocked until they are.
@@ -32,11 +28,11 @@ type load struct {
 	// sent counts the parts of the plan that have been released.
 	sent      int
 	sentBytes int64
-	// overdue is set once a released part has been waiting for its request for too long.
+	// overdue is set once a part has been due for a while, and its request has not come.
 	overdue bool
-	digest  *digest
-	tap     io.Writer
-	endMS   *float64
+	// overdueAt is the network's turnover at that moment.
+	overdueAt int
+	endMS     *float64
 
 	answered bool
 	received int64
@@ -52,15 +48,10 @@ type socket struct {
 	// pageSent counts the page's messages, and heard holds those that have
 	// reached the proxy and wait for their answers.
 	pageSent, arrived int
-	heard             []heardMessage
+	heard             []Heard
 	outbox            []outgoing
 	delivered, taken  int
 	closing           bool
-}
-
-type heardMessage struct {
-	data   []byte
-	binary bool
 }
 
 type outgoing struct {
@@ -70,8 +61,6 @@ type outgoing struct {
 }
 
 func (l *load) key() string { return l.Method + " " + l.URL }
-
-func heldKey(h *intercept.Held) string { return h.Request.Method + " " + h.URL }
 
 func (l *load) usesNetwork() bool {
 	return strings.HasPrefix(l.URL, "http") || strings.HasPrefix(l.URL, "ws")
@@ -93,7 +82,7 @@ func (l *load) request() answer.Request {
 	request := answer.Request{Method: l.Method, URL: l.URL, Header: l.Header, Kind: l.Kind, At: l.at}
 	// Whether a load that is planned ahead has arrived yet is a matter of luck.
 	if l.held != nil && (!l.plannedAhead() || l.ID == "") {
-		request.Header, request.Body = l.held.Request.Header, l.held.Body
+		request.Header, request.Body = l.held.Header, l.held.Body
 	}
 	return request
 }
@@ -125,12 +114,12 @@ func (l *load) consumed() bool {
 
 // isOpaque reports whether the load is a fetch from another origin without CORS.
 func (l *load) isOpaque() bool {
-	header := l.held.Request.Header
+	header := l.held.Header
 	if mode := header.Get("Sec-Fetch-Mode"); mode != "" || l.Kind != card.KindFetch {
 		return mode == "no-cors" && header.Get("Sec-Fetch-Site") != "same-origin"
 	}
 	from, err := url.Parse(header.Get("Referer"))
-	return err == nil && header.Get("Origin") == "" && from.Host != "" && from.Host != l.held.Request.Host
+	return err == nil && header.Get("Origin") == "" && from.Host != "" && from.Host != l.held.Host
 }
 
 // unfinished reports whether the page will have to wait for page time, or for
@@ -153,9 +142,6 @@ func (l *load) adopt(plan *answer.Answer) {
 			plan.Header = plan.Header.Clone()
 			plan.Header.Set("X-Content-Type-Options", "nosniff")
 		}
-	}
-	if l.Kind == card.KindDocument {
-		plan.Header = injected.WithoutIsolation(plan.Header)
 	}
 	l.plan = plan
 }

@@ -1,0 +1,139 @@
+package schedule
+
+import (
+	"math"
+
+	"github.com/reprobox/reprobox/appliance/internal/answer"
+	"github.com/reprobox/reprobox/cardstore/card"
+)
+
+const (
+	// shortestLoadMS is the time that Chromium makes every load take. Ending
+	// one sooner would push its clock ahead of ours.
+	shortestLoadMS = 10
+	// releasesInOneTick keeps the barrier's microseconds far from the next tick.
+	releasesInOneTick = 100
+)
+
+// pending is the next thing to be released on a load.
+type pending struct {
+	load     *load
+	dueMS    float64
+	recorded *card.Moment
+}
+
+func (s *Scheduler) pendingOn(l *load) (pending, bool) {
+	var timing answer.Timing
+	since := l.at
+	switch {
+	case l.plan == nil:
+		return pending{}, false
+	case l.sent < len(l.plan.Parts):
+		timing = l.plan.Parts[l.sent].Timing
+	case len(l.socket.outbox) > 0:
+		timing, since = l.socket.outbox[0].Timing, l.socket.outbox[0].since
+	default:
+		return pending{}, false
+	}
+	next := pending{load: l, dueMS: since.MS + timing.DelayMS, recorded: timing.Recorded}
+	if l.sent == 0 {
+		next.dueMS = max(next.dueMS, markFrom(l.nativeMS+shortestLoadMS+1))
+	}
+	if r := timing.Recorded; r != nil && r.Step > since.Step && !s.config.WithoutJourney {
+		next.dueMS = s.afterItsStep(next.dueMS, *r)
+	}
+	return next, true
+}
+
+// next is what to release first. Of all that has a place in the capture, only
+// the earliest is ever a candidate; the rest goes by time, then by request.
+func (s *Scheduler) next() (pending, bool) {
+	var ordered, free pending
+	for _, l := range s.open {
+		candidate, has := s.pendingOn(l)
+		switch {
+		case !has || (l.overdue && l.held == nil):
+		case candidate.recorded == nil:
+			if free.load == nil || markFrom(candidate.dueMS) < markFrom(free.dueMS) {
+				free = candidate
+			}
+		case ordered.load == nil || candidate.recorded.MS < ordered.recorded.MS:
+			ordered = candidate
+		}
+	}
+	if ordered.load == nil || (free.load != nil && free.dueMS <= max(s.now.MS, ordered.dueMS)) {
+		return free, free.load != nil
+	}
+	return ordered, true
+}
+
+func (s *Scheduler) nextDue() float64 {
+	if next, has := s.next(); has {
+		return next.dueMS
+	}
+	return math.Inf(1)
+}
+
+// releaseDue gives the page up to left things that are due, with a barrier after each.
+func (s *Scheduler) releaseDue(left int) task {
+	return func() Action {
+		if next, has := s.next(); has && left > 0 && next.dueMS <= s.now.MS {
+			s.clock.quietFrames = 0
+			s.then(s.releaseOnArrival(next.load, new(stopwatch)), s.settle, s.releaseDue(left-1))
+		}
+		return nil
+	}
+}
+
+// releaseOnArrival waits for a load that was planned ahead to reach the proxy.
+func (s *Scheduler) releaseOnArrival(l *load, wait *stopwatch) task {
+	return func() Action {
+		switch waited := wait.read(s.real); {
+		case l.ended:
+		case l.held != nil || s.claim(l):
+			s.log.released(s.now, l)
+			s.release(l)
+		case waited > throttlePatience && (s.keptBack(l) || s.queued(l)):
+			l.overdue, l.overdueAt = true, s.turnover
+			s.log.note(s.now, "pass over %s, which the browser keeps back", l.key())
+		case waited > patience:
+			s.giveUp("the browser took over %s of real time to send %s", patience, l.key())
+		default:
+			s.then(s.releaseOnArrival(l, wait))
+			return Wait{Limit: longestPause}
+		}
+		return nil
+	}
+}
+
+// release sends a load's next part or message.
+func (s *Scheduler) release(l *load) {
+	s.turnover++
+	s.barrier.noticed()
+	if l.sent == len(l.plan.Parts) {
+		message := l.socket.outbox[0].Message
+		l.socket.outbox = l.socket.outbox[1:]
+		if l.socket.closing = message.Close != 0; !l.socket.closing {
+			l.socket.delivered++
+		}
+		s.emit(SendMessage{To: l.held.Handle, Message: message})
+		return
+	}
+	s.send(l, l.sent)
+	part := l.plan.Parts[l.sent]
+	l.sent++
+	l.sentBytes += part.Size
+	if part.Ending != card.EndOpen {
+		l.endMS = new(s.now.MS)
+	}
+	if l.sent == 1 && l.plan.Delivered != nil {
+		l.plan.Delivered()
+	}
+	if l.plan.Socket != nil {
+		s.post(l, l.plan.Socket.Opened())
+	}
+}
+
+func (s *Scheduler) send(l *load, part int) {
+	s.emit(Send{To: l.held.Handle, Kind: l.Kind, Plan: l.plan, Part: part})
+}
