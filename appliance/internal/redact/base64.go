@@ -113,7 +113,7 @@ func (x *index) base64Edits(text []byte, p place) []edit {
 		return nil
 	}
 	p.base64Depth++
-	least := max(x.shortest*4/3, 4)
+	least := max(min(x.shortest, shortestPiece)*4/3, 4)
 	var found []edit
 	var decoded []byte
 	r := run{text: text}

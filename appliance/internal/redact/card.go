@@ -3,19 +3,14 @@
 package redact
 
 import (
-	"bytes"
-	"compress/gzip"
-	"crypto/sha256"
-	"crypto/sha512"
-	"encoding/base64"
+	"crypto/rand"
 	"fmt"
-	"hash"
-	"io"
 	"net/http"
 	"reflect"
 	"slices"
 	"strconv"
 
+	"github.com/reprobox/reprobox/appliance/internal/contentcoding"
 	"github.com/reprobox/reprobox/cardstore/card"
 )
 
@@ -28,21 +23,32 @@ func Card(c *card.Card, blobs card.BlobStore, rules Rules, known []Secret) (Reda
 	if err != nil {
 		return Redacted{}, err
 	}
-	w := &rewriter{Replacer: r, blobs: blobs, counts: map[string]int{}}
+	w := &rewriter{Replacer: r, blobs: blobs, counts: map[string]int{}, digests: digests{}, at: beforeThePage}
 	typed := w.steps(c)
-	if err := w.exchanges(c.Exchanges); err != nil {
-		return Redacted{}, err
+	for _, part := range []any{&c.URL, &c.MCP, &c.Initial} {
+		w.strings(part)
 	}
 	if err := w.files(c); err != nil {
 		return Redacted{}, err
 	}
-	for _, part := range []any{&c.Name, &c.Change, &c.Bug, &c.URL, &c.MCP, &c.Outcomes, &c.Remaps, &c.Initial, &c.Final, &c.Console, &c.Limitations} {
+	if err := w.exchanges(c.Exchanges); err != nil {
+		return Redacted{}, err
+	}
+	w.at = afterThePage
+	for _, part := range []any{&c.Outcomes, &c.Remaps, &c.Final, &c.Console, &c.Limitations} {
+		w.strings(part)
+	}
+	w.at = neverSeen
+	for _, part := range []any{&c.Name, &c.Change, &c.Bug} {
 		w.strings(part)
 	}
 	c.Redactions = w.redactions(c.Redactions, typed)
-	review := Describe(c)
-	review.Notes = append(w.notes(), review.Notes...)
-	return Redacted{Review: review, Replacer: r}, nil
+	redacted := Redacted{Review: Describe(c), Replacer: r, Drawn: w.drawn(c)}
+	if len(redacted.Drawn) > 0 {
+		c.Seed = rand.Text()
+	}
+	redacted.Notes = append(w.notes(redacted.Drawn), redacted.Notes...)
+	return redacted, nil
 }
 
 // rewriter applies a replacer to one card.
@@ -51,12 +57,9 @@ type rewriter struct {
 	blobs card.BlobStore
 	// counts holds how often each stand-in was put in.
 	counts map[string]int
-	// sending is set while requests are rewritten: a secret in one is also replaced in code.
-	sending bool
-	// integrity pairs the old and new digests of changed scripts and styles.
-	integrity [][2][]byte
-	// leftInCode names the secrets that stay in the app's code.
-	leftInCode []string
+	// at places the text that is being rewritten.
+	at      sighting
+	digests digests
 }
 
 func (w *rewriter) edits(data []byte, p place) []edit {
@@ -64,10 +67,24 @@ func (w *rewriter) edits(data []byte, p place) []edit {
 	for _, e := range edits {
 		for _, hit := range e.hits {
 			w.counts[hit.StandIn]++
-			hit.inCode = hit.inCode || w.sending
+			hit.sent = hit.sent || !w.at.given
+			if w.at.ms < hit.first.ms {
+				hit.first = w.at
+			}
 		}
 	}
 	return edits
+}
+
+// drawn lists the secrets that the card's seed would give away.
+func (w *rewriter) drawn(c *card.Card) []string {
+	var values []string
+	for _, e := range w.entries {
+		if e.isDrawn() && c.Source != card.SourceImport {
+			values = append(values, e.Value)
+		}
+	}
+	return values
 }
 
 func (w *rewriter) text(name, text string) string {
@@ -85,6 +102,10 @@ func (w *rewriter) steps(c *card.Card) map[string]*entry {
 	c.Journey = slices.Clone(original)
 	for i := range c.Journey {
 		step := &c.Journey[i]
+		// A check may quote what the page made.
+		if w.at = beforeThePage; step.Action.Watches() {
+			w.at = afterThePage
+		}
 		secret := w.entryOf(step.Value)
 		isTyped := secret != nil && typesSecret(c, i)
 		if isTyped {
@@ -103,6 +124,7 @@ func (w *rewriter) steps(c *card.Card) map[string]*entry {
 			}
 		}
 	}
+	w.at = beforeThePage
 	return typed
 }
 
@@ -132,18 +154,23 @@ func readsTyped(journey []card.Step, index int, typed map[string]*entry) bool {
 // exchanges does requests first, then code, then the pages that hold the code's digests.
 func (w *rewriter) exchanges(exchanges []card.Exchange) error {
 	for _, pass := range []func(*card.Exchange) error{w.sent, w.code, w.received} {
-		for i := range exchanges {
+		// Code is loaded after the code that holds its hash.
+		for i := range slices.Backward(exchanges) {
 			if err := pass(&exchanges[i]); err != nil {
 				return fmt.Errorf("replacing the secrets of request %d: %w", i+1, err)
 			}
+		}
+	}
+	for _, x := range exchanges {
+		if x.Response != nil {
+			w.digests.inHeader(x.Response.Header)
 		}
 	}
 	return nil
 }
 
 func (w *rewriter) sent(x *card.Exchange) error {
-	w.sending = true
-	defer func() { w.sending = false }()
+	w.at = sighting{ms: x.Start.MS}
 	w.strings(&x.Request)
 	if _, err := w.blob(&x.Request.Body, x.Request.Header, inData); err != nil {
 		return err
@@ -154,6 +181,7 @@ func (w *rewriter) sent(x *card.Exchange) error {
 func (w *rewriter) messages(x *card.Exchange, fromClient bool) error {
 	for i := range x.Messages {
 		if m := &x.Messages[i]; m.FromClient == fromClient {
+			w.at = sighting{ms: m.At.MS, given: !fromClient}
 			m.Text = w.text("", m.Text)
 			if _, err := w.blob(&m.Binary, nil, inData); err != nil {
 				return err
@@ -167,36 +195,16 @@ func (w *rewriter) code(x *card.Exchange) error {
 	if x.Response == nil || scopeOf(x) != inCode {
 		return nil
 	}
-	before, err := card.ReadBlob(w.blobs, x.Response.Body)
-	if err != nil {
-		return err
-	}
-	old := x.Response.Body
-	if err := w.answerBody(x); err != nil {
-		return err
-	}
-	after := before
-	if x.Response.Body != old {
-		if after, err = card.ReadBlob(w.blobs, x.Response.Body); err != nil {
-			return err
-		}
-		for _, h := range []func() hash.Hash{sha256.New, sha512.New384, sha512.New} {
-			w.integrity = append(w.integrity, [2][]byte{digest(h(), before), digest(h(), after)})
-		}
-	}
-	w.noteLeftInCode(x.Request.URL, after)
-	return nil
-}
-
-func digest(h hash.Hash, data []byte) []byte {
-	h.Write(data)
-	return base64.StdEncoding.AppendEncode(nil, h.Sum(nil))
+	w.at = sighting{ms: x.Response.At.MS, given: true}
+	return w.answerBody(x)
 }
 
 func (w *rewriter) received(x *card.Exchange) error {
+	w.at = neverSeen
 	x.Error = w.text("", x.Error)
 	w.strings(&x.Minted)
 	if x.Response != nil {
+		w.at = sighting{ms: x.Response.At.MS, given: true}
 		w.strings(&x.Response.Header)
 		if scopeOf(x) != inCode {
 			if err := w.answerBody(x); err != nil {
@@ -242,11 +250,14 @@ func (w *rewriter) blob(b **card.Blob, header http.Header, s scope) ([]edit, err
 	if err != nil {
 		return nil, err
 	}
-	edits := w.bodyEdits(data, s)
+	edits := w.bodyEdits(data, header, s)
 	if len(edits) == 0 {
 		return nil, nil
 	}
 	changed := apply(data, edits)
+	if s == inCode {
+		w.digests.note(data, changed)
+	}
 	if len(changed) != len(data) && header.Get("Content-Length") != "" {
 		header.Set("Content-Length", strconv.Itoa(len(changed)))
 	}
@@ -254,49 +265,18 @@ func (w *rewriter) blob(b **card.Blob, header http.Header, s scope) ([]edit, err
 	return edits, err
 }
 
-func (w *rewriter) bodyEdits(data []byte, s scope) []edit {
-	if inner, ok := gunzip(data); ok {
-		edits := w.edits(inner, place{scope: s})
-		if len(edits) == 0 {
-			return nil
-		}
-		var packed bytes.Buffer
-		zip := gzip.NewWriter(&packed)
-		_, _ = zip.Write(apply(inner, edits)) // a buffer takes every write
-		_ = zip.Close()
-		return []edit{{end: len(data), with: packed.Bytes()}}
-	}
-	edits := w.edits(data, place{scope: s})
-	if s != inMarkup {
-		return edits
-	}
-	for _, pair := range w.integrity {
-		var digests []edit
-		for at := 0; ; {
-			next := bytes.Index(data[at:], pair[0])
-			if next < 0 {
-				break
-			}
-			digests = append(digests, edit{start: at + next, end: at + next + len(pair[0]), with: pair[1]})
-			at += next + len(pair[0])
-		}
-		edits = merge(edits, digests)
+func (w *rewriter) bodyEdits(data []byte, header http.Header, s scope) []edit {
+	plain, coding := contentcoding.Unpack(data, header.Get("Content-Encoding"))
+	edits := w.edits(plain, place{scope: s})
+	switch {
+	case coding != "" && len(edits) > 0:
+		return []edit{{end: len(data), with: contentcoding.Pack(apply(plain, edits), coding)}}
+	case coding == "" && s == inMarkup:
+		return w.digests.inPage(data, edits)
+	case coding == "" && s == inCode: // A bundler's loader holds the hashes of its chunks.
+		return merge(edits, w.digests.edits(data))
 	}
 	return edits
-}
-
-// gunzip opens a body that the page itself compressed.
-func gunzip(data []byte) ([]byte, bool) {
-	const largest = 64 << 20
-	if !bytes.HasPrefix(data, []byte{0x1f, 0x8b}) {
-		return nil, false
-	}
-	zip, err := gzip.NewReader(bytes.NewReader(data))
-	if err != nil {
-		return nil, false
-	}
-	inner, err := io.ReadAll(io.LimitReader(zip, largest))
-	return inner, err == nil && len(inner) < largest
 }
 
 func (w *rewriter) files(c *card.Card) error {

@@ -2,7 +2,6 @@ package redact_test
 
 import (
 	"crypto/sha256"
-	"crypto/sha512"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
@@ -17,9 +16,12 @@ import (
 )
 
 const (
-	token    = "q8Zr3kTb91LmXc04VhNw7sYd"
-	jsonType = "application/json"
-	formType = "application/x-www-form-urlencoded"
+	token  = "q8Zr3kTb91LmXc04VhNw7sYd"
+	commit = "9f2c41d07be85a63c1f4e0b7d92a58c36e1f70ab"
+	// cardNumber is a made-up number with a right check digit.
+	cardNumber = "4539148803436467"
+	jsonType   = "application/json"
+	formType   = "application/x-www-form-urlencoded"
 )
 
 func answer(contentType, body string) func(*fixture) {
@@ -28,6 +30,18 @@ func answer(contentType, body string) func(*fixture) {
 
 func request(contentType, body string) func(*fixture) {
 	return func(f *fixture) { f.post("/", contentType, body) }
+}
+
+func script(code string) func(*fixture) {
+	return func(f *fixture) { f.get(card.KindScript, "/a.js", "text/javascript", code) }
+}
+
+func console(line string) func(*fixture) {
+	return func(f *fixture) { f.Console = []card.ConsoleEntry{{Text: line}} }
+}
+
+func upload(content string) func(*fixture) {
+	return func(f *fixture) { f.Files = map[string]card.Blob{"file": *f.put(content)} }
 }
 
 func address(path string) func(*fixture) {
@@ -49,34 +63,66 @@ func TestSecretsAreFound(t *testing.T) {
 		kind  string
 		plant func(*fixture)
 	}{
-		"bearer":          {"auth_header", header("Authorization", "Bearer "+token)},
-		"bare header":     {"auth_header", header("Authorization", token)},
-		"digest":          {"auth_header", header("Authorization", `Digest username="sam", response="`+token+`"`)},
-		"key header":      {"api_key", header("X-Api-Key", token)},
-		"csrf header":     {"csrf", header("X-CSRFToken", token)},
-		"cookie":          {"cookie", header("Cookie", "theme=dark; connect.sid=s%3A"+token+".x%2By")},
-		"unnamed cookie":  {"cookie", header("Cookie", "_shop="+token)},
-		"json cookie":     {"oauth", header("Cookie", "auth="+url.QueryEscape(`{"accessToken":"`+token+`"}`))},
-		"subprotocol":     {"token", header("Sec-WebSocket-Protocol", "graphql-transport-ws, "+token)},
-		"query key":       {"api_key", address("/?api_key=" + token)},
-		"oauth code":      {"oauth", address("/back?code=" + token + "&state=1")},
-		"fragment":        {"oauth", header("Location", "https://app.test/#access_token="+token+"&x=1")},
-		"nested url":      {"token", address("/?next=" + url.QueryEscape("/a?token="+token))},
-		"user info":       {"password", answer(jsonType, `{"db":"postgres://sam:`+token+`@db/x"}`)},
-		"form":            {"password", request(formType, "user%5Bpassword%5D="+token)},
-		"json":            {"password", request(jsonType, `{"variables":{"newPassword":"`+token+`"}}`)},
-		"graphql":         {"password", request(jsonType, `{"query":"mutation { login(password: \"`+token+`\") }"}`)},
-		"xml":             {"password", request("text/xml", `<a><w:Password>`+token+`</w:Password></a>`)},
-		"multipart":       {"password", request("multipart/form-data; boundary=b", "--b\r\nContent-Disposition: form-data; name=\"pwd\"\r\n\r\n"+token+"\r\n--b--")},
-		"refresh token":   {"oauth", answer(jsonType, `{"data":"{\"refresh_token\":\"`+token+`\"}"}`)},
-		"event stream":    {"token", answer("text/event-stream", "data: {\"token\":\""+token+"\"}\n\n")},
-		"meta":            {"csrf", answer("text/html", `<meta content="`+token+`" name="csrf-token">`)},
-		"hidden input":    {"csrf", answer("text/html", `<input type=hidden name=authenticity_token value=`+token+`>`)},
-		"inline script":   {"csrf", answer("text/html", `<script>window.csrfToken = '`+token+`'</script>`)},
-		"key format":      {"api_key", answer(jsonType, `{"note":"use sk_live_`+token+` now"}`)},
-		"jwt":             {"jwt", answer("text/plain", "hello "+jwt(`{"role":"admin"}`, token))},
-		"storage":         {"token", stored("authToken", `"`+token+`"`)},
-		"json in storage": {"oauth", stored("oidc.user", `{"id_token":"`+token+`"}`)},
+		"bearer":            {"auth_header", header("Authorization", "Bearer "+token)},
+		"bare header":       {"auth_header", header("Authorization", token)},
+		"digest":            {"auth_header", header("Authorization", `Digest username="sam", response="`+token+`"`)},
+		"key header":        {"api_key", header("X-Api-Key", token)},
+		"csrf header":       {"csrf", header("X-CSRFToken", token)},
+		"cookie":            {"cookie", header("Cookie", "theme=dark; connect.sid=s%3A"+token+".x%2By")},
+		"unnamed cookie":    {"cookie", header("Cookie", "_shop="+token)},
+		"json cookie":       {"oauth", header("Cookie", "auth="+url.QueryEscape(`{"accessToken":"`+token+`"}`))},
+		"subprotocol":       {"token", header("Sec-WebSocket-Protocol", "graphql-transport-ws, "+token)},
+		"query key":         {"api_key", address("/?api_key=" + token)},
+		"oauth code":        {"oauth", address("/back?code=" + token + "&state=1")},
+		"fragment":          {"oauth", header("Location", "https://app.test/#access_token="+token+"&x=1")},
+		"nested url":        {"token", address("/?next=" + url.QueryEscape("/a?token="+token))},
+		"user info":         {"password", answer(jsonType, `{"db":"postgres://sam:`+token+`@db/x"}`)},
+		"form":              {"password", request(formType, "user%5Bpassword%5D="+token)},
+		"json":              {"password", request(jsonType, `{"variables":{"newPassword":"`+token+`"}}`)},
+		"graphql":           {"password", request(jsonType, `{"query":"mutation { login(password: \"`+token+`\") }"}`)},
+		"xml":               {"password", request("text/xml", `<a><w:Password>`+token+`</w:Password></a>`)},
+		"multipart":         {"password", request("multipart/form-data; boundary=b", "--b\r\nContent-Disposition: form-data; name=\"pwd\"\r\n\r\n"+token+"\r\n--b--")},
+		"refresh token":     {"oauth", answer(jsonType, `{"data":"{\"refresh_token\":\"`+token+`\"}"}`)},
+		"event stream":      {"token", answer("text/event-stream", "data: {\"token\":\""+token+"\"}\n\n")},
+		"meta":              {"csrf", answer("text/html", `<meta content="`+token+`" name="csrf-token">`)},
+		"hidden input":      {"csrf", answer("text/html", `<input type=hidden name=authenticity_token value=`+token+`>`)},
+		"inline script":     {"csrf", answer("text/html", `<script>window.csrfToken = '`+token+`'</script>`)},
+		"key format":        {"api_key", answer(jsonType, `{"note":"use sk_live_`+token+` now"}`)},
+		"jwt":               {"jwt", answer("text/plain", "hello "+jwt(`{"role":"admin"}`, token))},
+		"storage":           {"token", stored("authToken", `"`+token+`"`)},
+		"json in storage":   {"oauth", stored("oidc.user", `{"id_token":"`+token+`"}`)},
+		"path":              {"token", address("/reset-password/" + token)},
+		"path after a user": {"token", answer("text/html", `<a href="https://app.test/reset/MQ/`+token+`/">Reset</a>`)},
+		"route":             {"token", console("opening https://app.test/#/invite/" + token)},
+		"log":               {"token", console("retrying with token=" + token + " in 2s")},
+		"shown once":        {"api_key", answer("text/html", `<p>Your new API key. Copy it now, as it is not shown again.</p><pre><code>`+token+`</code></pre>`)},
+		"named element":     {"token", answer("text/html", `<span id="new-secret">`+token+`</span>`)},
+		"description":       {"password", func(f *fixture) { f.Bug.Description = "Sign in as sam, the password is " + token + "." }},
+		"config script":     {"api_key", script(`window.env={secretAccessKey:'` + token + `'}`)},
+		"flight data":       {"oauth", answer("text/html", `<script>self.f.push([1,"2:{\"accessToken\":\"`+token+`\"}"])</script>`)},
+		"gitleaks":          {"api_key", answer("text/html", `<td>pnu_`+token+token[:12]+`</td>`)},
+		"gitleaks by name":  {"api_key", answer(jsonType, `{"algolia":"`+strings.ToLower(token)+`a1b2c3d4"}`)},
+		"paging word":       {"oauth", answer(jsonType, `{"page_access_token":"`+token+`"}`)},
+		"list":              {"api_key", answer(jsonType, `{"api_keys":["`+token+`"]}`)},
+		"map":               {"token", answer(jsonType, `{"secrets":{"production":{"DEPLOY":"`+token+`"}}}`)},
+		"env":               {"password", upload("\ufeff# mail\r\nexport MAIL_PASS=" + token + " # rotated\r\n")},
+		"yaml":              {"token", upload("---\nci:\n  tokens:\n    - " + token + "\n")},
+		"csv":               {"api_key", upload("User name;Secret access key\nsam;" + token + "\n")},
+		"connection string": {"password", answer(jsonType, `{"db":"Server=db;User Id=sam;Password=`+token+`;Encrypt=true"}`)},
+		"web key":           {"api_key", answer(jsonType, `{"kty":"oct","kid":"a1b2c3d4e5f6g7h8","k":"`+token+`"}`)},
+		"typed key": {"api_key", func(f *fixture) {
+			f.Journey = []card.Step{{Action: card.Fill, Element: card.Element{Target: &card.Target{Label: "API key"}}, Value: new(token)}}
+		}},
+		"granted by a sign-in": {"token", func(f *fixture) {
+			post := f.post("/", formType, "password=kept-by-a-rule")
+			f.Exchanges[post].Response.Body = f.put(`{"k":"` + token + `"}`)
+			header("X-Acme", token)(f)
+		}},
+		"sign-in link": {"token", func(f *fixture) {
+			link := f.get(card.KindDocument, "/l/"+token, "", "")
+			r := f.Exchanges[link].Response
+			r.Status, r.Header["Location"], r.Header["Set-Cookie"] = 302, []string{"/home"}, []string{"sid=kept-by-a-rule; HttpOnly"}
+		}},
 		"password field": {"password", func(f *fixture) {
 			f.Final = &card.State{Fields: []card.Field{{Type: "password", Value: token}}}
 		}},
@@ -87,8 +133,8 @@ func TestSecretsAreFound(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t)
 			c.plant(f)
-			review := f.redact(redact.Rules{})
-			if len(review.Replaced) != 1 || review.Replaced[0].Kind != c.kind || strings.Contains(f.contents(), token) {
+			review := f.redact(redact.Rules{KeepValues: []string{"kept-by-a-rule"}})
+			if len(review.Replaced) != 1 || review.Replaced[0].Kind != c.kind || strings.Contains(strings.ToLower(f.contents()), strings.ToLower(token)) {
 				t.Errorf("replaced %+v in\n%s", review.Replaced, f.contents())
 			}
 		})
@@ -109,8 +155,20 @@ func TestOrdinaryDataStays(t *testing.T) {
 		"flags":        request(jsonType, `{"showPassword":"true","boardingPass":"AB123456","fields":["password","email"]}`),
 		"no token yet": header("Authorization", "Bearer undefined"),
 		"subprotocol":  header("Sec-WebSocket-Protocol", "v1.channel.example.io, graphql-transport-ws"),
-		"code":         func(f *fixture) { f.get(card.KindScript, "/a.js", "", `const apiKey = "`+token+`"`) },
-		"inline code":  answer("text/html", `<meta name="csrf-param" content="authenticity_token"><script>a.token=response.token2;b={password:"password"}</script>`),
+		"code": script(`a={password:"Login_password__3xK9a",token:"keyword",secret:"ABCDEFGHIJKLMNOPQRSTUVWXYZ234567",pwd:"M12 2C6.48 2 2 6.48",` +
+			`db_password:"database",cacheKey:"` + token + `"};s.getBoundingClientRectAll;b="data:font/woff2;base64,` + b64(strings.Repeat(token, 3)) + `/EAAA` + token + `"`),
+		"words under vague names": answer(jsonType, `{"auth":"oauth2_pkce","session":"2024-Spring","license_key":"Apache-2.0","tokens":["Hello"," world"]}`),
+		"and sent back":           address("/?session=2024-Spring&auth=oauth2_pkce"),
+		"experiment":              header("Cookie", "ab_bucket=checkout-v2-variant-b-2024; auth_method=oauth2_pkce"),
+		"validation":              answer(jsonType, `{"password":["is too short (minimum is 6 characters)"],"smtp_password":"SMTP-salasana","db_password":"${DB_PASSWORD}"}`),
+		"an id after a telling word": func(f *fixture) {
+			f.get(card.KindFetch, "/invitations", jsonType, `{"tokens":[{"id":"`+token+`","name":"deploy-bot-2"}]}`)
+			f.get(card.KindFetch, "/invitations/"+token, "", "")
+		},
+		"a commit about a token": answer("text/html", `<a href="/c/`+commit+`">Fix the token</a> <code>`+commit+`</code>`),
+		"a number like a card's": answer(jsonType, `{"order":"`+cardNumber+`","iban":"DE89 4539 1488 0343 6467 00","note":"THIS TEXT WILL STAY"}`),
+		"source code as data":    answer("text/plain", "token = request.headers.get(name)\npassword = settings.DB_PASSWORD2\nsecret: Optional[str]\n"),
+		"inline code":            answer("text/html", `<meta name="csrf-param" content="authenticity_token"><script>a.token=response.token2;b={password:"password"}</script>`),
 		"minted": func(f *fixture) {
 			header("X-CSRF-Token", "t-"+token)(f)
 			f.Exchanges[0].Minted = []string{token}
@@ -237,25 +295,6 @@ func TestHashedAndLatin1PasswordsFollowTheStandIn(t *testing.T) {
 	f.post("/", jsonType, body("café-au-lait-9"))
 	f.redact(redact.Rules{})
 	f.equal("body", f.sent(0), body(*f.Journey[0].Value))
-}
-
-func TestCodeLosesOnlyWhatTravelled(t *testing.T) {
-	const other = "sk_live_Zx81Zx81Zx81Zx81"
-	integrity := func(code string) string {
-		sum := sha512.Sum384([]byte(code))
-		return `<script src=/a.js integrity="sha384-` + b64(string(sum[:])) + `"></script>`
-	}
-	f := newFixture(t)
-	code := `k="` + token + `",o="` + other + `"`
-	f.get(card.KindDocument, "/", "text/html", integrity(code))
-	f.get(card.KindScript, "/a.js", "text/javascript", code)
-	header("X-Api-Key", token)(f)
-	review := f.redact(redact.Rules{})
-	f.equal("code", f.received(1), `k="`+f.Redactions[0].StandIn+`",o="`+other+`"`)
-	f.equal("page", f.received(0), integrity(f.received(1)))
-	if text := fmt.Sprint(review.Review); !strings.Contains(text, "Stripe key") || !strings.Contains(text, redact.FramesNote) {
-		t.Errorf("the review lacks its notes:\n%s", text)
-	}
 }
 
 func TestRulesAddAndLift(t *testing.T) {

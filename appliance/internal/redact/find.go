@@ -3,10 +3,12 @@ package redact
 import (
 	"bytes"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/reprobox/reprobox/appliance/internal/contentcoding"
 	"github.com/reprobox/reprobox/cardstore/card"
 )
 
@@ -16,6 +18,13 @@ func Find(c *card.Card, blobs card.Blobs, rules Rules, known []Secret) (*Replace
 	if err != nil {
 		return nil, err
 	}
+	if err := f.card(c, blobs, known); err != nil {
+		return nil, err
+	}
+	return f.replacer(known), nil
+}
+
+func (f *finder) card(c *card.Card, blobs card.Blobs, known []Secret) error {
 	for _, r := range c.Redactions {
 		f.ordinary[r.StandIn] = true
 	}
@@ -27,17 +36,15 @@ func Find(c *card.Card, blobs card.Blobs, rules Rules, known []Secret) (*Replace
 	}
 	for i := range c.Exchanges {
 		if err := f.exchange(&c.Exchanges[i], blobs); err != nil {
-			return nil, fmt.Errorf("searching request %d for secrets: %w", i+1, err)
+			return fmt.Errorf("searching request %d for secrets: %w", i+1, err)
 		}
 	}
 	f.state(c.Initial)
 	f.state(c.Final)
 	for _, name := range sortedKeys(c.Files) {
-		data, err := card.ReadBlob(blobs, new(c.Files[name]))
-		if err != nil {
-			return nil, fmt.Errorf("searching the uploaded file %q for secrets: %w", name, err)
+		if err := f.blob(blobs, new(c.Files[name]), nil, origin{}); err != nil {
+			return fmt.Errorf("searching the uploaded file %q for secrets: %w", name, err)
 		}
-		f.body(data, "", origin{})
 	}
 	for _, entry := range c.Console {
 		f.text("", entry.Text, origin{})
@@ -45,13 +52,13 @@ func Find(c *card.Card, blobs card.Blobs, rules Rules, known []Secret) (*Replace
 	for _, outcome := range c.Outcomes {
 		f.text("", outcome.URL, origin{})
 	}
-	for _, text := range []string{c.Bug.Description, c.Bug.Observed, c.Bug.Expected} {
+	for _, text := range []string{c.Name, c.Bug.Description, c.Bug.Observed, c.Bug.Expected} {
 		f.text("", text, origin{})
 	}
 	if err := f.narrow(c, blobs); err != nil {
-		return nil, fmt.Errorf("searching the app's code for secrets: %w", err)
+		return fmt.Errorf("searching the app's code for secrets: %w", err)
 	}
-	return f.replacer(known), nil
+	return nil
 }
 
 func stepName(index int) string { return fmt.Sprintf("step %d", index+1) }
@@ -63,7 +70,7 @@ func typesSecret(c *card.Card, index int) bool {
 		return false
 	}
 	isMarked := slices.ContainsFunc(c.Redactions, func(r card.Redaction) bool { return r.StandIn == "" && r.Name == stepName(index) })
-	if isMarked || step.Action != card.Fill && step.Action != card.CallTool {
+	if isMarked || !typesText(step.Action) && step.Action != card.CallTool {
 		isNamedKey := step.Action == card.Press && utf8.RuneCountInString(*step.Value) > 1
 		return isMarked && !isNamedKey
 	}
@@ -72,14 +79,19 @@ func typesSecret(c *card.Card, index int) bool {
 
 // namesPasswordField covers steps that no browser has seen, as in an import.
 func namesPasswordField(e card.Element) bool {
+	return slices.ContainsFunc(fieldNames(e), func(name string) bool { return meaningOf(name).kind == KindPassword })
+}
+
+// fieldNames lists what a step calls the field that it types in.
+func fieldNames(e card.Element) []string {
 	names := []string{e.Selector}
 	if t := e.Target; t != nil {
 		names = []string{t.Name, t.Label, t.TestID}
 	}
-	return slices.ContainsFunc(names, func(name string) bool {
-		parts := slices.DeleteFunc(words(name), func(w string) bool { return w == "input" || w == "field" })
-		return kindOfName(strings.Join(parts, " ")) == KindPassword
-	})
+	for i, name := range names {
+		names[i] = strings.Join(slices.DeleteFunc(words(name), func(w string) bool { return w == "input" || w == "field" }), " ")
+	}
+	return names
 }
 
 func (f *finder) steps(c *card.Card) {
@@ -87,17 +99,38 @@ func (f *finder) steps(c *card.Card) {
 		if !typesSecret(c, i) {
 			continue
 		}
-		if e := f.add(KindPassword, stepName(i), *step.Value); e != nil {
-			e.inCode = true
+		kind := KindPassword
+		if isCardNumber(*step.Value) {
+			kind = KindCard
+		}
+		if e := f.add(kind, stepName(i), *step.Value); e != nil {
+			e.typed = true
 		}
 	}
-	for _, step := range c.Journey {
+	for i, step := range c.Journey {
 		if step.Value != nil {
 			f.text("", *step.Value, origin{sent: step.Action == card.Goto})
+		}
+		if step.Value != nil && typesText(step.Action) {
+			f.typedText(stepName(i), step)
 		}
 		// A call that never went out is in no exchange.
 		f.text("", string(step.Arguments), origin{sent: true})
 		f.text("", step.URI, origin{sent: true})
+	}
+}
+
+func typesText(action card.Action) bool { return action == card.Fill }
+
+// typedText finds a key or a card number that a step types in an ordinary field.
+func (f *finder) typedText(name string, step card.Step) {
+	if isCardNumber(*step.Value) {
+		f.add(KindCard, name, *step.Value)
+	}
+	for _, field := range fieldNames(step.Element) {
+		if m := f.meaningOf(field); f.namesSecret(field) && m.kind != KindPassword && !f.rules.keeps(field) {
+			f.field(field, *step.Value, origin{})
+		}
 	}
 }
 
@@ -110,9 +143,11 @@ func (f *finder) known(known []Secret) {
 		if s.Kind == "" {
 			s.Kind = KindPassword
 		}
-		if e := f.add(s.Kind, s.Name, s.Value); e != nil {
-			e.inCode = e.inCode || s.Kind == KindPassword
-			if e.Value == s.Value {
+		if e := f.suspect(s.Kind, s.Name, s.Value, s.doubt); e != nil {
+			if !s.found {
+				e.typed, e.first = e.typed || s.Kind == KindPassword, beforeThePage
+			}
+			if e.Value == s.Value && s.StandIn != "" {
 				e.StandIn = s.StandIn
 			}
 		}
@@ -135,36 +170,49 @@ func scopeOf(x *card.Exchange) scope {
 }
 
 func (f *finder) exchange(x *card.Exchange, blobs card.Blobs) error {
-	f.minted = append(f.minted, x.Minted...)
+	for _, value := range x.Minted {
+		f.minted[value] = true
+	}
+	f.signsIn = false
 	f.text("", x.Request.URL, origin{sent: true})
 	f.headers(x.Request.Header, origin{sent: true})
-	if err := f.blob(blobs, x.Request.Body, x.Request.Header.Get("Content-Type"), origin{sent: true}); err != nil {
+	if err := f.blob(blobs, x.Request.Body, x.Request.Header, origin{sent: true}); err != nil {
 		return err
 	}
 	if r := x.Response; r != nil {
-		f.headers(r.Header, origin{})
-		if scopeOf(x) != inCode && x.Kind != card.KindFont && x.Kind != card.KindMedia {
-			if err := f.blob(blobs, r.Body, r.Header.Get("Content-Type"), origin{}); err != nil {
+		answer := origin{signedIn: f.signsIn}
+		f.signInLink(x)
+		f.headers(r.Header, answer)
+		if scopeOf(x) == inCode {
+			answer = origin{script: true, code: true}
+		}
+		if x.Kind != card.KindFont && x.Kind != card.KindMedia {
+			if err := f.blob(blobs, r.Body, r.Header, answer); err != nil {
 				return err
 			}
 		}
 	}
 	for _, m := range x.Messages {
 		f.text("", m.Text, origin{sent: m.FromClient})
-		if err := f.blob(blobs, m.Binary, "", origin{sent: m.FromClient}); err != nil {
+		if err := f.blob(blobs, m.Binary, nil, origin{sent: m.FromClient}); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (f *finder) blob(blobs card.Blobs, b *card.Blob, contentType string, o origin) error {
-	data, err := card.ReadBlob(blobs, b)
-	if inner, ok := gunzip(data); ok {
-		data = inner
+func (f *finder) blob(blobs card.Blobs, b *card.Blob, header http.Header, o origin) error {
+	if b == nil || !o.sent && f.searched[b.SHA256] {
+		return nil
 	}
-	f.body(data, contentType, o)
-	return err
+	data, err := card.ReadBlob(blobs, b)
+	if err != nil {
+		return err
+	}
+	data, _ = contentcoding.Unpack(data, header.Get("Content-Encoding"))
+	f.body(data, header.Get("Content-Type"), o)
+	f.searched[b.SHA256] = !o.sent
+	return nil
 }
 
 func (f *finder) state(s *card.State) {
@@ -202,7 +250,7 @@ func (f *finder) stored(name, value string) {
 		value = unquoted(value)
 	}
 	_, isJSON := embeddedJSON(value)
-	f.field(name, value, origin{sent: !isJSON && f.kindOf(name) == KindPassword})
+	f.field(name, value, origin{sent: !isJSON && f.meaningOf(name).kind == KindPassword})
 }
 
 // narrow settles where short secrets are replaced. One that is also a word of
@@ -222,13 +270,13 @@ func (f *finder) narrow(c *card.Card, blobs card.Blobs) error {
 			return err
 		}
 		for _, e := range short {
-			if (i != firstPage || e.Kind == KindPassword) && bytes.Contains(code, []byte(e.Value)) {
+			if (i != firstPage || e.typed) && bytes.Contains(code, []byte(e.Value)) {
 				e.reach = whereNamed
 			}
 		}
 	}
 	for i, step := range c.Journey {
-		if step.Action != card.Fill || step.Value == nil || typesSecret(c, i) {
+		if !typesText(step.Action) || step.Value == nil || typesSecret(c, i) {
 			continue
 		}
 		// The same text was typed as, say, the user's name.
@@ -240,7 +288,7 @@ func (f *finder) narrow(c *card.Card, blobs card.Blobs) error {
 		if strings.Contains(c.Origin, e.Value) {
 			e.reach = whereNamed
 		}
-		if e.reach == whereNamed && e.inCode && !slices.ContainsFunc(f.sentAs[e.Value], e.carriedBy) {
+		if e.reach == whereNamed && e.typed && !slices.ContainsFunc(f.sentAs[e.Value], e.carriedBy) {
 			f.adoptFields(e)
 		}
 	}
@@ -254,19 +302,4 @@ func (f *finder) adoptFields(e *entry) {
 			e.names = append(e.names, strings.ToLower(name))
 		}
 	}
-}
-
-// isMinted reports whether the page made the value itself, but for a short label around it.
-func (f *finder) isMinted(value string) bool {
-	const shortestPart, longestLabel = 6, 8
-	rest := value
-	for _, part := range f.minted {
-		if part == value {
-			return true
-		}
-		if len(part) >= shortestPart {
-			rest = strings.ReplaceAll(rest, part, "")
-		}
-	}
-	return rest != value && countFunc(rest, isAlnum) <= longestLabel
 }

@@ -1,87 +1,152 @@
 package redact
 
 import (
-	"encoding/json"
+	"cmp"
+	"iter"
 	"regexp"
 	"strings"
 )
 
-// A format is a secret that is known by its looks. Its pattern is tried only
-// where its opening occurs, which keeps large bodies fast.
-type format struct {
-	kind, name, opening string
-	pattern             *regexp.Regexp
+// formats finds the secrets in text that are known by their looks.
+func (f *finder) formats(name, text string) {
+	f.armoured(name, text)
+	f.groupedKeys(name, text)
+	for start, end := range randomRuns(text) {
+		f.run(name, text, start, end)
+	}
+	f.patterns(name, text)
 }
 
-func newFormat(kind, name, opening, rest string) format {
-	return format{kind, name, opening, regexp.MustCompile(`^` + regexp.QuoteMeta(opening) + rest)}
-}
+var inKey = func() (table [256]bool) {
+	for _, b := range []byte(stdAlphabet + "-_.=~|") {
+		table[b] = true
+	}
+	return table
+}()
 
-var formats = []format{
-	newFormat(KindAPIKey, "AWS access key", "AKIA", `[A-Z0-9]{16}\b`),
-	newFormat(KindAPIKey, "AWS access key", "ASIA", `[A-Z0-9]{16}\b`),
-	newFormat(KindAPIKey, "Google API key", "AIza", `[\w-]{35}`),
-	newFormat(KindOAuth, "Google access token", "ya29.", `[\w.-]{20,}`),
-	newFormat(KindAPIKey, "Stripe key", "sk_", `(?:live|test)_[A-Za-z0-9]{10,}`),
-	newFormat(KindAPIKey, "Stripe key", "rk_", `(?:live|test)_[A-Za-z0-9]{10,}`),
-	newFormat(KindAPIKey, "webhook secret", "whsec_", `[A-Za-z0-9]{20,}`),
-	newFormat(KindAPIKey, "GitHub token", "gh", `[pousr]_[A-Za-z0-9]{30,}`),
-	newFormat(KindAPIKey, "GitHub token", "github_pat_", `\w{30,}`),
-	newFormat(KindAPIKey, "GitLab token", "glpat-", `[\w-]{20,}`),
-	newFormat(KindAPIKey, "Slack token", "xox", `[abprs]-[A-Za-z0-9-]{10,}`),
-	newFormat(KindAPIKey, "SendGrid key", "SG.", `[\w-]{16,}\.[\w-]{16,}`),
-	newFormat(KindAPIKey, "npm token", "npm_", `[A-Za-z0-9]{36}`),
-	newFormat(KindAPIKey, "secret key", "sk-", `(?:(?:proj|ant)-[\w-]{32,}|[A-Za-z0-9]{32,})`),
-	newFormat(KindAPIKey, "private key", "-----BEGIN ", `[A-Z ]*PRIVATE KEY-----\s+([A-Za-z0-9+/=\s]{40,}?)\s+-----END`),
-	newFormat(KindAuth, "Bearer", "Bearer ", `([\w.~+/-]{16,}=*)`),
-	newFormat(KindJWT, "JWT", "eyJ", `[\w-]{8,}={0,2}\.[\w-]{2,}={0,2}\.[\w-]{8,}`),
-}
-
-// eachFormat calls found for every secret in text that is known by its looks.
-func eachFormat(text string, found func(f format, value string)) {
-	for _, f := range formats {
-		for at := 0; ; at += len(f.opening) {
-			next := strings.Index(text[at:], f.opening)
-			if next < 0 {
-				break
+// randomRuns yields the stretches of text that could hold a key, which keeps large bodies fast.
+func randomRuns(text string) iter.Seq2[int, int] {
+	const shortest, longest = 16, 16 << 10
+	return func(yield func(start, end int) bool) {
+		for at := 0; at < len(text); at++ {
+			start := at
+			for at < len(text) && inKey[text[at]] {
+				at++
 			}
-			at += next
-			if midWord(text, at) {
+			if at-start < shortest || at-start > longest {
 				continue
 			}
-			if m := f.pattern.FindStringSubmatch(text[at:]); m != nil && isFormat(f, m[len(m)-1]) {
-				found(f, m[len(m)-1])
+			// The n of \n and the digits of %20 belong to what stands before.
+			if start > 0 && opensEscape(text[start-1]) {
+				all := readings([]byte(text[start-1:start+shortest]), 0, escapeLayers)
+				start += all[len(all)-1].end - 1
+			}
+			if run := strings.TrimRight(text[start:at], "."); hasRandomPart(run) && !yield(start, start+len(run)) {
+				return
 			}
 		}
 	}
 }
 
-func midWord(text string, at int) bool {
-	if at == 0 || !isAlnum(rune(text[at-1])) {
-		return false
+func hasRandomPart(run string) bool {
+	for part := range strings.FieldsFuncSeq(run, func(c rune) bool { return c == '.' || c == '=' }) {
+		if len(part) >= 10 && isRandom(part) {
+			return true
+		}
 	}
-	before := unescaped([]byte(text[max(0, at-12):at]))
-	return isAlnum(rune(before[len(before)-1]))
+	return false
 }
 
-func isFormat(f format, value string) bool {
-	switch f.kind {
-	case KindJWT:
-		_, ok := jwtSignature(value)
-		return ok
-	case KindAuth:
-		return isOpaque(value)
+var (
+	jwtShape    = regexp.MustCompile(`\beyJ[\w-]{8,}={0,2}\.[\w-]{2,}={0,2}\.[\w-]{8,}`)
+	prefixedKey = regexp.MustCompile(`(?:^|=)(` + keyPrefixes + `[\w.-]{16,})$`)
+)
+
+func (f *finder) run(name, text string, start, end int) {
+	run := text[start:end]
+	if strings.Contains(run, "eyJ") {
+		for _, token := range jwtShape.FindAllString(run, -1) {
+			if _, ok := jwtSignature(token); ok {
+				f.add(KindJWT, cmp.Or(name, "JWT"), token)
+			}
+		}
 	}
-	return true
+	if strings.HasSuffix(text[:start], "Bearer ") && isOpaque(run) {
+		f.add(KindAuth, cmp.Or(name, "Bearer"), run)
+	}
+	if uuidShape.MatchString(run) && name == "id" {
+		return
+	}
+	for key := range knownKeys(name, text, start, end) {
+		if e := f.suspect(KindAPIKey, cmp.Or(name, key.rule), key.value, key.doubt); e != nil && e.Value == key.value {
+			e.prefix = max(e.prefix, key.prefix)
+		}
+	}
+	if m := prefixedKey.FindStringSubmatch(run); m != nil && isRandom(strings.TrimPrefix(m[1], keyPrefix.FindString(m[1]))) {
+		f.add(KindAPIKey, cmp.Or(name, "secret key"), m[1])
+	}
 }
 
-// jwtSignature returns the part of a JWT that proves it, which is empty in an unsigned one.
-func jwtSignature(value string) (string, bool) {
-	parts := strings.SplitN(value, ".", 4)
-	if len(parts) != 3 || !strings.HasPrefix(value, "ey") {
-		return "", false
+var (
+	armour = regexp.MustCompile(`(?s)^-----BEGIN ([A-Z0-9 ]+)-----(.*?)(?:-----END|…|$)`)
+	// lineBreak is also written as an escape, or as the gap between two strings that a script joins.
+	lineBreak  = regexp.MustCompile(`\\+[rn]|<br ?/?>|[\r\n]+|["']\s*[+,]\s*["']`)
+	base64Line = regexp.MustCompile(`^[A-Za-z0-9+/]+={0,2}$`)
+)
+
+// armoured finds private keys in PEM, OpenSSH and PGP form, encrypted or not, and notes public ones.
+func (f *finder) armoured(name, text string) {
+	const opening, longest = "-----BEGIN ", 64 << 10
+	for at := strings.Index(text, opening); at >= 0; at = strings.Index(text, opening) {
+		m := armour.FindStringSubmatch(text[at:min(len(text), at+longest)])
+		if text = text[at+len(opening):]; m == nil {
+			continue
+		}
+		switch body := armouredLines(m[2]); {
+		case len(body) < 40:
+		case strings.Contains(m[1], "PRIVATE KEY"), strings.Contains(m[1], "SECRET KEY"):
+			f.add(KindAPIKey, cmp.Or(name, "private key"), body)
+		case m[1] == "PUBLIC KEY":
+			f.publicPEM(body)
+		}
 	}
-	header, ok := decodeBase64(parts[0])
-	var fields struct{ Alg, Typ string }
-	return parts[2], ok && json.Unmarshal(header, &fields) == nil && fields.Alg+fields.Typ != ""
+}
+
+// armouredLines returns the base64 lines of a key, without its headers and checksum.
+func armouredLines(content string) string {
+	var lines []string
+	for _, line := range lineBreak.Split(strings.ReplaceAll(content, `\/`, "/"), -1) {
+		// In an environment variable, spaces stand for the line breaks.
+		for _, part := range strings.Fields(strings.Trim(line, `"' `)) {
+			isFirst := lines == nil && len(part) >= 40
+			if base64Line.MatchString(part) && (isFirst || lines != nil) {
+				lines = append(lines, part)
+			} else if lines != nil {
+				return strings.Join(lines, "\n")
+			}
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+var (
+	groupedBase32 = regexp.MustCompile(`^(?:[A-Z2-7]{4}(?:[ -][A-Z2-7]{4}){3,}|[a-z2-7]{4}(?:[ -][a-z2-7]{4}){3,})\b`)
+	groupedDigits = regexp.MustCompile(`^\d{4}(?:[ -]\d{4,6}){2,}(?:[ -]\d{3}\b)?`)
+	groupBefore   = regexp.MustCompile(`\d[ -]$|[\w-]$`)
+)
+
+// groupedKeys finds card numbers and authenticator keys that are written in groups of four.
+func (f *finder) groupedKeys(name, text string) {
+	for at := 0; at+17 <= len(text); at++ {
+		gap := text[at+4]
+		if gap != ' ' && gap != '-' || (text[at+9] != gap || text[at+14] != gap) && text[at+11] != gap || groupBefore.MatchString(text[max(0, at-2):at]) {
+			continue
+		}
+		if number := groupedDigits.FindString(text[at:]); isCardNumber(number) {
+			f.suspect(KindCard, cmp.Or(name, "card number"), number, unlessID)
+		} else if key := groupedBase32.FindString(text[at:]); key != "" && isRandom(key) && (strings.ContainsFunc(key, isDigit) && !isProse(key) || len(key) >= 39) && !hexShape.MatchString(ungrouped(key)) {
+			f.suspect(KindToken, cmp.Or(name, "authenticator key"), key, unlessID)
+			at += len(key)
+		}
+	}
 }

@@ -1,33 +1,78 @@
 package redact
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
 
+// A meaning is what a field's name says about its value.
+type meaning struct {
+	// kind is empty for an ordinary name.
+	kind string
+	// vague names, such as "auth" or "license_key", also hold ordinary words.
+	vague bool
+	// doubt tells when even a random value under the name is no secret.
+	doubt doubt
+	// plural names hold their secrets in a list or a map.
+	plural bool
+	// owned is set for the password of a service, as in "db_password", which no form has as a label.
+	owned bool
+	// codes are short, and made to be written down.
+	codes bool
+}
+
+// kindCursor is the kind of a pagination token, which is no secret.
+const kindCursor = "cursor"
+
 var (
-	passwordWords = set("password passwd pwd passphrase passcode pw passwort")
+	passwordWords = set("password passwd pwd passphrase passcode pw passwort cvv cvc")
 	// wholePasswordNames mean something else as part of a name: boardingPass, mapPin.
-	wholePasswordNames = set("pass pin otp totp cvv cvc userpass newpass oldpass pincode otpcode mfacode totpcode")
-	qualifiers         = set("confirmation confirm again repeat retype verify new old current value hash plain v")
-	pagingWords        = set(`page paging pagination next prev previous cursor continuation continue sync delta resume
+	wholePasswordNames = set("pass pin otp totp userpass newpass oldpass pincode otpcode mfacode totpcode")
+	// passOwners make a password of "pass".
+	passOwners = set("db database mail email smtp imap ftp sftp ssh ldap redis mysql postgres pg mongo rabbitmq admin root user proxy auth key store")
+	// formWords go with "password" in the names of a form's fields and messages.
+	formWords = set(`new old current confirm repeat retype verify enter your invalid wrong incorrect weak strong bad missing empty
+		short long reset change update set save lost forgot forgotten recover generate copy label placeholder hint error err msg
+		message title text field input btn button icon login signin sign with no the type form toggle`)
+	qualifiers  = set("confirmation confirm again repeat retype verify new old current value hash plain v base pem hex encoded list map")
+	pagingWords = set(`page paging pagination next prev previous cursor continuation continue sync delta resume
 		after before offset scroll marker idempotency cancel cancellation design color change`)
-	flagWords   = set("is has show hide forgot require requires needs use")
-	oauthWords  = set("access refresh id oauth bearer")
-	keyOwners   = set("api access secret private app application subscription auth client license master service functions")
-	tokenWords  = set("token secret jwt auth authorization authentication bearer credential credentials session sid")
-	joinedNames = map[string]string{
-		"apikey": KindAPIKey, "appkey": KindAPIKey, "apitoken": KindAPIKey, "accesstoken": KindOAuth,
-		"refreshtoken": KindOAuth, "idtoken": KindOAuth, "authorizationcode": KindOAuth, "authcode": KindOAuth,
-		"devicecode": KindOAuth, "samlresponse": KindOAuth, "clientsecret": KindOAuth, "clientassertion": KindOAuth,
-		"authtoken": KindToken, "sessionid": KindToken, "sessionkey": KindToken, "sessiontoken": KindToken,
-		"jsessionid": KindToken, "phpsessid": KindToken, "xamzsignature": KindToken, "xgoogsignature": KindToken,
-		"authenticitytoken": KindCSRF, "requestverificationtoken": KindCSRF, "wpnonce": KindCSRF, "xwpnonce": KindCSRF,
+	flagWords  = set("is has show hide forgot require requires needs use")
+	oauthWords = set("access refresh id oauth bearer")
+	// tokenOwners make a credential of "token", whatever else the name holds.
+	tokenOwners = set("auth authentication session security secret private personal user bot admin login password email reset")
+	keyOwners   = set("api access secret private auth encryption signing totp otp mfa recovery")
+	// vagueKeyOwners also stand before the keys of a map.
+	vagueKeyOwners = set("app application subscription client license master service functions account")
+	// plainKeyOwners stand before a key that proves nothing.
+	plainKeyOwners = set(`public pub publishable site ssh gpg pgp host cache idempotency primary foreign unique partition sort row range
+		object storage s file image blob asset media translation message route query data item node parent group issue project entity
+		record document doc content build version index lookup search dedupe dedup websocket vapid verification`)
+	codeOwners  = set("recovery backup scratch rescue emergency")
+	vagueWords  = set("jwt auth authorization authentication bearer credential")
+	plurals     = set("tokens secrets keys apikeys passwords codes credentials")
+	joinedNames = map[string]meaning{
+		"apikey": {kind: KindAPIKey}, "appkey": {kind: KindAPIKey, vague: true}, "apitoken": {kind: KindAPIKey},
+		"accesstoken": {kind: KindOAuth}, "refreshtoken": {kind: KindOAuth}, "idtoken": {kind: KindOAuth},
+		"authorizationcode": {kind: KindOAuth}, "authcode": {kind: KindOAuth}, "devicecode": {kind: KindOAuth},
+		"samlresponse": {kind: KindOAuth}, "clientsecret": {kind: KindOAuth}, "clientassertion": {kind: KindOAuth},
+		"authtoken": {kind: KindToken}, "sessiontoken": {kind: KindToken}, "jsessionid": {kind: KindToken}, "phpsessid": {kind: KindToken},
+		"session": session, "sid": session, "sessionid": session, "sessionkey": session, "xsessionid": session,
+		"xamzsignature": {kind: KindToken}, "xgoogsignature": {kind: KindToken},
+		"mnemonic": {kind: KindToken, codes: true}, "seedphrase": {kind: KindToken, codes: true}, "recoveryphrase": {kind: KindToken, codes: true},
+		"authenticitytoken": csrf, "requestverificationtoken": csrf, "wpnonce": csrf, "xwpnonce": csrf,
 	}
+	// A session or a CSRF token that the page makes up itself proves nothing to a server.
+	session = meaning{kind: KindToken, vague: true, doubt: unlessMinted}
+	csrf    = meaning{kind: KindCSRF, doubt: unlessMinted}
+
 	// identityWords name a field that may equal a password such as "admin" without being it.
 	identityWords = set(`user username login email name account role roles type kind method mode field id u
 		scope group tenant realm provider strategy action event label page view tab q query search`)
+	idWords   = set("id ids uuid guid pk sha hash etag commit digest checksum fingerprint")
+	dataWords = set(`name username user email role theme lang language locale state nonce url uri path redirect expires expiry version
+		variant bucket cohort experiment address prefix hint by at owner client type scope scopes description title label symbol kid challenge`)
+	signatureWords = set("sig sign signature hmac")
 )
 
 // words splits a name at punctuation, digits and changes of case.
@@ -50,94 +95,87 @@ func beginsWord(name string, i int) bool {
 	return isUpper(rune(name[i])) && (isLower(rune(name[i-1])) || i+1 < len(name) && isLower(rune(name[i+1])))
 }
 
-func hasWord(name string, of map[string]bool) bool {
-	return slices.ContainsFunc(words(name), func(w string) bool { return of[w] })
+func hasWord(name string, of map[string]bool) bool { return hasAny(words(name), of) }
+
+func hasAny(parts []string, of map[string]bool) bool {
+	return slices.ContainsFunc(parts, func(w string) bool { return of[w] })
 }
 
-// kindOfName is the kind of secret that a field of this name holds, or "".
-func kindOfName(name string) string {
+func lastWord(name string) string {
+	if parts := words(name); len(parts) > 0 {
+		return parts[len(parts)-1]
+	}
+	return ""
+}
+
+func namesData(name string) bool {
+	last := lastWord(name)
+	return dataWords[last] || idWords[last]
+}
+
+// meaningOf reads the name of a header, cookie, field or storage item.
+func meaningOf(name string) meaning {
 	parts := words(name)
 	for len(parts) > 1 && qualifiers[parts[len(parts)-1]] {
 		parts = parts[:len(parts)-1]
 	}
 	if len(parts) == 0 {
-		return ""
+		return meaning{}
 	}
+	last := &parts[len(parts)-1]
+	plural := plurals[*last]
+	if plural {
+		*last = strings.TrimSuffix(*last, "s")
+	}
+	m := meaningOfWords(parts)
+	m.plural = plural && m.kind != "" && m.kind != kindCursor && m.doubt&unlessID == 0
+	return m
+}
+
+func meaningOfWords(parts []string) meaning {
 	joined, last, previous := strings.Join(parts, ""), parts[len(parts)-1], ""
 	if len(parts) > 1 {
 		previous = parts[len(parts)-2]
 	}
 	switch {
-	case len(parts) > 1 && flagWords[parts[0]]:
-		return ""
-	case passwordWords[last], wholePasswordNames[joined], strings.HasSuffix(last, "password"):
-		return KindPassword
+	case passwordWords[last], wholePasswordNames[joined], strings.HasSuffix(last, "password"), last == "pass" && passOwners[previous]:
+		if len(parts) > 1 && flagWords[parts[0]] {
+			return meaning{}
+		}
+		return meaning{kind: KindPassword, owned: len(parts) > 1 && !hasAny(parts, formWords)}
 	case (strings.Contains(joined, "csrf") || strings.Contains(joined, "xsrf")) &&
 		(strings.HasSuffix(last, "srf") || strings.HasSuffix(last, "token")):
-		return KindCSRF
-	case joinedNames[joined] != "":
+		return csrf
+	case joinedNames[joined].kind != "":
 		return joinedNames[joined]
-	case hasWord(name, pagingWords):
-		return ""
-	case joinedNames[last] != "":
+	case joinedNames[last].kind != "":
 		return joinedNames[last]
 	case last == "token" && oauthWords[previous]:
-		return KindOAuth
+		return meaning{kind: KindOAuth}
 	case last == "key" && keyOwners[previous], last == "token" && previous == "api":
-		return KindAPIKey
-	case last == "id" && previous == "session" && parts[0] == "x", tokenWords[last]:
-		return KindToken
+		return meaning{kind: KindAPIKey}
+	case last == "secret", last == "token" && tokenOwners[previous], last == "seed" && keyOwners[previous]:
+		return meaning{kind: KindToken}
+	case last == "code" && codeOwners[previous]:
+		return meaning{kind: KindToken, codes: true}
+	case vagueWords[last]:
+		return meaning{kind: KindToken, vague: true}
+	case hasAny(parts, pagingWords):
+		return meaning{kind: kindCursor}
+	case last == "token":
+		return meaning{kind: KindToken, vague: true}
+	case last == "key" && vagueKeyOwners[previous]:
+		return meaning{kind: KindAPIKey, vague: true}
+	case last == "key" && previous != "" && !hasAny(parts, plainKeyOwners):
+		return meaning{kind: KindAPIKey, vague: true, doubt: unlessID | unlessMinted}
 	}
-	return ""
+	return meaning{}
 }
 
-var (
-	// label is a word, a translation key or a constant where a secret could stand.
-	label       = regexp.MustCompile(`^([A-Z][a-z]+([-_]?[A-Z]?[a-z]+)?|[A-Z]{2,5}(-[A-Za-z][a-z]+)+|[A-Z]+(_[A-Z]+)+|[a-z]+([._:][a-z][A-Za-z]*)*[.:][a-z][A-Za-z_]*)[:*.!]?$`)
-	notAToken   = regexp.MustCompile(`^(\w+://|/[a-z_-]+(/|$)|0x[0-9a-fA-F]{40}$|\d{4}-\d\d-\d\d|\d{10}(\d{3})?$|[{\[<#$]|[^@]+@[^@]+\.[a-z]+$)`)
-	placeholder = set("true false null undefined none yes no on off deleted expired required include omit same-origin anonymous [redacted] [filtered] redacted")
-	loginCookie = regexp.MustCompile(`(?i)sess|(^|[^a-z])s?sid|sid$|auth($|[^o]|ori[sz])|token|jwt|login|logged|remember|[cx]srf|identity|credential|secret|ticket|^__(Host|Secure)-|\.AspNet`)
-	trackCookie = regexp.MustCompile(`(?i)^(_ga|_gid|_gcl|_gat|__utm|_fb|_hj|_pk_|_cl[cs]k|ajs_|amp_|mp_|ph_|optanon)|consent`)
-	dataWords   = set("id uuid guid name username user email role theme lang language locale state nonce url path redirect expires expiry version variant")
-)
-
-func isBlank(value string) bool {
-	return strings.Trim(value, "*•●xX. ") == "" || placeholder[strings.ToLower(value)]
-}
-
-// isTokenLike reports whether a value could have been made by a machine to prove something.
-func isTokenLike(value string) bool {
-	return len(value) >= 8 && !isBlank(value) && !label.MatchString(value) && !notAToken.MatchString(value) &&
-		!strings.ContainsFunc(value, func(c rune) bool { return c <= ' ' || c > '~' })
-}
-
-// isOpaque is stricter: words alone do not pass.
-func isOpaque(value string) bool {
-	if !isTokenLike(value) {
-		return false
+func set(list string) map[string]bool {
+	members := map[string]bool{}
+	for word := range strings.FieldsSeq(list) {
+		members[word] = true
 	}
-	if strings.ContainsFunc(value, isDigit) {
-		return true
-	}
-	return countFunc(value, isUpper) > len(value)/4 && len(value) >= 16 ||
-		slices.ContainsFunc(words(value), func(w string) bool { return len(w) >= 16 })
-}
-
-func namesData(name string) bool {
-	parts := words(name)
-	return len(parts) > 0 && dataWords[parts[len(parts)-1]]
-}
-
-func isLoginCookie(name, value string, httpOnly bool) bool {
-	switch {
-	case isBlank(value) || trackCookie.MatchString(name):
-		return false
-	case kindOfName(name) != "":
-		return len(value) >= 4 && (httpOnly || isTokenLike(value) || strings.ContainsFunc(value, isDigit))
-	case loginCookie.MatchString(name):
-		return isOpaque(value) || !namesData(name) && (isTokenLike(value) || httpOnly && len(value) >= 8)
-	case httpOnly:
-		return len(value) >= 20 && !strings.Contains(value, "://") || len(value) >= 12 && isOpaque(value) && !namesData(name)
-	}
-	return len(value) >= 20 && isOpaque(value) && !namesData(name)
+	return members
 }

@@ -28,9 +28,27 @@ type entry struct {
 	reach reach
 	// names holds the fields that carried it, in lower case.
 	names []string
-	// inCode is set once it is known that the page typed or sent it.
-	inCode bool
+	// random is set for a value that a machine drew.
+	random bool
+	// typed is set for a password that a step or the caller gave, and sent once a request has carried the secret.
+	typed, sent bool
+	// computed is set for a signature or a hash.
+	computed bool
+	// first is the earliest place in the card that holds the secret.
+	first sighting
+	// prefix is the length of an opening that only says what sort of key follows.
+	prefix int
+	// token is the JWT of which the secret is the signature, and signed is set when the stand-in is a valid one.
+	token  string
+	signed bool
 }
+
+func newEntry(kind, name, value string) *entry {
+	return &entry{Secret: Secret{Kind: kind, Name: name, Value: value}, reach: reachOf(value), random: isRandom(value), first: neverSeen}
+}
+
+// derived is the entry for a hash of the secret, which is replaced everywhere however short the secret is.
+func (e *entry) derived() *entry { return &entry{Secret: e.Secret, computed: true} }
 
 var commonPasswords = set(`password passwort passw0rd p@ssw0rd p@ssword secret admin administrator root guest user
 	tester testing test demo default changeme letmein welcome login master qwerty qwertyuiop abc123 iloveyou
@@ -45,7 +63,7 @@ func reachOf(value string) reach {
 		return whereNamed
 	case digits <= 2 && commonPasswords[strings.ToLower(strings.TrimRightFunc(value, isDigit))]: // forms name fields password1
 		return asWord
-	case length < 8, digits == length && length < 12, letters == length && length < 16:
+	case length < 8, digits == length && length < 12, letters == length && length < 16 && !isRandom(value):
 		return asWord
 	}
 	return everywhere
@@ -64,11 +82,11 @@ var (
 
 // appliesAt reports whether text[start:end], which spells the secret, is the secret.
 func (e *entry) appliesAt(text []byte, start, end int, p place) bool {
-	if p.scope == inCode {
-		return e.inCode && e.reach == everywhere
-	}
 	if e.reach == everywhere {
-		return true
+		return p.scope != inCode || e.typed || e.sent || e.random || !isProse(e.Value)
+	}
+	if p.scope == inCode && (e.typed || isProse(e.Value)) {
+		return false
 	}
 	if end < len(text) && isAlnum(rune(text[end])) {
 		return false
@@ -77,7 +95,7 @@ func (e *entry) appliesAt(text []byte, start, end int, p place) bool {
 	if before != "" && isAlnum(rune(before[len(before)-1])) {
 		return false
 	}
-	if e.reach == asWord {
+	if e.reach == asWord && p.scope != inCode {
 		return true
 	}
 	after := unescaped(text[end:min(len(text), end+contextBytes/4)])
@@ -113,13 +131,5 @@ func (e *entry) namedBy(before, after string, p place) bool {
 }
 
 func (e *entry) carriedBy(name string) bool {
-	return slices.Contains(e.names, strings.ToLower(name)) || e.Kind == KindPassword && kindOfName(name) == KindPassword
-}
-
-func set(list string) map[string]bool {
-	members := map[string]bool{}
-	for word := range strings.FieldsSeq(list) {
-		members[word] = true
-	}
-	return members
+	return slices.Contains(e.names, strings.ToLower(name)) || e.Kind == KindPassword && meaningOf(name).kind == KindPassword
 }

@@ -1,8 +1,6 @@
 package redact
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"reflect"
 	"slices"
@@ -20,6 +18,10 @@ type Secret struct {
 	Value string `json:"-"`
 	// StandIn is drawn at random when empty.
 	StandIn string
+
+	doubt doubt
+	// found is set for what a [Tracker] found, which nobody gave to the page.
+	found bool
 }
 
 // Reuse returns an older card's stand-ins, to pass among the known secrets. A
@@ -57,13 +59,8 @@ func ForText(rules Rules, known []Secret, texts ...string) (*Replacer, error) {
 }
 
 func (f *finder) replacer(known []Secret) *Replacer {
-	r := &Replacer{index: newIndex()}
-	r.entries = slices.DeleteFunc(f.entries, func(e *entry) bool {
-		if e.inCode || e.Kind == KindCustom {
-			return false
-		}
-		return f.ordinary[e.Value] || e.Kind == KindToken && f.cursors[e.Value] || f.isMinted(e.Value)
-	})
+	r := &Replacer{index: newIndex(), entries: slices.DeleteFunc(slices.Clone(f.entries), f.isOrdinary)}
+	r.index.pieces.ids = f.ids
 	for _, old := range known {
 		if old.Value != "" || slices.ContainsFunc(r.entries, func(e *entry) bool { return e.StandIn == old.StandIn }) {
 			continue
@@ -75,13 +72,14 @@ func (f *finder) replacer(known []Secret) *Replacer {
 		}
 	}
 	byLength := slices.SortedStableFunc(slices.Values(r.entries), func(a, b *entry) int { return len(a.Value) - len(b.Value) })
-	digests := map[string]string{}
+	derived := map[string]string{}
 	for i, e := range byLength {
 		if e.StandIn == "" {
-			e.StandIn = digests[e.Value]
+			e.StandIn = derived[e.Value]
+			e.computed = e.computed || e.StandIn != "" && e.Kind == KindPassword
 		}
 		if e.StandIn == "" {
-			e.StandIn = newStandIn(e.Kind, e.Value)
+			e.StandIn = newStandIn(e)
 			for _, inner := range byLength[:i] {
 				if inner.reach == everywhere {
 					embed(e, inner)
@@ -89,25 +87,13 @@ func (f *finder) replacer(known []Secret) *Replacer {
 			}
 		}
 		r.index.add(e.Value, e.StandIn, e)
-		r.addOtherForms(e, digests)
+		r.addOtherForms(e, derived)
+	}
+	r.signAnew(f.publicKeys)
+	for _, e := range r.entries {
+		r.index.pieces.add(e)
 	}
 	return r
-}
-
-// addOtherForms covers hex, UTF-16, and a password that the page hashes before it sends it.
-func (r *Replacer) addOtherForms(e *entry, digests map[string]string) {
-	if e.Kind == KindPassword {
-		from, to := sha256.Sum256([]byte(e.Value)), sha256.Sum256([]byte(e.StandIn))
-		digests[hex.EncodeToString(from[:])] = hex.EncodeToString(to[:])
-		r.index.add(hex.EncodeToString(from[:]), hex.EncodeToString(to[:]), &entry{Secret: e.Secret})
-	}
-	if e.reach != everywhere {
-		return
-	}
-	from, to := hex.EncodeToString([]byte(e.Value)), hex.EncodeToString([]byte(e.StandIn))
-	r.index.add(from, to, e)
-	r.index.add(strings.ToUpper(from), strings.ToUpper(to), e)
-	r.index.add(strings.Join(strings.Split(e.Value, ""), "\x00"), strings.Join(strings.Split(e.StandIn, ""), "\x00"), e)
 }
 
 // Secrets returns the secrets with their stand-ins. Passed as known secrets to

@@ -1,11 +1,9 @@
 package redact
 
 import (
-	"bytes"
 	"fmt"
 	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/card"
@@ -16,6 +14,8 @@ type Redacted struct {
 	model.Review
 	// Replacer makes the same replacements in other text.
 	Replacer *Replacer
+	// Drawn holds the secrets that the page made itself. They never belong in a file or a log.
+	Drawn []string
 }
 
 // FramesNote is in every review.
@@ -86,32 +86,19 @@ func addState(k *model.Kept, s *card.State) {
 	}
 }
 
-// noteLeftInCode notes the secrets in a script that no request carried.
-func (w *rewriter) noteLeftInCode(address string, code []byte) {
-	note := func(name string) {
-		text := fmt.Sprintf("The code at %q holds what looks like a secret (%s). No request carried it, so it stays.", address, name)
-		if !slices.Contains(w.leftInCode, text) {
-			w.leftInCode = append(w.leftInCode, text)
-		}
-	}
-	for _, e := range w.entries {
-		if e.reach == everywhere && !e.inCode && bytes.Contains(code, []byte(e.Value)) {
-			note(w.Text(e.Name))
-		}
-	}
-	eachFormat(string(code), func(f format, value string) {
-		if !slices.ContainsFunc(w.entries, func(e *entry) bool { return strings.HasSuffix(value, e.StandIn) || e.Value == value }) {
-			note(f.name)
-		}
-	})
-}
-
-func (w *rewriter) notes() []string {
+func (w *rewriter) notes(drawn []string) []string {
 	var notes []string
 	for _, e := range w.entries {
-		if e.reach == whereNamed && w.counts[e.StandIn] > 0 {
-			notes = append(notes, fmt.Sprintf("The %s in %q is short or common, so it was replaced only in fields that hold secrets.", e.Kind, e.Name))
+		switch name := w.Text(e.Name); {
+		case w.counts[e.StandIn] == 0:
+		case e.reach == whereNamed:
+			notes = append(notes, fmt.Sprintf("The %s in %q is short or common, so it was replaced only in fields that hold secrets.", e.Kind, name))
+		case slices.Contains(drawn, e.Value):
+			notes = append(notes, fmt.Sprintf("The page made the %s in %q itself, so a replay gets other random numbers in place of those.", e.Kind, name))
 		}
 	}
-	return append(notes, w.leftInCode...)
+	if slices.ContainsFunc(w.entries, func(e *entry) bool { return e.signed }) {
+		notes = append(notes, "The page has the key for its JWTs, so that key was replaced and they were signed with the new one.")
+	}
+	return notes
 }

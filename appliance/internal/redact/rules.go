@@ -19,11 +19,12 @@ const (
 	KindOAuth    = "oauth"
 	KindToken    = "token"
 	KindJWT      = "jwt"
+	KindCard     = "card_number"
 	// KindCustom was found by one of the [Rules].
 	KindCustom = "custom"
 )
 
-var builtInKinds = []string{KindPassword, KindAuth, KindCookie, KindAPIKey, KindCSRF, KindOAuth, KindToken, KindJWT}
+var builtInKinds = []string{KindPassword, KindAuth, KindCookie, KindAPIKey, KindCSRF, KindOAuth, KindToken, KindJWT, KindCard}
 
 // Rules add to and lift the built-in rules.
 type Rules = model.RedactRules

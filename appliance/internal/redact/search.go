@@ -59,6 +59,7 @@ type index struct {
 	// opening tells by two bytes whether a needle may begin with them.
 	opening  [1 << 16]bool
 	shortest int
+	pieces   pieces
 }
 
 func newIndex() *index {
@@ -118,7 +119,7 @@ func (x *index) edits(text []byte, p place) []edit {
 			at = s.bestPath[len(s.bestPath)-1] - 1
 		}
 	}
-	return merge(found, x.base64Edits(text, p))
+	return merge(merge(found, x.pieces.edits(text)), x.base64Edits(text, p))
 }
 
 // merge adds the edits of second that touch none of first.

@@ -14,26 +14,33 @@ var (
 	uuidShape = regexp.MustCompile(`^(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 	hexShape  = regexp.MustCompile(`^([0-9a-f-]{8,}|[0-9A-F-]{8,})$`)
 	// keyPrefix says what sort of key follows; apps check it and it is no secret.
-	keyPrefix = regexp.MustCompile(`^([srp]k_(live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|AKIA|ASIA|AIza|ya29\.|SG\.|npm_|sk-(proj-|ant-)?|s:)`)
+	keyPrefix = regexp.MustCompile(`^(?:` + keyPrefixes + `|pk_(?:live|test)_|s:)`)
 )
+
+// keyPrefixes give a secret away whatever its length, where gitleaks knows one length or none.
+const keyPrefixes = `(?:[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|AKIA|ASIA|AIza|ya29\.|SG\.|npm_|sk-(?:proj-|ant-)?)`
 
 // newStandIn draws a value with the secret's length, kinds of character and
 // punctuation. Keeping the punctuation keeps every encoding of it the same length.
-func newStandIn(kind, secret string) string {
+func newStandIn(e *entry) string {
 	const draws = 200
 	var drawn string
-	for try := 0; drawn == "" || drawn == secret || try < draws && addsBase64Signs(secret, drawn); try++ {
-		drawn = draw(kind, secret)
+	for try := 0; drawn == "" || drawn == e.Value || try < draws && len(drawn) < 512 && addsBase64Signs(e.Value, drawn); try++ {
+		drawn = draw(e)
 	}
 	return drawn
 }
 
-func draw(kind, secret string) string {
-	chars, kept := []rune(secret), 0
-	if prefix := keyPrefix.FindString(secret); kind != KindPassword && len(secret) >= len(prefix)+8 {
-		kept = len(prefix)
+func draw(e *entry) string {
+	kind, secret := e.Kind, e.Value
+	if kind == KindCard && isCardNumber(secret) {
+		return drawCardNumber(secret)
 	}
-	isHex, isUUID := hexShape.MatchString(secret), uuidShape.MatchString(secret)
+	chars, kept := []rune(secret), 0
+	if prefix := max(e.prefix, len(keyPrefix.FindString(secret))); kind != KindPassword && len(secret) >= prefix+8 {
+		kept = prefix
+	}
+	isHex, isUUID, isBase32 := hexShape.MatchString(secret[kept:]), uuidShape.MatchString(secret), base32Shape.MatchString(secret[kept:])
 	// A secret that is mostly punctuation would give itself away by its shape.
 	tooTelling := 2*countFunc(secret, func(c rune) bool { return isAlnum(c) || c >= utf8.RuneSelf }) <= len(chars)
 	for i := kept; i < len(chars); i++ {
@@ -42,6 +49,8 @@ func draw(kind, secret string) string {
 		case isUUID && (i == version || i == variant):
 		case kind == KindJWT && i == len(chars)-1 && len(chars)%4 != 0:
 			chars[i] = rune("AQgw"[pick(0, 3)]) // strict decoders refuse stray bits
+		case isDigit(c) && isBase32:
+			chars[i] = pick('2', '7')
 		case isDigit(c) && i == 0:
 			chars[i] = pick('1', '9') // it may be a JSON number
 		case isHex && isLower(c):
@@ -102,13 +111,4 @@ func embed(outer, inner *entry) {
 func pick(low, high rune) rune {
 	n, _ := rand.Int(rand.Reader, big.NewInt(int64(high-low+1))) // the system's source does not fail
 	return low + rune(n.Int64())
-}
-
-func countFunc(text string, fits func(rune) bool) (n int) {
-	for _, c := range text {
-		if fits(c) {
-			n++
-		}
-	}
-	return n
 }
