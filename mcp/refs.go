@@ -171,7 +171,7 @@ func (c *call) withApp(options client.Options, app string) (client.Options, erro
 		app = "http://" + app
 	}
 	if strings.Contains(app, "://") {
-		options.App = app
+		options.App, options.Serve = app, c.api.HasAppServer() && client.IsLocal(app)
 		return options, c.allowServer(app)
 	}
 	folder, err := c.root.Path(app)

@@ -19,6 +19,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/reprobox/reprobox/api/client/internal/appserver"
 	"github.com/reprobox/reprobox/api/client/internal/rest"
 )
 
@@ -30,6 +31,8 @@ type Client struct {
 	rest  *rest.Client
 	// lendsNothing is set by WithoutLending.
 	lendsNothing bool
+	// appServer is set by WithAppServer.
+	appServer appserver.Command
 }
 
 // defaultHTTP lets go of a connection before the server does: a POST that meets

@@ -7,9 +7,11 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/reprobox/reprobox/api/client/internal/appserver"
 	"github.com/reprobox/reprobox/api/client/internal/stdio"
 	"github.com/reprobox/reprobox/api/internal/tunnel"
 	"github.com/reprobox/reprobox/appliance/model"
+	"github.com/reprobox/reprobox/appliance/serverlink"
 	"github.com/reprobox/reprobox/cardstore/card"
 )
 
@@ -19,6 +21,7 @@ type Tunnel struct {
 	lender *tunnel.Lender
 	folder *folder
 	server *stdio.Server
+	app    *appserver.Server
 }
 
 // ID is what a request gives as its Tunnel.
@@ -40,6 +43,9 @@ func (t *Tunnel) Close() {
 	if t.server != nil {
 		t.server.Close()
 	}
+	if t.app != nil {
+		t.app.Close()
+	}
 	if t.folder != nil {
 		_ = t.folder.root.Close()
 	}
@@ -54,6 +60,9 @@ func (c *Client) Lend(ctx context.Context, options Options) (*Tunnel, error) {
 
 // lend also lends the command of a stdio server.
 func (c *Client) lend(ctx context.Context, options Options, server *MCPServer) (*Tunnel, error) {
+	if options.Serve && !c.HasAppServer() {
+		return nil, inputErrorf("this run starts the app's server, and no command for it was given; add --serve COMMAND")
+	}
 	if c.lendsNothing {
 		return nil, nil
 	}
@@ -87,6 +96,10 @@ func (c *Client) lend(ctx context.Context, options Options, server *MCPServer) (
 	}
 	if !offer.AllLoopback && len(offer.Hosts)+len(offer.Handlers) == 0 {
 		return nil, nil
+	}
+	if c.HasAppServer() {
+		t.app = appserver.New(c.appServer)
+		offer.Handlers[serverlink.Name] = t.app
 	}
 	if t.lender, err = tunnel.Lend(ctx, c.base+"/v1/tunnel", offer, c.socketOptions()); err == nil {
 		return t, nil

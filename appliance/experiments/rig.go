@@ -120,8 +120,6 @@ func (b *rig) tryAll(ctx context.Context, setups ...setup) ([]symptom.Trial, err
 }
 
 func (b *rig) play(ctx context.Context, s setup, t *symptom.Trial) error {
-	ctx, stop := b.reach.Bounded(ctx, 0)
-	defer stop()
 	options := stage.ReplayOptions{Card: s.card, Bodies: b.bodies, Blobs: s.frames, Run: s.options, Dial: b.reach.Dial}
 	if s.frames == nil {
 		options.Blobs = &card.MemoryBlobs{}
@@ -129,6 +127,11 @@ func (b *rig) play(ctx context.Context, s setup, t *symptom.Trial) error {
 	if s.options.App != "" {
 		options.App = b.reach.App
 	}
+	if err := b.planner.WithServer(ctx, &options, b.reach, model.Backend{}, false); err != nil {
+		return err
+	}
+	ctx, stop := b.reach.Bounded(ctx, 0)
+	defer stop()
 	st, err := b.engine.Replay(ctx, options)
 	if err != nil {
 		return fault.WithCause(ctx, err)

@@ -10,6 +10,7 @@ import (
 	"github.com/reprobox/reprobox/appliance/internal/queue"
 	"github.com/reprobox/reprobox/appliance/internal/stage"
 	"github.com/reprobox/reprobox/appliance/model"
+	"github.com/reprobox/reprobox/appliance/serverlink"
 	"github.com/reprobox/reprobox/cardstore"
 	"github.com/reprobox/reprobox/cardstore/card"
 )
@@ -20,6 +21,11 @@ var classOfStageCode = map[string]Class{
 	stage.CodeApp:         Invalid,
 	stage.CodeStaleID:     Conflict,
 	stage.CodeClosed:      Conflict,
+
+	model.CodeServerExited:      Invalid,
+	model.CodeServerSilent:      Invalid,
+	model.CodeServerPortTaken:   Invalid,
+	model.CodeServerNotAttached: Invalid,
 }
 
 // Explain gives any error of the appliance its class and code.
@@ -29,6 +35,9 @@ func Explain(err error) *Error {
 	}
 	if e, ok := errors.AsType[*stage.Error](err); ok {
 		return &Error{classOfStageCode[e.Code], e.Code, e.Message}
+	}
+	if e, ok := errors.AsType[*serverlink.Failure](err); ok {
+		return &Error{classOfStageCode[e.Code], e.Code, e.Error()}
 	}
 	as := func(class Class, code string) *Error { return &Error{class, code, err.Error()} }
 	switch {

@@ -21,6 +21,8 @@ type Backend struct {
 	Profile string `json:"profile,omitempty"`
 	// MCP names the server of an MCP app.
 	MCP *MCPServer `json:"mcp,omitempty"`
+	// Serve has the caller start the app's own server, if the pages are on its loopback, and records that server's calls.
+	Serve bool `json:"serve,omitempty"`
 	// Redact adds to the appliance's rules.
 	Redact RedactRules `json:"redact,omitzero"`
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/reprobox/reprobox/appliance/reach"
 	"github.com/reprobox/reprobox/cardstore"
 	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/cardstore/evidence"
 )
 
 // Manager holds the open proxies of this process.
@@ -95,7 +96,7 @@ func (m *Manager) start(ctx context.Context, opened *cardstore.OpenedCard, req m
 	if p.reach, err = m.network.For(req.Tunnel, options, nil); err != nil {
 		return view, err
 	}
-	if p.Proxy, err = cardproxy.New(answer.Config{Card: opened.Card, Bodies: opened, Run: options, App: p.reach.App, Dial: p.reach.Dial}); err != nil {
+	if err := m.connect(ctx, p, opened, options); err != nil {
 		p.reach.Close()
 		return view, err
 	}
@@ -109,6 +110,24 @@ func (m *Manager) start(ctx context.Context, opened *cardstore.OpenedCard, req m
 	p.unclaimed = time.AfterFunc(proxyPatience, p.close)
 	m.open.Add(view.ID, p)
 	return view, nil
+}
+
+// connect starts the proxy, and the app's server, which ends with the proxy's reach.
+func (m *Manager) connect(ctx context.Context, p *sealedProxy, opened *cardstore.OpenedCard, options evidence.Options) error {
+	planned := stage.ReplayOptions{Card: opened.Card, Run: options}
+	err := m.planner.WithServer(ctx, &planned, p.reach, model.Backend{}, true)
+	if err != nil {
+		return err
+	}
+	p.reach.OnClose(planned.Server.Close)
+	p.Proxy, err = cardproxy.New(answer.Config{Card: opened.Card, Bodies: opened, Run: options, App: p.reach.App, Dial: p.reach.Dial, Secrets: planned.Secrets})
+	if err != nil {
+		return err
+	}
+	if err = p.Seal(ctx, planned.Server, opened.Card); err != nil {
+		p.Close()
+	}
+	return err
 }
 
 func describeProxy(c *card.Card, fromState bool) (view model.Proxy, err error) {
@@ -156,7 +175,7 @@ func (m *Manager) Traffic(id string) (model.ProxyTraffic, error) {
 	if !found {
 		return model.ProxyTraffic{}, proxyNotFound(id)
 	}
-	t := p.Traffic()
+	t := p.Traffic(m.life.Context())
 	traffic := model.ProxyTraffic{Requests: t.Requests, Missed: t.Missed, Misses: lists.OrEmpty(t.Misses), Overlays: t.Overlays, UnusedRoutes: t.UnusedRoutes}
 	if err := p.reach.Blame(t.Err); err != nil {
 		traffic.Error = err.Error()

@@ -79,7 +79,10 @@ func (n *Network) Attach(t Tunnel) {
 func (n *Network) For(tunnelID string, options evidence.Options, hosts []string) (*Reach, error) {
 	r := &Reach{life: n.life, release: func() {}}
 	config := guard.Config{Allowed: n.config.AllowHosts, Asked: hosts, Own: n.ownAddresses(), Named: routeServers(options)}
-	var err error
+	err := checkServe(options, tunnelID)
+	if err != nil {
+		return nil, err
+	}
 	if tunnelID != "" {
 		if r.tunnel, err = n.findTunnel(tunnelID); err != nil {
 			return nil, err

@@ -83,7 +83,7 @@ func (r *Reach) Probe(ctx context.Context, options evidence.Options) error {
 	const patience = 10 * time.Second
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	if IsURL(options.App) {
+	if IsURL(options.App) && !options.Serve {
 		if err := r.knock(ctx, options.App); err != nil {
 			return r.Blame(fault.Invalidf(model.CodeAppDown, "the app %s cannot be reached: %v", options.App, err))
 		}
@@ -104,11 +104,7 @@ func (r *Reach) knock(ctx context.Context, address string) error {
 	if proxy, err := r.policy.Proxy(&http.Request{URL: u}); err != nil || proxy != nil {
 		return err
 	}
-	port := u.Port()
-	if port == "" {
-		port = map[string]string{"http": "80", "https": "443"}[u.Scheme]
-	}
-	conn, err := r.Dial(ctx, "tcp", net.JoinHostPort(u.Hostname(), port))
+	conn, err := r.Dial(ctx, "tcp", hostPort(u))
 	if err == nil {
 		_ = conn.Close()
 	}

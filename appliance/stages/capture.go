@@ -8,6 +8,8 @@ import (
 	"github.com/reprobox/reprobox/appliance/internal/cardedit"
 	"github.com/reprobox/reprobox/appliance/internal/plan"
 	"github.com/reprobox/reprobox/appliance/internal/redact"
+	"github.com/reprobox/reprobox/appliance/internal/seal"
+	"github.com/reprobox/reprobox/appliance/internal/stage"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
@@ -16,7 +18,7 @@ import (
 
 // Capture plays a journey against its real backend, unattended, and returns the draft.
 func (m *Manager) Capture(ctx context.Context, req model.CaptureRequest) (model.Draft, error) {
-	s, err := m.openCapture(ctx, req)
+	s, err := m.openCapture(ctx, req, false)
 	if err != nil {
 		return model.Draft{}, err
 	}
@@ -59,7 +61,8 @@ func (m *Manager) EndRecording(ctx context.Context, id string) (model.Draft, err
 	return m.StopCapture(ctx, id)
 }
 
-func (m *Manager) openCapture(ctx context.Context, req model.CaptureRequest) (_ *session, err error) {
+// openCapture is told whether the stage will stay open until its user closes it.
+func (m *Manager) openCapture(ctx context.Context, req model.CaptureRequest, staysOpen bool) (_ *session, err error) {
 	switch {
 	case req.Scenario == nil && req.Update == "":
 		return nil, fault.Invalidf(model.CodeBadRequest, `a capture needs a "scenario", or a card to "update"`)
@@ -99,6 +102,9 @@ func (m *Manager) openCapture(ctx context.Context, req model.CaptureRequest) (_ 
 	s.onClose(live.Reach.Close)
 	r.rules, r.known = live.Rules, live.Known
 	s.recording, s.reach, s.blobs, s.journey, s.extraTime = r, live.Reach, live.Options.Blobs, live.Options.Journey, live.Waits()
+	if err := live.WithServer(ctx, staysOpen); err != nil {
+		return nil, err
+	}
 
 	ctx, stop := s.reach.Bounded(ctx, 0)
 	defer stop()
@@ -112,6 +118,10 @@ func (m *Manager) draftOf(ctx context.Context, s *session) (model.Draft, error) 
 	run, err := s.Evidence(ctx)
 	if err != nil {
 		return model.Draft{}, err
+	}
+	if run.Server != nil && run.Status == evidence.Errored {
+		// The reason may quote the server's output.
+		return model.Draft{}, &stage.Error{Code: run.ErrorCode, Message: s.scrubbedText(run.Reason)}
 	}
 	c, err := s.Card(ctx)
 	if err != nil {
@@ -143,6 +153,13 @@ func (m *Manager) draftOf(ctx context.Context, s *session) (model.Draft, error) 
 		}
 		review = redact.Describe(c)
 		review.Notes = redacted.Notes
+	}
+	signed, err := seal.Signed(c, s.blobs, redacted.Replacer.Secrets())
+	if err == nil {
+		err = m.credentials.KeepSession(ctx, c, signed)
+	}
+	if err != nil {
+		return model.Draft{}, err
 	}
 	return m.drafts.Keep(model.Draft{ID: view.ID, Review: review, Run: &run}, c, s.blobs)
 }

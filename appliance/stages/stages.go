@@ -149,7 +149,7 @@ func (m *Manager) Open(ctx context.Context, req model.StageRequest) (model.Stage
 	case (req.Capture == nil) == (req.Card == ""):
 		err = fault.Invalidf(model.CodeBadRequest, `a stage takes either "card" or "capture"`)
 	case req.Capture != nil:
-		s, err = m.openCapture(ctx, *req.Capture)
+		s, err = m.openCapture(ctx, *req.Capture, true)
 	default:
 		s, err = m.openReplay(ctx, req)
 	}
@@ -205,12 +205,16 @@ func (m *Manager) openReplay(ctx context.Context, req model.StageRequest) (_ *se
 		return nil, err
 	}
 	s.onClose(s.reach.Close)
-	ctx, stop := s.reach.Bounded(ctx, 0)
-	defer stop()
-	s.Stage, err = m.engine.Replay(ctx, stage.ReplayOptions{
+	planned := stage.ReplayOptions{
 		Card: s.card, Bodies: card.Layered{Top: s.blobs, Base: opened}, Blobs: s.blobs, Run: req.Options, App: s.reach.App, Dial: s.reach.Dial,
 		Watchable: true,
-	})
+	}
+	if err := m.planner.WithServer(ctx, &planned, s.reach, model.Backend{}, true); err != nil {
+		return nil, err
+	}
+	ctx, stop := s.reach.Bounded(ctx, 0)
+	defer stop()
+	s.Stage, err = m.engine.Replay(ctx, planned)
 	return s, s.reach.Blame(fault.WithCause(ctx, err))
 }
 

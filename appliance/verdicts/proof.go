@@ -16,7 +16,7 @@ import (
 // otherCause tells what besides a change of code would explain that before failed
 // and after passed. It is empty when there is nothing.
 func otherCause(before, after evidence.Run) string {
-	return cmp.Or(suppliedByApp(before, after), lostOverlay(before, after), unchangedCode(before, after))
+	return cmp.Or(outsideTheSeal(before, after), suppliedByApp(before, after), lostOverlay(before, after), unchangedCode(before, after))
 }
 
 // suppliedByApp finds a file that the card lacks, so that the captured code had

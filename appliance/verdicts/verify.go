@@ -8,12 +8,14 @@ import (
 
 	"github.com/reprobox/reprobox/appliance/cards"
 	"github.com/reprobox/reprobox/appliance/fault"
+	"github.com/reprobox/reprobox/appliance/internal/answer"
 	"github.com/reprobox/reprobox/appliance/internal/ids"
 	"github.com/reprobox/reprobox/appliance/internal/records"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/appliance/runner"
 	"github.com/reprobox/reprobox/appliance/runs"
 	"github.com/reprobox/reprobox/cardstore"
+	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
 
@@ -73,7 +75,7 @@ func (vf *Verifier) Start(ctx context.Context, req model.VerifyRequest) (model.C
 
 	// All are checked before any is queued.
 	var runs []runner.Planned
-	for i, j := range verificationJobs(req) {
+	for i, j := range verificationJobs(opened.Card, req) {
 		planned, err := vf.runner.Plan(ctx, j)
 		if err != nil {
 			return model.Created{}, err
@@ -96,13 +98,18 @@ func (vf *Verifier) Start(ctx context.Context, req model.VerifyRequest) (model.C
 
 // verificationJobs makes the app the only difference between before and after,
 // so that nothing else can be taken for the fix.
-func verificationJobs(req model.VerifyRequest) []model.RunRequest {
+func verificationJobs(c *card.Card, req model.VerifyRequest) []model.RunRequest {
 	after := model.RunRequest{Card: req.Card, Options: req.Options, Tunnel: req.Tunnel}
 	after.Options.Live, after.Options.Sources = false, true
 	before := after
 	if before.Options = before.Options.OnCapturedCode(); req.Base != "" {
 		before.Options, before.Tunnel = after.Options, req.BaseTunnel
-		before.Options.App = req.Base
+		before.Options.App, before.Options.Serve = req.Base, false
+	}
+	// The developer's own server is code under test too, and after alone signs in there.
+	before.Options.Routes = slices.DeleteFunc(slices.Clone(req.Options.Routes), func(r evidence.Route) bool { return answer.LeadsToOwnServer(c, req.Options.Routes, r) })
+	if len(before.Options.Routes) < len(req.Options.Routes) {
+		after.Fills, after.Env = req.Fills, req.Env
 	}
 	if !req.Options.Live {
 		return []model.RunRequest{before, after}
@@ -132,6 +139,7 @@ func (vf *Verifier) Get(ctx context.Context, id string, wait time.Duration) (mod
 	}
 	if v.Before.Status.Ended() && v.After.Status.Ended() {
 		v.Verdict, v.Reason = verdictOf(record.Criterion, v.Before, v.After)
+		v.Reason = withServerFacts(v.Verdict, v.Reason, v.After)
 	}
 	return v, nil
 }

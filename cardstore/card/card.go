@@ -39,6 +39,8 @@ type Card struct {
 	URL string `json:"url"`
 	// MCP is set when that page is the host of an MCP app.
 	MCP *MCPApp `json:"mcp,omitempty"`
+	// Server is set when the app's own server was inside the seal, so that its calls are among the exchanges.
+	Server *Server `json:"server,omitempty"`
 	// Origin is where the journey's pages ran, after redirects.
 	Origin      string      `json:"origin"`
 	Environment Environment `json:"environment"`

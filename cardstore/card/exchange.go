@@ -17,6 +17,9 @@ type Exchange struct {
 	End Moment `json:"end,omitzero"`
 	// Error is why an exchange failed.
 	Error string `json:"error,omitempty"`
+	// CausedBy is the method and URL of the page's request for which the app's
+	// server made this call, where that is known.
+	CausedBy string `json:"caused_by,omitempty"`
 	// Minted lists the parts of the request and of the client's messages that
 	// the page made from its clock or from random numbers.
 	Minted []string `json:"minted,omitempty"`

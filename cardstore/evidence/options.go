@@ -25,6 +25,8 @@ type Options struct {
 
 	// App names the code under test: a URL, or a folder on the caller's side.
 	App string `json:"app,omitempty"`
+	// Serve has the caller start the app's own server at App, with the card to answer its calls.
+	Serve bool `json:"serve,omitempty"`
 	// CodePaths and DataPaths are patterns that move requests to the app or to the card.
 	CodePaths []string `json:"code_paths,omitempty"`
 	DataPaths []string `json:"data_paths,omitempty"`
@@ -36,7 +38,7 @@ type Options struct {
 
 // OnCapturedCode returns the options without the app and what goes with it.
 func (o Options) OnCapturedCode() Options {
-	o.App, o.CodePaths, o.DataPaths = "", nil, nil
+	o.App, o.Serve, o.CodePaths, o.DataPaths = "", false, nil, nil
 	return o
 }
 

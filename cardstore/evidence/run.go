@@ -59,6 +59,9 @@ type Run struct {
 	// Calls and Blocked are those of an MCP app.
 	Calls   []Call    `json:"calls,omitempty"`
 	Blocked []Blocked `json:"blocked,omitempty"`
+	// Server is set when the app's own server was started for the run.
+	Server *Server `json:"server,omitempty"`
+	Pages  Pages   `json:"pages,omitzero"`
 	// Code lists the documents, scripts and styles that were delivered.
 	Code      []Code     `json:"code,omitempty"`
 	Overlays  []Delivery `json:"overlays,omitempty"`
@@ -197,6 +200,8 @@ type Request struct {
 	StartMS  float64 `json:"start_ms"`
 	// EndMS is when the page had all of the answer; nil if it never did.
 	EndMS *float64 `json:"end_ms,omitempty"`
+	// CausedBy is the method and URL of the page's request for which the app's server made this call.
+	CausedBy string `json:"caused_by,omitempty"`
 	// SHA256 is the hash of a document, script, style sheet, image or font that a replay delivered whole.
 	SHA256 string `json:"sha256,omitempty"`
 }

@@ -35,6 +35,9 @@ func (b *backendFlags) addFlags(cmd *cobra.Command) {
 // It takes an MCP server's command out of the scenario at path, to be run here.
 func (b *backendFlags) forScenario(c *cli, scenario *card.Scenario, path string) (client.Backend, error) {
 	backend, err := b.forJourney(c, scenario.Steps)
+	if err == nil {
+		_, err = c.server.servesAt(scenario.URL, "the page's address")
+	}
 	allowHostOf(&backend, scenario.URL)
 	if server := scenario.MCP; server != nil {
 		allowHostOf(&backend, server.URL)
@@ -60,6 +63,7 @@ func (b *backendFlags) forJourney(c *cli, journey []card.Step) (client.Backend, 
 		Profile:    b.profile,
 		Redact:     c.config.Redact,
 		Env:        map[string]string{},
+		Serve:      c.server.Command != "",
 	}
 	allowHostOf(&backend, b.server.url)
 	var err error

@@ -29,6 +29,7 @@ type cli struct {
 		verbose, json        bool
 	}
 	config config.Config
+	server appServer
 	// workDir is where the command was started. Every path from the user goes
 	// through path, so that none depends on the process's working directory.
 	workDir string

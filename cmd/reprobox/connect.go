@@ -23,7 +23,7 @@ import (
 // that runs in this process until the command ends.
 func (c *cli) connect(ctx context.Context) (*client.Client, error) {
 	if c.config.Server != "" {
-		return client.New(c.config.Server, client.WithToken(c.config.Token))
+		return client.New(c.config.Server, client.WithToken(c.config.Token), client.WithAppServer(c.server.AppServer))
 	}
 	log := c.logger(zerolog.Disabled)
 	a, err := appliance.Open(ctx, c.applianceConfig(log))
@@ -37,7 +37,7 @@ func (c *cli) connect(ctx context.Context) (*client.Client, error) {
 	c.inProcess = api.New(a, api.Config{Token: token, Log: log})
 	httpClient, stop := api.InProcess(c.inProcess)
 	c.atExit(stop)
-	return client.New("http://in-process.invalid", client.WithToken(token), client.WithHTTPClient(httpClient))
+	return client.New("http://in-process.invalid", client.WithToken(token), client.WithHTTPClient(httpClient), client.WithAppServer(c.server.AppServer))
 }
 
 func (c *cli) applianceConfig(log zerolog.Logger) appliance.Config {

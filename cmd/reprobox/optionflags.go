@@ -47,6 +47,13 @@ func (o *optionFlags) resolve(c *cli) (client.Options, error) {
 	} else if len(o.CodePaths)+len(o.DataPaths) > 0 {
 		return options, badInput("--code-path and --data-path divide requests between an app and the card; add --app, or leave them out")
 	}
+	var err error
+	// A live run without an app starts the server at its own URL.
+	if options.App != "" || !options.Live {
+		if options.Serve, err = c.server.servesAt(options.App, "--app"); err != nil {
+			return options, err
+		}
+	}
 	for _, text := range o.routes {
 		parts := routeFlag.FindStringSubmatch(text)
 		if parts == nil {
@@ -64,7 +71,6 @@ func (o *optionFlags) resolve(c *cli) (client.Options, error) {
 		}
 		options.Overlays = append(options.Overlays, overlays...)
 	}
-	var err error
 	options.Remaps, err = parseRemaps(o.remaps)
 	return options, err
 }

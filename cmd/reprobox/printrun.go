@@ -59,6 +59,7 @@ func printFindings(p *term.Printer, run client.Run) {
 	case !explained && run.Reason != "" && (run.Baseline == nil || run.Reason != run.Baseline.Reason):
 		p.Line("  %s", run.Reason)
 	}
+	printServer(p, run)
 	printErrors(p, run.Console)
 	listSome(p, run.Misses, func(miss client.Miss) {
 		p.Line("  %s     %s %s: %s", term.Warn("miss"), miss.Method, term.Cut(miss.URL, maxText), term.Cut(miss.Reason, maxText))

@@ -29,7 +29,9 @@ Start with "reprobox demo", then "reprobox init --url URL".`,
 			if cmd.Annotations[withoutConfig] != "" {
 				return nil
 			}
-			return c.loadConfig()
+			err := c.loadConfig()
+			c.loadAppServer(cmd)
+			return err
 		},
 	}
 	flags := root.PersistentFlags()
@@ -96,6 +98,7 @@ Start with "reprobox demo", then "reprobox init --url URL".`,
 		c.gcCommand(),
 		c.checkCommand(),
 	)
+	c.addServeFlags(root)
 	return root
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reprobox/reprobox/api/client"
+	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
 )
 
@@ -72,6 +73,7 @@ func (c *cli) run(ctx context.Context, refs []string, f *runFlags) error {
 	if f.repeat < 1 || f.repeat > maxRepeat {
 		return badInput("--repeat is %d; give a number from 1 to %d", f.repeat, maxRepeat)
 	}
+	f.options.Live = f.options.Live || !slices.ContainsFunc(refs, func(ref string) bool { return !isScenario(ref) })
 	options, err := f.options.resolve(c)
 	if err != nil {
 		return err
@@ -125,7 +127,7 @@ func forBisect(root *cobra.Command, args []string, code int) int {
 func (c *cli) runRequest(ctx context.Context, api *client.Client, ref string, options client.Options, flags *backendFlags) (client.RunRequest, error) {
 	req := client.RunRequest{Options: options}
 	var err error
-	if extension := strings.ToLower(filepath.Ext(ref)); !client.IsLink(ref) && (extension == ".json" || extension == ".jsonc") {
+	if isScenario(ref) {
 		if req.Scenario, req.Files, err = client.ReadScenario(c.path(ref)); err != nil {
 			return req, err
 		}
@@ -140,20 +142,32 @@ func (c *cli) runRequest(ctx context.Context, api *client.Client, ref string, op
 	return req, err
 }
 
+func isScenario(ref string) bool {
+	extension := strings.ToLower(filepath.Ext(ref))
+	return !client.IsLink(ref) && (extension == ".json" || extension == ".jsonc")
+}
+
 // liveBackend returns what a card needs to meet its real backend, if it is to.
 func (c *cli) liveBackend(ctx context.Context, api *client.Client, id string, live bool, flags *backendFlags) (client.Backend, error) {
 	if !live {
 		if flags.server.given() {
 			return client.Backend{}, badInput("the --mcp flags name a real server, and a frozen run has none; add --live, or leave them out")
 		}
-		if flags.profile != "" || len(flags.fills) > 0 {
-			return client.Backend{}, badInput("--profile and --fill apply to a real backend, and a replay has none; add --live, or leave them out")
+		if flags.profile != "" {
+			return client.Backend{}, badInput("--profile applies to a real backend, and a replay has none; add --live, or leave it out")
 		}
-		return client.Backend{}, nil
+		if len(flags.fills) == 0 {
+			return client.Backend{}, nil
+		}
 	}
 	inspection, err := api.InspectCard(ctx, id)
 	if err != nil {
 		return client.Backend{}, err
+	}
+	if !live {
+		// A route's server gets only what --fill names, and no variable that the card does.
+		backend, err := flags.forJourney(c, make([]card.Step, len(inspection.Journey)))
+		return client.Backend{Fills: backend.Fills, Env: backend.Env}, err
 	}
 	return flags.forJourney(c, inspection.Journey)
 }

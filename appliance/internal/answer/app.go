@@ -38,6 +38,8 @@ type app struct {
 	// isFolder is known from the first answer. Until then no data is asked of the app.
 	isFolder         atomic.Bool
 	hasWebpackClient atomic.Bool
+	// hasNoPages is set for a folder of static files, whose pages a server renders.
+	hasNoPages atomic.Bool
 	// forbidsEval and guardsStyles tell of the recorded policy under which a dev server's page runs.
 	forbidsEval, guardsStyles atomic.Bool
 }
@@ -91,6 +93,9 @@ func (s *Source) fromApp(ctx context.Context, r Request) (*draft, error) {
 		return nil, err
 	}
 	if r.Kind == card.KindDocument {
+		if err := s.watchPage(r, d); err != nil {
+			return nil, err
+		}
 		return s.page(ctx, r, d)
 	}
 	reason := "the app has no such file"
@@ -152,7 +157,7 @@ func (a *app) file(ctx context.Context, r Request) (*draft, error) {
 		return d, err
 	}
 	for _, base := range placesOf(u.Path) {
-		if rest, ok := strings.CutPrefix(u.Path, base+"/"); ok && a.layout().pages[base] && a.layout().bundles[base] {
+		if rest, ok := strings.CutPrefix(u.Path, base+"/"); ok && (a.layout().pages[base] || a.hasNoPages.Load()) && a.layout().bundles[base] {
 			if inner, err := a.get(ctx, r, &url.URL{Path: "/" + rest}); err != nil || inner.Status/100 == 2 {
 				return inner, err
 			}

@@ -73,7 +73,7 @@ func anyFits(patterns []match.Pattern, r Request) bool {
 
 func isAlwaysData(kind card.Kind) bool {
 	switch kind {
-	case card.KindFetch, card.KindXHR, card.KindEventSource, card.KindWebSocket, card.KindBeacon, card.KindPreflight:
+	case card.KindFetch, card.KindXHR, card.KindEventSource, card.KindWebSocket, card.KindBeacon, card.KindPreflight, card.KindServer:
 		return true
 	default:
 		return false
@@ -117,6 +117,9 @@ func layoutsOf(c *card.Card) map[string]layout {
 	layouts := map[string]layout{}
 	for i := range c.Exchanges {
 		x := &c.Exchanges[i]
+		if x.Kind == card.KindServer {
+			continue
+		}
 		u := match.ParseURL(x.Request.URL)
 		l, ok := layouts[match.Origin(u)]
 		if !ok {

@@ -42,6 +42,7 @@ func (f *findings) addKept(code evidence.KeptCode) {
 // Report adds what only the answers know to a run that has its requests and code.
 func (s *Source) Report(run *evidence.Run) {
 	run.Overlays = s.Overlays()
+	s.pages.change(func() { run.Pages = s.pages.facts })
 	s.findings.mu.Lock()
 	defer s.findings.mu.Unlock()
 	run.ChangedHeaders = slices.SortedFunc(slices.Values(s.findings.headers), func(a, b evidence.HeaderChange) int {

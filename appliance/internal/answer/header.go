@@ -65,7 +65,7 @@ func (s *Source) shiftDates(r Request, header http.Header) {
 	for i, cookie := range header["Set-Cookie"] {
 		header["Set-Cookie"][i] = shiftCookie(cookie, sent, shift)
 	}
-	if r.Kind == card.KindFetch || r.Kind == card.KindXHR || r.Kind == card.KindOther {
+	if r.Kind == card.KindFetch || r.Kind == card.KindXHR || r.Kind == card.KindOther || r.Kind == card.KindServer {
 		return
 	}
 	for _, name := range []string{"Date", "Expires"} {

@@ -135,7 +135,8 @@ func (s *Source) carryTokens(recorded, page *markup) {
 // Deployed is the card with the policy headers that the app's first page sends itself,
 // for what must be settled before any page loads. An app that is down is reported later.
 func (s *Source) Deployed(ctx context.Context) *card.Card {
-	if s.app == nil {
+	// A sealed server would spend the card's answers on this page.
+	if s.app == nil || s.calls != nil {
 		return s.card
 	}
 	first := s.findPage(func(*card.Exchange, *url.URL) bool { return true })

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/reprobox/reprobox/appliance/internal/framework"
 	"github.com/reprobox/reprobox/appliance/internal/match"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
@@ -17,7 +18,7 @@ func (s *Source) isReloadChannel(r Request) bool {
 	if protocol := r.Header.Get(protocolHeader); protocol == "vite-hmr" || protocol == "vite-ping" || r.Header.Get("Accept") == "text/x-vite-ping" {
 		return true
 	}
-	if !isAlwaysData(r.Kind) {
+	if !isAlwaysData(r.Kind) || r.Kind == card.KindServer {
 		return false
 	}
 	u := match.ParseURL(r.URL)
@@ -31,6 +32,30 @@ func (a *app) mayBeReloadChannel(r Request) bool {
 	}
 	path := match.ParseURL(r.URL).Path
 	return path == "/ws" || strings.HasPrefix(path, "/sockjs-node")
+}
+
+// reloadChannel keeps the channel silent, unless the page is the card's and came from `next dev`, which sends part of it there.
+func (s *Source) reloadChannel(r Request) (*draft, error) {
+	if r.Kind != card.KindWebSocket || !framework.CarriesPage(r.URL) || s.card.Server != nil || s.app != nil && s.pages.mode != recorded {
+		return silence(r), nil
+	}
+	result, err := s.matcher.Match(match.Request(r))
+	if err != nil || result.Miss != nil {
+		return silence(r), err
+	}
+	d, err := s.fromCard(r, result)
+	if err == nil && d.Socket != nil {
+		d.Quiet, d.Socket = true, deafSocket{d.Socket}
+	}
+	return d, err
+}
+
+// deafSocket says what was recorded, and takes no message for a miss.
+type deafSocket struct{ Socket }
+
+func (s deafSocket) Heard(data []byte, binary bool) ([]Message, *evidence.Miss) {
+	replies, _ := s.Socket.Heard(data, binary)
+	return replies, nil
 }
 
 // silence accepts a reload channel and never speaks on it. Refused or closed,

@@ -25,6 +25,8 @@ type route struct {
 	// to is nil for a route that blocks.
 	to   *url.URL
 	used atomic.Bool
+	// isOwn is set when it leads to the developer's own server.
+	isOwn bool
 }
 
 const (
@@ -45,7 +47,7 @@ func newRoutes(c Config) ([]*route, http.RoundTripper, error) {
 		if err != nil {
 			return nil, nil, fmt.Errorf("route: %w", err)
 		}
-		rt := &route{pattern: pattern}
+		rt := &route{pattern: pattern, isOwn: LeadsToOwnServer(c.Card, c.Run.Routes, given)}
 		if given.To != evidence.Block {
 			rt.to, err = url.Parse(given.To)
 			if err != nil || rt.to.Host == "" || rt.to.Scheme != "http" && rt.to.Scheme != "https" {
@@ -101,6 +103,9 @@ func (s *Source) fromRoute(ctx context.Context, rt *route, r Request) (*draft, e
 	}
 	if r.Kind == card.KindWebSocket {
 		return nil, fmt.Errorf("route %q fits the WebSocket %s, which cannot be sent to a server: narrow the pattern, or block it", rt.pattern, r.URL)
+	}
+	if rt.isOwn && r.Kind != card.KindServer {
+		return s.fromOwnServer(ctx, rt, r)
 	}
 	ctx, cancel := context.WithTimeout(ctx, serverPatience)
 	defer cancel()

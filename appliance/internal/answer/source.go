@@ -25,6 +25,8 @@ type Config struct {
 	App http.RoundTripper
 	// Dial reaches the servers of Run.Routes.
 	Dial func(ctx context.Context, network, address string) (net.Conn, error)
+	// Secrets are for the app's own server.
+	Secrets Secrets
 	// Now is the real time; nil is time.Now.
 	Now func() time.Time
 }
@@ -43,6 +45,10 @@ type Source struct {
 	remaps   []remap
 	overlays []*overlay
 	findings findings
+	pages    pages
+	secrets  Secrets
+	// calls is nil unless the app's server is sealed.
+	calls *calls
 }
 
 // New checks a run's options against its card.
@@ -65,6 +71,7 @@ func New(c Config) (*Source, error) {
 	if err = s.addOverlays(c.Run.Overlays); err != nil {
 		return nil, err
 	}
+	s.setUpPages(c)
 	return s, nil
 }
 
@@ -107,7 +114,10 @@ func (s *Source) decide(ctx context.Context, r Request) (*draft, error) {
 		return s.fromRoute(ctx, rt, r)
 	}
 	if s.isReloadChannel(r) {
-		return silence(r), nil
+		return s.reloadChannel(r)
+	}
+	if d, err := s.decidePage(ctx, r); d != nil || err != nil {
+		return d, err
 	}
 	if s.IsCode(r) {
 		return s.fromApp(ctx, r)

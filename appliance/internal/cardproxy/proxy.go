@@ -3,6 +3,7 @@
 package cardproxy
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"net"
@@ -13,6 +14,7 @@ import (
 	"github.com/reprobox/reprobox/appliance/internal/answer"
 	"github.com/reprobox/reprobox/appliance/internal/intercept"
 	"github.com/reprobox/reprobox/appliance/internal/match"
+	"github.com/reprobox/reprobox/appliance/internal/seal"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
@@ -27,6 +29,7 @@ type Proxy struct {
 
 	wire    *intercept.Proxy
 	source  *answer.Source
+	server  *seal.Server
 	kinds   kinds
 	started time.Time
 	// origin is the page time at the start, in a step after the journey's last:
@@ -74,6 +77,12 @@ func New(config answer.Config) (*Proxy, error) {
 	return p, nil
 }
 
+// Seal starts the app's own server, if there is one, with the card to answer its calls.
+func (p *Proxy) Seal(ctx context.Context, server *seal.Server, c *card.Card) error {
+	p.server = server
+	return server.Replay(ctx, c, p.source)
+}
+
 // Admit serves one connection of a browser.
 func (p *Proxy) Admit(conn net.Conn) { p.wire.Admit(conn) }
 
@@ -81,11 +90,14 @@ func (p *Proxy) Admit(conn net.Conn) { p.wire.Admit(conn) }
 func (p *Proxy) Close() { p.wire.Close() }
 
 // Traffic tells what has happened so far.
-func (p *Proxy) Traffic() Traffic {
+func (p *Proxy) Traffic(ctx context.Context) Traffic {
+	var served evidence.Run
+	err := p.server.Traffic(ctx, &served)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	traffic := p.traffic
 	traffic.Misses, traffic.Overlays, traffic.UnusedRoutes = slices.Clone(traffic.Misses), p.source.Overlays(), p.source.Unused()
+	traffic.Misses, traffic.Missed, traffic.Err = append(traffic.Misses, served.Misses...), traffic.Missed+len(served.Misses), cmp.Or(err, traffic.Err)
 	return traffic
 }
 

@@ -22,7 +22,9 @@ type RecorderOptions struct {
 	Dial func(ctx context.Context, network, address string) (net.Conn, error)
 	// Proxy chooses the proxy for a request; nil asks the environment.
 	Proxy func(*http.Request) (*url.URL, error)
-	Blobs card.BlobStore
+	// Transport, when not nil, takes the place of Dial and Proxy.
+	Transport http.RoundTripper
+	Blobs     card.BlobStore
 	// Now places an event in the capture.
 	Now func() card.Moment
 }
@@ -137,6 +139,9 @@ func (r *Recorder) forward(ctx context.Context, call Call, x *recording) (*http.
 				return nil, err
 			}
 		}
+	}
+	if r.options.Transport != nil {
+		return r.options.Transport.RoundTrip(request)
 	}
 	return r.transport.RoundTrip(request)
 }

@@ -60,7 +60,7 @@ func (m *Matcher) credentialsOf(values map[string]string) []credential {
 // and the replay sees them all. Files are planned before their cookies are known.
 func showsCredentials(r Request) bool {
 	switch r.Kind {
-	case card.KindFetch, card.KindXHR, card.KindEventSource, card.KindWebSocket:
+	case card.KindFetch, card.KindXHR, card.KindEventSource, card.KindWebSocket, card.KindServer:
 		return true
 	default:
 		return r.Kind == card.KindDocument && r.Method != http.MethodGet

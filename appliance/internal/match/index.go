@@ -33,7 +33,9 @@ func (m *Matcher) index() {
 	for i := range m.card.Exchanges {
 		x := &m.card.Exchanges[i]
 		u := ParseURL(x.Request.URL)
-		m.urls[i] = u
+		if m.urls[i] = u; !m.sees(x) {
+			continue
+		}
 		key := placeOf(u)
 		if m.hasOpenPath(x, u) {
 			key = openPlaceOf(u)

@@ -64,6 +64,8 @@ type Matcher struct {
 	bodies    card.Blobs
 	ledger    *Ledger
 	fromState bool
+	// forServer is set when the requests are those of the app's server.
+	forServer bool
 	eras      []int
 	standIns  map[string]bool
 	// secrets finds the stand-ins that are long enough to be known inside other text.
@@ -107,6 +109,15 @@ func New(c *card.Card, bodies card.Blobs, ledger *Ledger, fromState bool) *Match
 	}
 	return m
 }
+
+// ForServer is [New] for the calls of the app's own server. Neither is ever given the other's exchanges.
+func ForServer(c *card.Card, bodies card.Blobs, ledger *Ledger, fromState bool) *Matcher {
+	m := New(c, bodies, ledger, fromState)
+	m.forServer = true
+	return m
+}
+
+func (m *Matcher) sees(x *card.Exchange) bool { return (x.Kind == card.KindServer) == m.forServer }
 
 func (m *Matcher) imported() bool { return m.card.Source == card.SourceImport }
 

@@ -169,5 +169,5 @@ func (m *Matcher) provenanceOf(secret string) (provenance, error) {
 }
 
 var holders = map[card.Kind]provenance{
-	card.KindFetch: given, card.KindXHR: given, card.KindEventSource: given, card.KindDocument: given, card.KindScript: inCode,
+	card.KindFetch: given, card.KindXHR: given, card.KindEventSource: given, card.KindDocument: given, card.KindScript: inCode, card.KindServer: given,
 }

@@ -71,7 +71,7 @@ func (m *Matcher) writes() (*history, error) {
 	h := &history{byResource: map[string][]int{}}
 	for i := range m.card.Exchanges {
 		x := &m.card.Exchanges[i]
-		if !changesState(x.Request.Method) || m.isReport(i) {
+		if !m.sees(x) || !changesState(x.Request.Method) || m.isReport(i) {
 			continue
 		}
 		meanings := []meaning{{write: true}}

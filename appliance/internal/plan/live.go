@@ -39,6 +39,8 @@ type LivePlan struct {
 	Reach   *reach.Reach
 	Known   []redact.Secret
 	Rules   redact.Rules
+	// server is where the app's own server listens, if it is started.
+	server string
 }
 
 // Live resolves secrets, files and hosts. base is nil for a scenario alone.
@@ -97,6 +99,7 @@ func (pl *Planner) Live(ctx context.Context, req Live, base *cardstore.OpenedCar
 	if err := refuseStandIns(held, o); err != nil {
 		return nil, err
 	}
+	p.aimAtServer(&req)
 	return p, pl.connect(ctx, p, req)
 }
 

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"reflect"
+	"slices"
 
 	"github.com/reprobox/reprobox/appliance/credentials"
 	"github.com/reprobox/reprobox/appliance/fault"
@@ -54,8 +55,10 @@ func (pl *Planner) CheckReplay(ctx context.Context, opened *cardstore.OpenedCard
 		return fault.Invalidf(model.CodeBadOptions, "an MCP server was named, and a frozen run has none; set live, or leave it out")
 	case options.State && c.Final == nil:
 		return fault.Invalidf(model.CodeBadOptions, "the card holds no final state: it was imported, or its steps were edited; run it without --state")
-	case req.Profile != "" || len(req.Fills) > 0 || len(req.Files) > 0:
-		return fault.Invalidf(model.CodeBadOptions, "a profile, fills and files apply to a real backend, and a replay has none; set live, or leave them out")
+	case req.Profile != "" || len(req.Files) > 0:
+		return fault.Invalidf(model.CodeBadOptions, "a profile and files apply to a real backend, and a replay has none; set live, or leave them out")
+	case len(req.Fills) > 0 && !slices.ContainsFunc(options.Routes, func(r evidence.Route) bool { return answer.LeadsToOwnServer(c, options.Routes, r) }):
+		return fault.Invalidf(model.CodeBadOptions, "--fill applies to a real backend, and a replay has none; add --live or a route that sends the app's pages to your own server, or leave it out")
 	case reflect.DeepEqual(options, evidence.Options{}):
 		return nil
 	}

@@ -41,6 +41,9 @@ func (p *Player) Live(ctx context.Context, req model.RunRequest) (_ evidence.Run
 			return evidence.Run{}, err
 		}
 	}
+	if err := live.WithServer(ctx, false); err != nil {
+		return evidence.Run{}, err
+	}
 	ctx, stop := live.Reach.Bounded(ctx, live.Waits())
 	defer stop()
 	st, err := p.engine.Capture(ctx, live.Options)

@@ -54,11 +54,13 @@ func (p *Player) Replay(ctx context.Context, req model.RunRequest) (evidence.Run
 	defer opened.Close()
 
 	play := func(options evidence.Options) (evidence.Run, error) {
+		planned := stage.ReplayOptions{Card: opened.Card, Bodies: opened, Blobs: p.store.Blobs(ctx), Run: options, App: r.App, Dial: r.Dial}
+		if err := p.planner.WithServer(ctx, &planned, r, req.Backend, false); err != nil {
+			return evidence.Run{}, err
+		}
 		work, stop := r.Bounded(ctx, 0)
 		defer stop()
-		st, err := p.engine.Replay(work, stage.ReplayOptions{
-			Card: opened.Card, Bodies: opened, Blobs: p.store.Blobs(ctx), Run: options, App: r.App, Dial: r.Dial,
-		})
+		st, err := p.engine.Replay(work, planned)
 		if err != nil {
 			return evidence.Run{}, fault.WithCause(work, err)
 		}

@@ -201,7 +201,7 @@ func (w *rewriter) code(x *card.Exchange) error {
 
 func (w *rewriter) received(x *card.Exchange) error {
 	w.at = neverSeen
-	x.Error = w.text("", x.Error)
+	x.Error, x.CausedBy = w.text("", x.Error), w.text("", x.CausedBy)
 	w.strings(&x.Minted)
 	if x.Response != nil {
 		w.at = sighting{ms: x.Response.At.MS, given: true}

@@ -171,7 +171,10 @@ func scopeOf(x *card.Exchange) scope {
 
 func (f *finder) exchange(x *card.Exchange, blobs card.Blobs) error {
 	for _, value := range x.Minted {
-		f.minted[value] = true
+		// What a server draws does not follow from the card's seed, and may be a session.
+		if x.Kind != card.KindServer {
+			f.minted[value] = true
+		}
 	}
 	f.signsIn = false
 	f.text("", x.Request.URL, origin{sent: true})

@@ -17,6 +17,7 @@ import (
 	"github.com/reprobox/reprobox/appliance/internal/injected"
 	"github.com/reprobox/reprobox/appliance/internal/match"
 	"github.com/reprobox/reprobox/appliance/internal/mcpapp"
+	"github.com/reprobox/reprobox/appliance/internal/seal"
 	"github.com/reprobox/reprobox/appliance/internal/stage/driver"
 	"github.com/reprobox/reprobox/appliance/internal/stage/recorder"
 	"github.com/reprobox/reprobox/appliance/internal/stage/screen"
@@ -56,6 +57,8 @@ type CaptureOptions struct {
 	AppOrigin string
 	// AppExchanges, a card's, tell the paths that hold data from those that hold code.
 	AppExchanges []card.Exchange
+	// Server, when not nil, is started for the stage, and ended with it or with the failure to open it.
+	Server *seal.Server
 }
 
 // capturing is the mode of a stage that talks to real servers, and makes a card.
@@ -66,7 +69,8 @@ type capturing struct {
 }
 
 // Capture opens a URL against real servers. The stage outlives ctx.
-func (e *Engine) Capture(ctx context.Context, o CaptureOptions) (*Stage, error) {
+func (e *Engine) Capture(ctx context.Context, o CaptureOptions) (_ *Stage, err error) {
+	defer closeUnused(o.Server, &err)
 	if err := card.CheckURL(o.URL); err != nil {
 		return nil, &Error{CodeBadOptions, err.Error()}
 	}
@@ -76,24 +80,27 @@ func (e *Engine) Capture(ctx context.Context, o CaptureOptions) (*Stage, error) 
 	}
 	var app *answer.Source
 	if o.App != nil {
-		var err error
-		run := evidence.Options{App: cmp.Or(o.Run.App, "the app"), CodePaths: o.Run.CodePaths, DataPaths: o.Run.DataPaths}
+		run := evidence.Options{Live: true, App: cmp.Or(o.Run.App, "the app"), CodePaths: o.Run.CodePaths, DataPaths: o.Run.DataPaths}
 		known := *draft
 		known.Exchanges = o.AppExchanges
 		if app, err = answer.New(answer.Config{Card: &known, Bodies: o.Blobs, Ledger: new(match.Ledger), Run: run, App: o.App, Now: time.Now}); err != nil {
 			return nil, &Error{CodeBadOptions, err.Error()}
 		}
 	}
+	if err := o.Server.Record(ctx, cmp.Or(o.AppOrigin, o.URL), draft.Seed, o.Blobs); err != nil {
+		return nil, explain(err)
+	}
 	lease, err := e.browsers.RealTime(ctx)
 	if err != nil {
 		return nil, explain(err)
 	}
 	session := capture.New(capture.Options{Browser: lease.Context, Blobs: o.Blobs, Dial: o.Dial, Proxy: o.Proxy, AllowPage: o.AllowPage, App: app})
+	o.Server.Follow(session.Now)
 	draft.StartTime = session.StartTime.UTC().Truncate(time.Millisecond)
 	draft.Environment.UserAgent = cmp.Or(draft.Environment.UserAgent, lease.Process.UserAgent)
 	s := newStage(parts{
 		lease: lease, world: session, scripts: injected.ForCapture(draft.Seed), options: o.Run, card: draft, blobs: o.Blobs, files: o.Blobs,
-		recording: o.Recording, check: o.Recording.Live,
+		recording: o.Recording, check: o.Recording.Live, server: o.Server,
 	})
 	c := &capturing{Stage: s, session: session, film: screen.NewFilm(s.tabs.Screen, session.Tick, s.turns.ifIdle)}
 	s.mode = c

@@ -45,6 +45,9 @@ func (c *capturing) finish(ctx context.Context) (*card.Card, error) {
 	if err := c.session.Finish(&made); err != nil {
 		return nil, err
 	}
+	if err := c.server.Finish(&made, c.session.Ledger()); err != nil {
+		return nil, err
+	}
 	if made.MCP != nil {
 		// Only its steps draw a widget, so there is no state to restore.
 		made.Origin, made.Final = mcpapp.WidgetOrigin, nil

@@ -8,6 +8,7 @@ import (
 	"github.com/reprobox/reprobox/appliance/internal/replay"
 	"github.com/reprobox/reprobox/appliance/internal/schedule"
 	"github.com/reprobox/reprobox/appliance/internal/stage/steps"
+	"github.com/reprobox/reprobox/appliance/serverlink"
 )
 
 // Error is a failure of the stage, as opposed to a fact about its page.
@@ -42,9 +43,12 @@ func explain(err error) error {
 	var unanswered *replay.AnswerError
 	var stall *schedule.Stall
 	var unstarted *pool.StartError
+	var server *serverlink.Failure
 	switch {
 	case errors.As(err, &known):
 		return known
+	case errors.As(err, &server):
+		return &Error{server.Code, server.Error()}
 	case errors.As(err, &unstarted):
 		return &Error{CodeNoBrowser, unstarted.Error()}
 	case errors.As(err, &unanswered):

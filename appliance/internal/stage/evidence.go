@@ -50,6 +50,7 @@ func (s inspector) run(ctx context.Context) evidence.Run {
 		Misses: []evidence.Miss{}, Requests: []evidence.Request{}, Warnings: slices.Clone(p.Warnings),
 	}
 	s.world.Traffic(&run)
+	s.addServer(ctx, &run)
 	s.journal.Fill(&run)
 	if s.host != nil {
 		s.addCalls(ctx, &run)
@@ -60,6 +61,7 @@ func (s inspector) run(ctx context.Context) evidence.Run {
 		}
 	}
 	judge(&run, s.turns.broken, s.options.Strict)
+	blameServer(&run)
 	return run
 }
 

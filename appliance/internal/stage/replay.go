@@ -14,6 +14,7 @@ import (
 	"github.com/reprobox/reprobox/appliance/internal/match"
 	"github.com/reprobox/reprobox/appliance/internal/mcpapp"
 	"github.com/reprobox/reprobox/appliance/internal/replay"
+	"github.com/reprobox/reprobox/appliance/internal/seal"
 	"github.com/reprobox/reprobox/appliance/internal/stage/driver"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/card"
@@ -34,6 +35,10 @@ type ReplayOptions struct {
 	Watchable bool
 	// Dial reaches the servers of Run.Routes and nothing else.
 	Dial Dialer
+	// Server, when not nil, is started for the stage, and ended with it or with the failure to open it.
+	Server *seal.Server
+	// Secrets are for the app's own server, sealed or at the end of a route.
+	Secrets answer.Secrets
 }
 
 // TraceShows reports whether the pictures of a trace could show in a replay's own
@@ -57,7 +62,8 @@ type sealed struct{ *replay.Player }
 func (sealed) PageFailure() error { return nil }
 
 // Replay opens a card, sealed, at its start or in its final state. The stage outlives ctx.
-func (e *Engine) Replay(ctx context.Context, o ReplayOptions) (*Stage, error) {
+func (e *Engine) Replay(ctx context.Context, o ReplayOptions) (_ *Stage, err error) {
+	defer closeUnused(o.Server, &err)
 	if err := card.CheckURL(o.Card.URL); err != nil {
 		return nil, &Error{CodeBadOptions, err.Error()}
 	}
@@ -75,9 +81,12 @@ func (e *Engine) Replay(ctx context.Context, o ReplayOptions) (*Stage, error) {
 		return nil, err
 	}
 	ledger := new(match.Ledger)
-	source, err := answer.New(answer.Config{Card: o.Card, Bodies: o.Bodies, Ledger: ledger, Run: run, App: o.App, Dial: o.Dial, Now: time.Now})
+	source, err := answer.New(answer.Config{Card: o.Card, Bodies: o.Bodies, Ledger: ledger, Run: run, App: o.App, Dial: o.Dial, Secrets: o.Secrets, Now: time.Now})
 	if err != nil {
 		return nil, &Error{CodeBadOptions, err.Error()}
+	}
+	if err := o.Server.Replay(ctx, o.Card, source); err != nil {
+		return nil, explain(err)
 	}
 	own := *o.Card
 	own.Files = maps.Clone(own.Files)
@@ -90,7 +99,7 @@ func (e *Engine) Replay(ctx context.Context, o ReplayOptions) (*Stage, error) {
 	})
 	s := newStage(parts{
 		lease: lease, world: sealed{player}, scripts: injected.ForReplay(source.Deployed(ctx)), options: o.Run, card: &own,
-		blobs: o.Blobs, files: card.Layered{Top: o.Blobs, Base: o.Bodies}, recording: recording, check: recording.Frozen,
+		blobs: o.Blobs, files: card.Layered{Top: o.Blobs, Base: o.Bodies}, recording: recording, check: recording.Frozen, server: o.Server,
 	})
 	r := &replaying{Stage: s, watchable: o.Watchable}
 	s.mode, s.tabs.ForViewers = r, r.forViewers

@@ -10,6 +10,7 @@ import (
 	"github.com/reprobox/reprobox/appliance/internal/injected"
 	"github.com/reprobox/reprobox/appliance/internal/mcpapp"
 	"github.com/reprobox/reprobox/appliance/internal/pool"
+	"github.com/reprobox/reprobox/appliance/internal/seal"
 	"github.com/reprobox/reprobox/appliance/internal/sources"
 	"github.com/reprobox/reprobox/appliance/internal/stage/driver"
 	"github.com/reprobox/reprobox/appliance/internal/stage/journal"
@@ -51,6 +52,8 @@ type parts struct {
 	// recording, when not nil, is what check holds the calls of an MCP app against.
 	recording *mcpapp.Recording
 	check     widget.Check
+	// server is nil unless the app's own server was started for the stage.
+	server *seal.Server
 }
 
 // Stage is an open browser. Its methods are safe for concurrent use, and take turns.
@@ -145,6 +148,7 @@ func (s *Stage) handle(event browser.Event) {
 func (s *Stage) Close() {
 	s.turns.close(func() {
 		s.world.Close()
+		s.server.Close()
 		s.lease.Release(s.turns.broken != nil)
 	})
 }

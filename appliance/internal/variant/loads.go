@@ -42,7 +42,7 @@ func loadsOf(in Input) ([]load, error) {
 	var loads []load
 	used := map[int]bool{}
 	for _, r := range in.Plain.Requests {
-		isData := r.Kind == card.KindFetch || r.Kind == card.KindXHR
+		isData := r.Kind == card.KindFetch || r.Kind == card.KindXHR || r.Kind == card.KindServer
 		if !isData || r.From != evidence.FromCard || r.Exchange == nil || r.EndMS == nil || r.Failed || r.Status/100 == 3 && r.Status != http.StatusNotModified || used[*r.Exchange] {
 			continue
 		}

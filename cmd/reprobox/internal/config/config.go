@@ -33,6 +33,9 @@ type Config struct {
 	CodePaths  []string           `json:"code_paths"`
 	DataPaths  []string           `json:"data_paths"`
 	Redact     client.RedactRules `json:"redact"`
+	// ServeCommand starts the app's own server, in the file's folder.
+	ServeCommand string `json:"serve_command"`
+	ServeTimeout string `json:"serve_timeout"`
 
 	Listen     string `json:"listen"`
 	PublicURL  string `json:"public_url"`

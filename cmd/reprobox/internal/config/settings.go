@@ -30,6 +30,8 @@ func (c *Config) settings() []setting {
 		list("code_paths", "", &c.CodePaths, appliance.CheckPattern),
 		list("data_paths", "", &c.DataPaths, appliance.CheckPattern),
 		{field: "redact", check: func() error { return appliance.CheckRedactRules(c.Redact) }},
+		text("serve_command", "", &c.ServeCommand, nil),
+		text("serve_timeout", "REPROBOX_SERVE_TIMEOUT", &c.ServeTimeout, checkDuration),
 		text("listen", "REPROBOX_LISTEN", &c.Listen, CheckListen),
 		text("public_url", "REPROBOX_PUBLIC_URL", &c.PublicURL, optional(checkOrigin)),
 		text("chromium", "REPROBOX_CHROMIUM", &c.Chromium, nil),

@@ -1,0 +1,45 @@
+package appserver
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"net/http"
+	"os"
+	"sync"
+)
+
+var errNoTicket = errors.New("the server made no such call")
+
+// backends reaches real servers from this machine, as the app's server would
+// have: with its names, its proxy and the roots that it was told to trust.
+type backends struct {
+	local  *http.Transport
+	remote func() *http.Transport
+}
+
+func newBackends() *backends {
+	return &backends{
+		// A certificate on the loopback is self-signed, and nobody stands between a machine and itself.
+		local: &http.Transport{DisableCompression: true, TLSClientConfig: &tls.Config{InsecureSkipVerify: true}},
+		remote: sync.OnceValue(func() *http.Transport {
+			roots, err := x509.SystemCertPool()
+			if err != nil {
+				roots = x509.NewCertPool()
+			}
+			for _, name := range append([]string{"NODE_EXTRA_CA_CERTS"}, rootVariables...) {
+				roots.AppendCertsFromPEM(firstFile(os.Getenv(name)))
+			}
+			return &http.Transport{DisableCompression: true, DisableKeepAlives: true, Proxy: http.ProxyFromEnvironment, TLSClientConfig: &tls.Config{RootCAs: roots}}
+		}),
+	}
+}
+
+func (b *backends) RoundTrip(r *http.Request) (*http.Response, error) {
+	if isLoopback(r.URL.Hostname()) {
+		return b.local.RoundTrip(r)
+	}
+	return b.remote().RoundTrip(r)
+}
+
+func (b *backends) close() { b.local.CloseIdleConnections() }

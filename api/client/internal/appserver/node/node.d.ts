@@ -1,0 +1,3 @@
+// As much of Node.js as the type check needs.
+declare module 'node:*';
+declare const process: any, Buffer: any, __dirname: string;
