@@ -8,9 +8,9 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/reprobox/reprobox/api/internal/pipe"
 	"github.com/reprobox/reprobox/appliance"
 	"github.com/reprobox/reprobox/appliance/model"
+	"github.com/reprobox/reprobox/internal/pipe"
 )
 
 // relayedKey marks the context of a request that another node has passed on.

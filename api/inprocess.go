@@ -5,7 +5,7 @@ import (
 	"net"
 	"net/http"
 
-	"github.com/reprobox/reprobox/api/internal/pipe"
+	"github.com/reprobox/reprobox/internal/pipe"
 )
 
 // InProcess serves handler inside this process, with no listening socket, and

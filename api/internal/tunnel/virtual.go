@@ -7,7 +7,7 @@ import (
 	"net"
 	"net/http"
 
-	"github.com/reprobox/reprobox/api/internal/pipe"
+	"github.com/reprobox/reprobox/internal/pipe"
 )
 
 // virtualServer serves a handler on connections that never touch the network.

@@ -14,6 +14,8 @@ type Call struct {
 	URL string
 	// Order grows in the order in which the browser sent requests to one origin.
 	Order uint64
+
+	memory *Allowance
 }
 
 // IsSocket reports whether the call opens a WebSocket.

@@ -31,7 +31,7 @@ type Held struct {
 
 // Hold reads the request's body. The caller must then call Serve.
 func Hold(call Call) *Held {
-	body, err := io.ReadAll(call.Request.Body)
+	body, err := call.memory.readAll(call.Request.Body, call.Request.ContentLength)
 	if err != nil {
 		call.Drop()
 	}
@@ -144,8 +144,12 @@ func (h *Held) AcceptSocket(header http.Header, heard func(data []byte, binary b
 		go func() {
 			defer h.end()
 			for {
-				kind, data, err := socket.Read(h.life)
+				kind, message, err := socket.Reader(h.life)
 				if err != nil {
+					return
+				}
+				data, err := h.memory.readAll(message, -1)
+				if err != nil || h.memory.spend(messageCost) != nil {
 					return
 				}
 				heard(data, kind == websocket.MessageBinary)

@@ -14,6 +14,8 @@ import (
 	"reflect"
 	"strings"
 	"sync/atomic"
+
+	"github.com/reprobox/reprobox/internal/pipe"
 )
 
 // Proxy listens on loopback. It has no dialer: whatever leaves it is sent by
@@ -22,11 +24,14 @@ type Proxy struct {
 	identity *Identity
 	listener net.Listener
 	server   *http.Server
-	conns    chan net.Conn
+	// admitted hands the server the connections that admit has looked at.
+	admitted *pipe.Listener
 	closed   context.Context
 	close    context.CancelFunc
 	handler  atomic.Pointer[func(Call)]
 	arrivals atomic.Uint64
+
+	memory, traffic atomic.Pointer[Allowance]
 }
 
 // Listen starts a proxy, which drops every request until it has a handler.
@@ -35,7 +40,7 @@ func Listen(identity *Identity) (*Proxy, error) {
 	if err != nil {
 		return nil, fmt.Errorf("opening the proxy's port: %w", err)
 	}
-	p := &Proxy{identity: identity, listener: listener, conns: make(chan net.Conn)}
+	p := &Proxy{identity: identity, listener: listener, admitted: pipe.NewListener()}
 	p.closed, p.close = context.WithCancel(context.Background())
 	p.server = &http.Server{
 		Handler: http.HandlerFunc(p.serve), ErrorLog: log.New(io.Discard, "", 0), DisableGeneralOptionsHandler: true,
@@ -45,14 +50,14 @@ func Listen(identity *Identity) (*Proxy, error) {
 			return context.WithValue(ctx, connectionKey{}, &Connection{tunnelled: conn.LocalAddr().Network() == "pipe"})
 		},
 	}
-	go func() { _ = p.server.Serve(admitted{p}) }()
+	go func() { _ = p.server.Serve(p.admitted) }()
 	go func() {
 		for {
 			conn, err := listener.Accept()
 			if err != nil {
 				return
 			}
-			go p.admit(conn)
+			go p.admit(meteredConn{conn, &p.traffic})
 		}
 	}()
 	return p, nil
@@ -91,11 +96,7 @@ func (p *Proxy) admit(conn net.Conn) {
 	if first[0] == tlsHandshake {
 		sniffed = tls.Server(sniffed, p.identity.config)
 	}
-	select {
-	case p.conns <- sniffed:
-	case <-p.closed.Done():
-		_ = conn.Close()
-	}
+	_, _ = p.admitted.Connect(p.closed, conn, sniffed) // It closes a connection that comes too late.
 }
 
 func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
@@ -106,7 +107,7 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 		p.tunnel(w, r)
 		return
 	}
-	call := Call{Writer: w, Request: r, URL: r.RequestURI, Order: streamID(w)}
+	call := Call{Writer: w, Request: r, URL: r.RequestURI, Order: streamID(w), memory: p.memory.Load()}
 	if call.Order == 0 {
 		call.Order = p.arrivals.Add(1)
 	}
@@ -123,7 +124,7 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 	// Nothing is added to an answer: a Date would differ between runs.
 	w.Header()["Date"], w.Header()["Content-Type"] = nil, nil
 	handler := p.handler.Load()
-	if handler == nil {
+	if handler == nil || call.memory.spend(callCost+int64(len(call.URL))) != nil {
 		call.Drop()
 	}
 	(*handler)(call)
@@ -189,18 +190,3 @@ type peekedConn struct {
 }
 
 func (c peekedConn) Read(p []byte) (int, error) { return c.reader.Read(p) }
-
-// admitted hands the server the connections that admit has looked at.
-type admitted struct{ p *Proxy }
-
-func (a admitted) Accept() (net.Conn, error) {
-	select {
-	case conn := <-a.p.conns:
-		return conn, nil
-	case <-a.p.closed.Done():
-		return nil, net.ErrClosed
-	}
-}
-
-func (a admitted) Close() error   { return nil }
-func (a admitted) Addr() net.Addr { return a.p.listener.Addr() }

@@ -65,13 +65,13 @@ func (r *Recorder) relaySocket(ctx context.Context, call Call, x *recording) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		r.relayMessages(ctx, x, page, server, true)
+		r.relayMessages(ctx, x, call.memory, page, server, true)
 	}()
-	r.relayMessages(ctx, x, server, page, false)
+	r.relayMessages(ctx, x, call.memory, server, page, false)
 	<-done
 }
 
-func (r *Recorder) relayMessages(ctx context.Context, x *recording, from, to *websocket.Conn, fromClient bool) {
+func (r *Recorder) relayMessages(ctx context.Context, x *recording, memory *Allowance, from, to *websocket.Conn, fromClient bool) {
 	for {
 		kind, data, err := from.Read(ctx)
 		message := card.Message{At: r.options.Now(), FromClient: fromClient}
@@ -94,6 +94,10 @@ func (r *Recorder) relayMessages(ctx context.Context, x *recording, from, to *we
 			blob, err := r.options.Blobs.Put(strings.NewReader(string(data)))
 			r.noteStoreError(err)
 			message.Binary = &blob
+		}
+		if memory.spend(messageCost+int64(len(message.Text))) != nil {
+			_ = from.CloseNow()
+			continue
 		}
 		r.change(func() { x.Messages = append(x.Messages, message) })
 		_ = to.Write(ctx, kind, data)

@@ -13,6 +13,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/reprobox/reprobox/internal/pipe"
 )
 
 //go:embed host
@@ -27,7 +29,7 @@ const (
 // Bridge serves the host page and its widgets, and passes the page's calls on to a real server.
 type Bridge struct {
 	session  *session
-	listener *pipeListener
+	listener *pipe.Listener
 	http     *http.Server
 
 	mu sync.Mutex
@@ -39,7 +41,7 @@ type Bridge struct {
 
 // NewBridge connects to nothing yet. The caller closes it.
 func NewBridge(server Server) *Bridge {
-	b := &Bridge{session: newSession(server), listener: newPipeListener(), read: map[string]json.RawMessage{}, widgets: map[string]*widget{}}
+	b := &Bridge{session: newSession(server), listener: pipe.NewListener(), read: map[string]json.RawMessage{}, widgets: map[string]*widget{}}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET "+hostName+"/{$}", hostFile("text/html", "index.html"))
 	mux.HandleFunc("GET "+hostName+"/host.js", hostFile("text/javascript", "server.js", "widget.js", "steps.js"))

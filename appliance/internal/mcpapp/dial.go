@@ -5,7 +5,6 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"sync"
 )
 
 func isBridged(host string) bool { return host == hostName || host == widgetName }
@@ -17,12 +16,7 @@ func (b *Bridge) Dial(next func(ctx context.Context, network, address string) (n
 			return next(ctx, network, address)
 		}
 		near, far := net.Pipe()
-		select {
-		case b.listener.conns <- far:
-			return near, nil
-		case <-b.listener.closed:
-			return nil, net.ErrClosed
-		}
+		return b.listener.Connect(ctx, near, far)
 	}
 }
 
@@ -35,30 +29,3 @@ func Proxy(next func(*http.Request) (*url.URL, error)) func(*http.Request) (*url
 		return next(r)
 	}
 }
-
-// pipeListener takes connections from this process alone.
-type pipeListener struct {
-	conns   chan net.Conn
-	closed  chan struct{}
-	closing sync.Once
-}
-
-func newPipeListener() *pipeListener {
-	return &pipeListener{conns: make(chan net.Conn), closed: make(chan struct{})}
-}
-
-func (l *pipeListener) Accept() (net.Conn, error) {
-	select {
-	case conn := <-l.conns:
-		return conn, nil
-	case <-l.closed:
-		return nil, net.ErrClosed
-	}
-}
-
-func (l *pipeListener) Close() error {
-	l.closing.Do(func() { close(l.closed) })
-	return nil
-}
-
-func (l *pipeListener) Addr() net.Addr { return &net.UnixAddr{Net: "pipe", Name: hostName} }

@@ -14,8 +14,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/reprobox/reprobox/api/internal/pipe"
 	"github.com/reprobox/reprobox/appliance/serverlink"
+	"github.com/reprobox/reprobox/internal/pipe"
 )
 
 var silent = log.New(io.Discard, "", 0)
