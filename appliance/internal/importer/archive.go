@@ -16,10 +16,8 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/internal/textfile"
 )
 
 const howToSave = `open the browser's developer tools on the Network tab, tick "Disable cache" and "Preserve log", reload the page, ` +
@@ -124,7 +122,7 @@ func (a *archive) readZip(r io.Reader) error {
 
 // readJSON holds one entry in memory at a time.
 func (a *archive) readJSON(r io.Reader) error {
-	decoder := json.NewDecoder(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	decoder := json.NewDecoder(textfile.NewReader(r))
 	hasEntries := false
 	var failure error
 	err := eachMember(decoder, "log", func() error {
@@ -221,6 +219,9 @@ func (a *archive) finish() error {
 			return &card.Error{Code: CodeEmpty, Cause: cause + ": they are in side files such as " + quote(a.entries[i].lostFile),
 				Fix: "keep those files beside the HAR, or import a zip of them all"}
 		}
+		if slices.ContainsFunc(a.entries, func(e *entry) bool { return e.cut }) {
+			return &card.Error{Code: CodeEmpty, Cause: cause + " that are whole", Fix: howToKeepWhole}
+		}
 		return &card.Error{Code: CodeEmpty, Cause: cause, Fix: howToSave}
 	}
 	if a.local > 0 {
@@ -232,6 +233,7 @@ func (a *archive) finish() error {
 		}
 	}
 	a.order()
+	a.dropWorkerCopies()
 	a.fillFromCache()
 	return nil
 }

@@ -139,13 +139,16 @@ func (a *archive) responseBody(e *entry, h *harEntry) error {
 	} else if !e.exact {
 		declareUTF8(r.Header, body.data)
 	}
+	if e.cut = !e.exact && isCut(body.data, wholeSize(h, r.Header), r.Header.Get("Content-Type")); e.cut {
+		body.data = nil
+	}
 	if len(body.data) == 0 {
 		body.data = e.serverEvents(h.Events)
 	}
 	if r.Body, err = card.PutBytes(a.blobs, body.data); err != nil {
 		return err
 	}
-	r.BodyMissing = r.Body == nil && hadBody(e, h, body)
+	r.BodyMissing = r.Body == nil && (e.cut || hadBody(e, h, body))
 	r.Header.Del("Content-Encoding")
 	r.Header.Del("Transfer-Encoding")
 	if r.Header.Get("Content-Length") != "" && e.Request.Method != http.MethodHead {
@@ -242,7 +245,7 @@ func (a *archive) requestBody(e *entry, h *harRequest) error {
 		}
 	}
 	length, _ := strconv.Atoi(header.Get("Content-Length"))
-	e.lostRequestBody = !e.exact && (length > 0 && len(body.data) == 0 ||
+	e.lostRequestBody = !e.exact && (length > 0 && len(body.data) == 0 || isCut(body.data, length, header.Get("Content-Type")) ||
 		strings.HasPrefix(header.Get("Content-Type"), "multipart/") && emptyFilePart.Match(body.data))
 	e.Request.Body, err = card.PutBytes(a.blobs, body.data)
 	return err

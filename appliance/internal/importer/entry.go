@@ -30,6 +30,10 @@ type entry struct {
 	lostFile string
 	// lostRequestBody is set when the tool left out what the page sent.
 	lostRequestBody bool
+	// cut is set when the tool kept only the start of the answer's body.
+	cut bool
+	// viaServiceWorker is set for a request as the page saw it, when a service worker answered.
+	viaServiceWorker bool
 }
 
 func (e *entry) hasBody() bool { return e.Response != nil && e.Response.Body != nil }
@@ -61,7 +65,7 @@ func (a *archive) add(raw json.RawMessage) error {
 	case len(a.entries) == card.MaxExchanges:
 		return &card.LimitError{Limit: card.LimitExchanges, Max: card.MaxExchanges}
 	}
-	e := &entry{number: a.read, started: parseTime(h.Started), cookies: h.Request.Cookies, exact: h.Own != nil}
+	e := &entry{number: a.read, started: parseTime(h.Started), cookies: h.Request.Cookies, exact: h.Own != nil, viaServiceWorker: h.Response.ViaServiceWorker}
 	e.Request = card.Request{Method: method, URL: address}
 	e.Request.Header = a.headers(e, h.Request.Headers)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {

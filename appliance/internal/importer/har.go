@@ -46,17 +46,18 @@ type harRequest struct {
 }
 
 type harResponse struct {
-	Status      number       `json:"status"`
-	StatusText  text         `json:"statusText"`
-	HTTPVersion text         `json:"httpVersion"`
-	Cookies     []jsonCookie `json:"cookies"`
-	Headers     []harPair    `json:"headers"`
-	Content     harContent   `json:"content"`
-	RedirectURL string       `json:"redirectURL"`
-	HeadersSize number       `json:"headersSize"`
-	BodySize    number       `json:"bodySize"`
-	Error       text         `json:"_error,omitempty"`
-	FailureText text         `json:"_failureText,omitempty"`
+	Status           number       `json:"status"`
+	StatusText       text         `json:"statusText"`
+	HTTPVersion      text         `json:"httpVersion"`
+	Cookies          []jsonCookie `json:"cookies"`
+	Headers          []harPair    `json:"headers"`
+	Content          harContent   `json:"content"`
+	RedirectURL      string       `json:"redirectURL"`
+	HeadersSize      number       `json:"headersSize"`
+	BodySize         number       `json:"bodySize"`
+	Error            text         `json:"_error,omitempty"`
+	FailureText      text         `json:"_failureText,omitempty"`
+	ViaServiceWorker bool         `json:"_fetchedViaServiceWorker,omitempty"`
 }
 
 // harContent is an answer's content or a request's postData.

@@ -220,3 +220,45 @@ func FuzzHAR(f *testing.F) {
 		}
 	})
 }
+
+func TestABodyThatTheToolCutIsMissing(t *testing.T) {
+	const limit = 1 << 20
+	long := strings.Repeat("a;", limit/2)
+	for _, c := range []struct {
+		name, mimeType, members string
+		missing                 bool
+	}{
+		{"text", "text/javascript", `"size":3000000,"text":` + quoted(long), true},
+		{"cut inside a character", "text/javascript", `"size":3000000,"text":` + quoted(long[2:]), true},
+		{"a lower limit", "text/css", `"size":9000,"text":` + quoted(long[:4096]), true},
+		{"binary", "image/png", `"size":3000000,"encoding":"base64","text":"` + b64(long) + `"`, true},
+		{"JSON", "application/json", `"size":900,"text":"[1,2,"`, true},
+		{"JSON with the size of its start", "application/json", `"size":1048576,"text":` + quoted(long), true},
+		{"whole at the limit", "text/javascript", `"size":1048576,"text":` + quoted(long), false},
+		{"JSON with a secret removed", "application/json", `"size":900,"text":"{}"`, false},
+		{"text with a secret removed", "text/html", `"size":900,"text":"<p>"`, false},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			got := mustImport(t, har(page, entry(1, "GET", "/big", "", `"status":200,"content":{"mimeType":"`+c.mimeType+`",`+c.members+`}`, "")), importer.Input{})
+			r := got.Exchanges[1].Response
+			equal(t, "missing, no body, warned", []bool{r.BodyMissing, r.Body == nil, strings.Contains(got.warnings, "responseBodyLimit")}, []bool{c.missing, c.missing, c.missing})
+		})
+	}
+}
+
+func TestARequestThatAServiceWorkerPassedOnIsImportedOnce(t *testing.T) {
+	const via = `,"_fetchedViaServiceWorker":true`
+	got := mustImport(t, har(page,
+		entry(1, "GET", "/count", "", ok("text/plain", "before the worker"), ""),
+		entry(2, "GET", "/count", "", ok("text/plain", "A")+via, `"_resourceType":"xhr"`),
+		entry(2, "GET", "/count", "", ok("text/plain", "A")+","+headerList("Set-Cookie", "seen=1"), `"_resourceType":"fetch"`),
+		entry(3, "GET", "/count", "", ok("text/plain", "B"), `"_resourceType":"fetch"`),
+		entry(3, "GET", "/count", "", `"status":200,"content":{"size":1}`+via, `"_resourceType":"xhr"`),
+		entry(4, "GET", "/count", "", ok("text/plain", "from its cache")+via, `"_resourceType":"xhr"`),
+		entry(5, "GET", "/count", "", ok("text/plain", "its own"), `"_resourceType":"fetch"`)), importer.Input{})
+	var answers []string
+	for _, x := range got.Exchanges[1:] {
+		answers = append(answers, fmt.Sprint(x.Kind, " ", got.read(x.Response.Body), x.Response.Header["Set-Cookie"]))
+	}
+	equal(t, "answers", answers, []string{"fetch before the worker[]", "xhr A[seen=1]", "xhr B[]", "xhr from its cache[]", "fetch its own[]"})
+}

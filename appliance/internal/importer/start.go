@@ -101,7 +101,9 @@ func (a *archive) limitations() []card.Limitation {
 		has          func(*entry) bool
 	}{
 		{"missing_body", `the HAR lacks the body of %s; record with "Disable cache" ticked and export before leaving the page`,
-			func(e *entry) bool { return e.Response != nil && e.Response.BodyMissing }},
+			func(e *entry) bool { return e.Response != nil && e.Response.BodyMissing && !e.cut }},
+		{"missing_body", "the HAR holds only the start of the body of %s, so it is left out; " + howToKeepWhole,
+			func(e *entry) bool { return e.cut && e.Response.BodyMissing }},
 		{"missing_request_body", "the HAR lacks all or part of what the page sent to %s, so a replay may miss it",
 			func(e *entry) bool { return e.lostRequestBody }},
 		{"missing_socket_messages", "the HAR holds no messages for the WebSocket %s; Chrome, mitmproxy and Proxyman save them",
