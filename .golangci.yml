@@ -25,7 +25,7 @@ linters:
         card:
           files: ["${config-path}/cardstore/card/**", "!$test"]
           list-mode: lax
-          allow: [github.com/reprobox/reprobox/cardstore/card]
+          allow: [github.com/reprobox/reprobox/cardstore/card, github.com/reprobox/reprobox/internal/textfile]
           deny:
             - { pkg: github.com/reprobox/reprobox/, desc: the card format imports nothing of ours }
         cardstore:

@@ -15,6 +15,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/reprobox/reprobox/api/client"
+	"github.com/reprobox/reprobox/internal/textfile"
 	"github.com/reprobox/reprobox/mcp/internal/confine"
 )
 
@@ -60,7 +61,7 @@ func (o Stdio) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 func screen(in io.Reader, messages, out io.Writer) error {
 	for lines := bufio.NewReader(in); ; {
 		line, readErr := lines.ReadBytes('\n')
-		line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
+		line = bytes.TrimSpace(textfile.Decode(line))
 		var err error
 		switch code := faultOf(line); {
 		case len(line) == 0:

@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"regexp"
 	"strings"
+
+	"github.com/reprobox/reprobox/internal/textfile"
 )
 
 // headersFile is where a build for Netlify or Cloudflare Pages states its response headers.
@@ -17,7 +19,7 @@ var pathPlaceholder = regexp.MustCompile(`:[A-Za-z]\w*`)
 func (f *folder) setHeaders(header http.Header, urlPath string) {
 	text, _ := fs.ReadFile(f.root.FS(), headersFile)
 	applies := false
-	for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
+	for line := range strings.Lines(string(textfile.Decode(text))) {
 		line = strings.TrimSpace(line)
 		name, value, isHeader := strings.Cut(line, ":")
 		switch {

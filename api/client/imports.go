@@ -13,11 +13,9 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/internal/textfile"
 )
 
 // ImportOptions go with an imported HAR file.
@@ -105,7 +103,7 @@ func writeFilePart(form *multipart.Writer, field, path string) error {
 // come from anyone, so it cannot name a hidden file or one outside its folder.
 func sideFiles(har io.Reader) []string {
 	var names []string
-	decoder := json.NewDecoder(transform.NewReader(har, unicode.BOMOverride(transform.Nop)))
+	decoder := json.NewDecoder(textfile.NewReader(har))
 	for previous := json.Token(nil); ; {
 		token, err := decoder.Token()
 		if err != nil {

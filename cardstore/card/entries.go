@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+
+	"github.com/reprobox/reprobox/internal/textfile"
 )
 
 // directoryBudget is more than the zip directory of MaxEntries blobs takes.
@@ -105,7 +107,7 @@ func notAZip(r io.ReaderAt, size int64) error {
 	head := make([]byte, max(0, min(size, 512)))
 	n, _ := r.ReadAt(head, 0) // whatever could be read is enough for a hint
 	head = head[:n]
-	text := bytes.TrimLeft(head, "\ufeff \t\r\n")
+	text := bytes.TrimSpace(textfile.Decode(head))
 	foreign := func(cause, fix string) error { return &Error{Code: CodeForeign, Cause: cause, Fix: fix} }
 	switch {
 	case size == 0:

@@ -11,6 +11,8 @@ import (
 	"math"
 	"os"
 	"strings"
+
+	"github.com/reprobox/reprobox/internal/textfile"
 )
 
 // File is an open card file: the card, and the [Blobs] that it names. Bodies
@@ -149,10 +151,10 @@ func (f *File) readManifest(memoryFor func(packedSize int64) int64) (*Card, erro
 	}
 	defer content.Close()
 	text := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-	if _, err := text.ReadFrom(content); err != nil {
+	if _, err := text.ReadFrom(textfile.NewReader(content)); err != nil {
 		return nil, err
 	}
-	return decodeManifest(bytes.TrimPrefix(text.Bytes(), []byte("\ufeff")), memory)
+	return decodeManifest(text.Bytes(), memory)
 }
 
 func (f *File) noManifest() error {

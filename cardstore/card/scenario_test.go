@@ -25,11 +25,11 @@ func TestScenariosParseAlikeHoweverTheyWereSaved(t *testing.T) {
 		Steps: []card.Step{{Action: card.Goto, Value: new("http://localhost:5173/cart?x=1")}},
 	}
 	for name, text := range map[string]string{
-		"plain":            scenario,
-		"BOM and CRLF":     "\ufeff" + strings.ReplaceAll(scenario, "\n", "\r\n"),
-		"CR":               strings.ReplaceAll(scenario, "\n", "\r"),
-		"UTF-16LE":         must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(scenario)),
-		"UTF-16BE, no BOM": must(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewEncoder().String(scenario)),
+		"plain":        scenario,
+		"BOM and CRLF": "\ufeff" + strings.ReplaceAll(scenario, "\n", "\r\n"),
+		"CR":           strings.ReplaceAll(scenario, "\n", "\r"),
+		"UTF-16LE":     must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(scenario)),
+		"UTF-16BE":     must(unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(scenario)),
 	} {
 		if got, err := card.ParseScenario([]byte(text)); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %v", name, got, err)

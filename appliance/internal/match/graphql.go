@@ -4,6 +4,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/formatter"
+	"github.com/vektah/gqlparser/v2/parser"
 )
 
 // operation is one GraphQL operation, however it travelled.
@@ -17,11 +21,7 @@ type operation struct {
 	rest object
 }
 
-var (
-	graphQLToken = regexp.MustCompile(`(?s)#[^\r\n]*|""".*?"""|"(?:[^"\\]|\\.)*"|-?\d[\w.+-]*|\w+|\.\.\.|[^\s,\x{FEFF}]`)
-	graphQLStart = regexp.MustCompile(`^(?:\s|#[^\n]*\n)*(?:\{\s*[A-Za-z_.#]|(?:query|mutation|subscription|fragment)\b[^{]*\{)`)
-	queryName    = regexp.MustCompile(`^(?i:get|list|fetch|search|find|load|read)[A-Z_]|Query$`)
-)
+var queryName = regexp.MustCompile(`^(?i:get|list|fetch|search|find|load|read)[A-Z_]|Query$`)
 
 // parseOperation reads a JSON value as an operation. isGet tells that a persisted one is no mutation.
 func parseOperation(doc any, isGet bool) (operation, bool) {
@@ -34,8 +34,7 @@ func parseOperation(doc any, isGet bool) (operation, bool) {
 	op.name, _ = members.get("operationName").(string)
 	op.hash, _ = persisted.get("sha256Hash").(string)
 	switch {
-	case graphQLStart.MatchString(source):
-		op.readDocument(source)
+	case op.readDocument(source):
 	case op.hash != "" || op.name != "" && members.get("query") == nil:
 		op.mutation = !isGet && !queryName.MatchString(op.name)
 	default:
@@ -55,44 +54,24 @@ func parseOperation(doc any, isGet bool) (operation, bool) {
 	return op, true
 }
 
-// readDocument drops white space, commas and comments, and puts the definitions in one order.
-func (op *operation) readDocument(source string) {
-	var definitions, tokens []string
-	braces, parentheses := 0, 0
-	for _, token := range graphQLToken.FindAllString(source, -1) {
-		if token[0] == '#' {
-			continue
-		}
-		if len(tokens) == 0 && token == "{" {
-			tokens = append(tokens, "query")
-		}
-		tokens = append(tokens, token)
-		switch token {
-		case "(":
-			parentheses++
-		case ")":
-			parentheses--
-		case "{":
-			braces++
-		case "}":
-			if braces--; braces == 0 && parentheses == 0 {
-				op.readDefinition(tokens)
-				definitions, tokens = append(definitions, strings.Join(tokens, " ")), nil
-			}
-		}
-	}
-	slices.Sort(definitions)
-	op.document = strings.Join(append(definitions, tokens...), " ")
-}
+// mostTokens bounds the recursion of the parser. A longer document is compared as text.
+const mostTokens = 100_000
 
-func (op *operation) readDefinition(tokens []string) {
-	kind, name := tokens[0], tokens[1]
-	if strings.ContainsAny(name, "{(@") {
-		name = ""
+// readDocument spells a document in one way, with its definitions in one order. It reports false for other text.
+func (op *operation) readDocument(source string) bool {
+	doc, err := parser.ParseQueryWithTokenLimit(&ast.Source{Input: source}, mostTokens)
+	if err != nil || len(doc.Operations) == 0 {
+		return false
 	}
-	if kind != "fragment" && (op.name == "" || op.name == name) {
-		op.name, op.mutation = name, kind == "mutation"
+	if chosen := doc.Operations.ForName(op.name); chosen != nil {
+		op.name, op.mutation = chosen.Name, chosen.Operation == ast.Mutation
 	}
+	slices.SortFunc(doc.Operations, func(a, b *ast.OperationDefinition) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortFunc(doc.Fragments, func(a, b *ast.FragmentDefinition) int { return strings.Compare(a.Name, b.Name) })
+	var text strings.Builder
+	formatter.NewFormatter(&text, formatter.WithIndent("")).FormatQueryDocument(doc)
+	op.document = strings.TrimSpace(strings.ReplaceAll(text.String(), "\n", " "))
+	return true
 }
 
 func (f *flattener) operation(op operation) {

@@ -1,10 +1,14 @@
 package match
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // object is a JSON object with its members in the order written.
@@ -30,87 +34,59 @@ const maxDepth = 100
 // parseJSON reads an object or an array into object, []any, string, json.Number, bool and nil.
 func parseJSON(text string) (any, bool) {
 	text = strings.TrimSpace(text)
-	if text == "" || text[0] != '{' && text[0] != '[' || !utf8.ValidString(text) || !json.Valid([]byte(text)) {
+	if text == "" || text[0] != '{' && text[0] != '[' || !utf8.ValidString(text) {
 		return nil, false
 	}
-	r := jsonReader{rest: text}
-	doc := r.value(0)
-	return doc, !r.tooDeep
+	// A page may write a name twice, or half of a surrogate pair.
+	decoder := jsontext.NewDecoder(bytes.NewBufferString(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	doc, err := readJSON(decoder)
+	return doc, err == nil && decoder.InputOffset() == int64(len(text))
 }
 
-// jsonReader walks valid JSON. json.Decoder's tokens would do, at a tenth of the speed.
-type jsonReader struct {
-	rest    string
-	tooDeep bool
-}
+var errTooDeep = errors.New("JSON is nested too deeply")
 
-func (r *jsonReader) peek() byte {
-	r.rest = strings.TrimLeft(r.rest, " \t\r\n,:")
-	return r.rest[0]
-}
-
-func (r *jsonReader) take(n int) string {
-	token := r.rest[:n]
-	r.rest = r.rest[n:]
-	return token
-}
-
-// more reports whether a container has another item, and consumes its end if not.
-func (r *jsonReader) more(end byte) bool {
-	if r.tooDeep {
-		return false
+func readJSON(decoder *jsontext.Decoder) (any, error) {
+	token, err := decoder.ReadToken()
+	if err != nil {
+		return nil, err
 	}
-	if r.peek() == end {
-		r.take(1)
-		return false
+	if decoder.StackDepth() > maxDepth {
+		return nil, errTooDeep
 	}
-	return true
-}
-
-func (r *jsonReader) value(depth int) any {
-	if depth > maxDepth {
-		r.tooDeep = true
-		return nil
-	}
-	switch r.peek() {
+	switch token.Kind() {
 	case '{':
 		members := object{}
-		for r.take(1); r.more('}'); {
-			members = append(members, member{r.text(), r.value(depth + 1)})
+		for {
+			name, err := decoder.ReadToken()
+			if err != nil || name.Kind() == '}' {
+				return members, err
+			}
+			m := member{name: name.String()}
+			if m.value, err = readJSON(decoder); err != nil {
+				return nil, err
+			}
+			members = append(members, m)
 		}
-		return members
 	case '[':
 		items := []any{}
-		for r.take(1); r.more(']'); {
-			items = append(items, r.value(depth+1))
+		for decoder.PeekKind() != ']' {
+			item, err := readJSON(decoder)
+			if err != nil {
+				return nil, err
+			}
+			items = append(items, item)
 		}
-		return items
+		_, err := decoder.ReadToken()
+		return items, err
 	case '"':
-		return r.text()
-	}
-	switch token := r.take(strings.IndexAny(r.rest, " \t\r\n,]}")); token {
-	case "null":
-		return nil
-	case "true", "false":
-		return token == "true"
+		return token.String(), nil
+	case '0':
+		return json.Number(token.String()), nil
+	case 'n':
+		return nil, nil
 	default:
-		return json.Number(token)
+		return token.Bool(), nil
 	}
-}
-
-func (r *jsonReader) text() string {
-	end, escaped := 1, false
-	for ; r.rest[end] != '"'; end++ {
-		if r.rest[end] == '\\' {
-			end, escaped = end+1, true
-		}
-	}
-	token := r.take(end + 1)
-	var plain string
-	if escaped && json.Unmarshal([]byte(token), &plain) == nil {
-		return plain
-	}
-	return token[1:end]
 }
 
 func (f *flattener) json(name string, doc any) {

@@ -248,3 +248,13 @@ func TestPatterns(t *testing.T) {
 		}
 	}
 }
+
+func TestGraphQLIsReadByItsGrammar(t *testing.T) {
+	post := func(query string) string { return fmt.Sprintf(`POST /graphql {"query":%q}`, query) }
+	r := newCapture(t).addAll(post(`{ note(text: "café # 1") @include(if: true) { id } }`), post(`query { broken(`)).replay()
+	r.gets(0, post(`query { note(text: """café # 1""") @include(if: true) { id } }`))
+	r.gets(0, post(`{ note(text: "caf\u00e9 # 1") @include(if: true) { id } }`))
+	r.misses("", post(`{ note(text: "café # 2") @include(if: true) { id } }`))
+	r.misses("", post(`{ note(text: "café # 1") { id } }`))
+	r.gets(1, post(`query { broken(`))
+}

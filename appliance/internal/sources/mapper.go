@@ -61,7 +61,7 @@ func (m *Mapper) resolve(ctx context.Context, entry *card.ConsoleEntry) {
 // whose lines say nothing, and from a document, which may hold a user's data.
 func isOwnSource(text string) bool {
 	const largest, longestLine = 256 << 10, 1000
-	if len(text) > largest || strings.HasPrefix(strings.TrimLeft(text, "\ufeff \t\r\n"), "<") {
+	if len(text) > largest || strings.HasPrefix(strings.TrimSpace(text), "<") {
 		return false
 	}
 	for line := range strings.Lines(text) {

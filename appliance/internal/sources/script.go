@@ -1,7 +1,6 @@
 package sources
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -10,6 +9,8 @@ import (
 	"sync"
 	"unicode"
 	"unicode/utf16"
+
+	"github.com/reprobox/reprobox/internal/textfile"
 )
 
 // Text is a script or a style sheet as the browser has it.
@@ -96,8 +97,9 @@ func (m *Mapper) script(ctx context.Context, address string) *Script {
 	var source []byte
 	if isWeb(address) {
 		source, _ = m.fetch(ctx, address)
+		source = textfile.Decode(source)
 	}
-	s := m.Load(ctx, Text{URL: address, Source: string(bytes.TrimPrefix(source, []byte("\xef\xbb\xbf"))), MapURL: mapReference(source)})
+	s := m.Load(ctx, Text{URL: address, Source: string(source), MapURL: mapReference(source)})
 	if ctx.Err() == nil {
 		m.scripts[address] = s
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
+	"github.com/reprobox/reprobox/internal/textfile"
 )
 
 // maxDepth keeps the recursive parser from using up the stack.
@@ -16,31 +16,17 @@ const maxDepth = 200
 
 // Text is data as UTF-8, without a BOM and with \n ending each line.
 func Text(data []byte) []byte {
-	if order, wide := byteOrder(data); wide {
-		if decoded, err := unicode.UTF16(order, unicode.UseBOM).NewDecoder().Bytes(data); err == nil {
-			data = decoded
-		}
-	}
-	data = bytes.TrimLeft(data, "\ufeff")
+	data = textfile.Decode(data)
 	return bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
-}
-
-// byteOrder knows UTF-16 by its BOM, or by the zero byte in its first character.
-func byteOrder(data []byte) (order unicode.Endianness, wide bool) {
-	switch {
-	case len(data) < 2:
-	case data[0] == 0xff && data[1] == 0xfe, data[0] != 0 && data[1] == 0:
-		return unicode.LittleEndian, true
-	case data[0] == 0xfe && data[1] == 0xff, data[0] == 0 && data[1] != 0:
-		return unicode.BigEndian, true
-	}
-	return order, false
 }
 
 func (d *Document) checkText() *Error {
 	text := d.text
 	if len(bytes.TrimSpace(text)) == 0 {
 		return d.fault(0, "", "the file is empty", "write a JSON object in it")
+	}
+	if at := bytes.IndexByte(text, 0); at >= 0 {
+		return d.fault(at, "", "the file has a zero byte, as UTF-16 without a byte order mark does", "save the file as UTF-8")
 	}
 	for at := 0; at < len(text); {
 		r, size := utf8.DecodeRune(text[at:])
