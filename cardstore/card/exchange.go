@@ -95,6 +95,16 @@ type Response struct {
 	// Chunks cut a streamed Body into the parts that arrived; their sizes add
 	// up to its size. Without them the body arrives whole at the exchange's End.
 	Chunks []Chunk `json:"chunks,omitempty"`
+	// Encoded is set when the server compressed the body.
+	Encoded *Encoded `json:"encoded,omitempty"`
+}
+
+// Encoded holds the headers of a compressed answer, which a page can read.
+type Encoded struct {
+	// Coding is the Content-Encoding.
+	Coding string `json:"coding"`
+	// Size is the Content-Length, or 0 when there was none.
+	Size int64 `json:"size,omitempty"`
 }
 
 // Chunk is one part of a streamed body.

@@ -34,6 +34,8 @@ type Answer struct {
 	// Status is 0 when no answer ever begins.
 	Status int
 	Header http.Header
+	// Encoded is set when the page may read that the body came compressed. Parts are never so.
+	Encoded *card.Encoded
 	// Parts are delivered in order. The status and headers go with the first.
 	// An answer without parts leaves the request waiting for ever.
 	Parts []Part

@@ -115,8 +115,20 @@ func (s *Source) plan(r Request, d *draft) *Answer {
 		d.body, d.chunks = content{}, nil
 	}
 	setLength(r, d)
-	a.Parts = d.parts()
+	a.Parts, a.Encoded = d.parts(), s.encoded(r, d)
 	return a
+}
+
+// encoded is how the server compressed an answer whose headers a script reads, while its body is the recorded one.
+func (s *Source) encoded(r Request, d *draft) *card.Encoded {
+	if d.Exchange == nil || d.ending != card.EndComplete || r.Kind != card.KindFetch && r.Kind != card.KindXHR {
+		return nil
+	}
+	recorded := s.card.Exchanges[*d.Exchange].Response
+	if recorded == nil || stored(nil, recorded.Body).size != d.body.size {
+		return nil
+	}
+	return recorded.Encoded
 }
 
 func setLength(r Request, d *draft) {

@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"compress/zlib"
 	"io"
+	"strings"
 
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/zstd"
@@ -39,21 +40,38 @@ func Unpack(body []byte, contentEncoding string) (plain []byte, coding string) {
 
 // Pack compresses with a coding that [Unpack] returned.
 func Pack(plain []byte, coding string) []byte {
-	var packed bytes.Buffer
-	var w io.WriteCloser
-	switch coding {
-	case "":
+	if coding == "" {
 		return plain
-	case "br":
-		w = brotli.NewWriter(&packed)
-	case "zstd":
-		w, _ = zstd.NewWriter(&packed) // Only an option can fail.
-	case "deflate":
-		w = zlib.NewWriter(&packed)
-	default:
-		w = gzip.NewWriter(&packed)
 	}
+	var packed bytes.Buffer
+	w := NewWriter(&packed, coding)
 	_, _ = w.Write(plain) // A buffer takes every write.
 	_ = w.Close()
 	return packed.Bytes()
+}
+
+// A Writer compresses. After Flush, all that was written can be decoded.
+type Writer interface {
+	io.WriteCloser
+	Flush() error
+}
+
+// CanWrite reports whether a Content-Encoding is one coding that [NewWriter] knows.
+func CanWrite(contentEncoding string) bool { return decoders[strings.ToLower(contentEncoding)] != nil }
+
+// NewWriter compresses as fast as it can.
+func NewWriter(w io.Writer, coding string) Writer {
+	// Only a wrong option makes these fail.
+	switch strings.ToLower(coding) {
+	case "br":
+		return brotli.NewWriterLevel(w, brotli.BestSpeed)
+	case "zstd":
+		z, _ := zstd.NewWriter(w, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1))
+		return z
+	case "deflate":
+		z, _ := zlib.NewWriterLevel(w, zlib.BestSpeed)
+		return z
+	}
+	z, _ := gzip.NewWriterLevel(w, gzip.BestSpeed)
+	return z
 }

@@ -35,7 +35,7 @@ const maxStreams = 256
 
 // Connection is one from the browser to the proxy, or the inside of a tunnel.
 type Connection struct {
-	tunnelled bool
+	tunnelled, secure bool
 	// tunnels counts those that run through this connection.
 	tunnels atomic.Int32
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/reprobox/reprobox/appliance/internal/answer"
+	"github.com/reprobox/reprobox/appliance/internal/contentcoding"
 	"github.com/reprobox/reprobox/cardstore/card"
 )
 
@@ -25,8 +26,10 @@ type Held struct {
 	queued chan struct{}
 	// socket is set once a WebSocket has been accepted.
 	socket *websocket.Conn
-	life   context.Context
-	end    context.CancelFunc
+	// encoder is set for an answer that is sent compressed.
+	encoder contentcoding.Writer
+	life    context.Context
+	end     context.CancelFunc
 }
 
 // Hold reads the request's body. The caller must then call Serve.
@@ -84,6 +87,8 @@ func (h *Held) enqueue(work func() bool) {
 type Head struct {
 	Status int
 	Header http.Header
+	// Encoded, when not nil, has the body compressed again, so that the page reads the server's headers.
+	Encoded *card.Encoded
 }
 
 // Send delivers a part, after head if that is not nil. The part's bytes also go
@@ -92,7 +97,12 @@ func (h *Held) Send(head *Head, part answer.Part, tap io.Writer, failed func(err
 	h.enqueue(func() bool {
 		if head != nil {
 			maps.Copy(h.Writer.Header(), head.Header)
+			h.encoder = encodeAs(head.Encoded, h.Call)
 			h.Writer.WriteHeader(head.Status)
+		}
+		var out io.Writer = h.Writer
+		if h.encoder != nil {
+			out = h.encoder
 		}
 		if part.Open != nil {
 			body, err := part.Open()
@@ -102,10 +112,16 @@ func (h *Held) Send(head *Head, part answer.Part, tap io.Writer, failed func(err
 			}
 			defer body.Close()
 			source := sourceReader{Reader: body}
-			if _, _ = io.Copy(h.Writer, io.TeeReader(&source, tap)); source.err != nil {
+			if _, _ = io.Copy(out, io.TeeReader(&source, tap)); source.err != nil {
 				failed(source.err)
 				h.Drop()
 			}
+		}
+		// A write fails when the browser has left, or wants no body.
+		if h.encoder != nil && part.Ending == card.EndComplete {
+			_ = h.encoder.Close()
+		} else if h.encoder != nil && part.Open != nil {
+			_ = h.encoder.Flush()
 		}
 		switch part.Ending {
 		case card.EndComplete:

@@ -42,12 +42,17 @@ func Listen(identity *Identity) (*Proxy, error) {
 	}
 	p := &Proxy{identity: identity, listener: listener, admitted: pipe.NewListener()}
 	p.closed, p.close = context.WithCancel(context.Background())
+	// admit takes TLS off, so the server sees HTTP/2 without it.
+	protocols := new(http.Protocols)
+	protocols.SetHTTP1(true)
+	protocols.SetUnencryptedHTTP2(true)
 	p.server = &http.Server{
+		Protocols: protocols, MaxHeaderBytes: maxHeaderBytes,
 		Handler: http.HandlerFunc(p.serve), ErrorLog: log.New(io.Discard, "", 0), DisableGeneralOptionsHandler: true,
 		HTTP2:       &http.HTTP2Config{MaxConcurrentStreams: maxStreams},
 		BaseContext: func(net.Listener) context.Context { return p.closed },
 		ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
-			return context.WithValue(ctx, connectionKey{}, &Connection{tunnelled: conn.LocalAddr().Network() == "pipe"})
+			return context.WithValue(ctx, connectionKey{}, &Connection{tunnelled: conn.LocalAddr().Network() == "pipe", secure: conn.(peekedConn).secure})
 		},
 	}
 	go func() { _ = p.server.Serve(p.admitted) }()
@@ -83,19 +88,21 @@ func (p *Proxy) Close() {
 
 // admit looks at the first byte, because ws:// arrives in a tunnel as well.
 func (p *Proxy) admit(conn net.Conn) {
-	const tlsHandshake = 0x16
+	const tlsHandshake, readBuffer = 0x16, 16 << 10
 	closing := context.AfterFunc(p.closed, func() { _ = conn.Close() })
 	defer closing()
-	reader := bufio.NewReader(conn)
+	reader := bufio.NewReaderSize(conn, readBuffer)
 	first, err := reader.Peek(1)
 	if err != nil {
 		_ = conn.Close()
 		return
 	}
-	var sniffed net.Conn = peekedConn{conn, reader}
+	sniffed := peekedConn{Conn: conn, reader: reader}
 	if first[0] == tlsHandshake {
-		sniffed = tls.Server(sniffed, p.identity.config)
+		opened := tls.Server(sniffed, p.identity.config)
+		reader, sniffed = bufio.NewReaderSize(opened, readBuffer), peekedConn{Conn: opened, secure: true}
 	}
+	sniffed.reader = withWrappedTargets(reader)
 	_, _ = p.admitted.Connect(p.closed, conn, sniffed) // It closes a connection that comes too late.
 }
 
@@ -107,19 +114,19 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 		p.tunnel(w, r)
 		return
 	}
-	call := Call{Writer: w, Request: r, URL: r.RequestURI, Order: streamID(w), memory: p.memory.Load()}
+	call := Call{Writer: w, Request: r, URL: targetOf(r), Order: streamID(w), memory: p.memory.Load()}
 	if call.Order == 0 {
 		call.Order = p.arrivals.Add(1)
 	}
-	if !r.URL.IsAbs() {
+	if strings.HasPrefix(call.URL, "/") {
 		scheme := "http"
 		if strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
 			scheme = "ws"
 		}
-		if conn.tunnelled && r.TLS != nil {
+		if conn.tunnelled && conn.secure {
 			scheme += "s"
 		}
-		call.URL = scheme + "://" + r.Host + r.RequestURI
+		call.URL = scheme + "://" + r.Host + call.URL
 	}
 	// Nothing is added to an answer: a Date would differ between runs.
 	w.Header()["Date"], w.Header()["Content-Type"] = nil, nil
@@ -186,7 +193,9 @@ func (f flushingWriter) Write(p []byte) (int, error) {
 
 type peekedConn struct {
 	net.Conn
-	reader *bufio.Reader
+	reader io.Reader
+	// secure is set inside TLS.
+	secure bool
 }
 
 func (c peekedConn) Read(p []byte) (int, error) { return c.reader.Read(p) }

@@ -1,7 +1,9 @@
 package intercept
 
 import (
+	"bytes"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -11,8 +13,8 @@ import (
 	"net/url"
 	"strings"
 	"sync"
-	"time"
 
+	"github.com/reprobox/reprobox/appliance/internal/contentcoding"
 	"github.com/reprobox/reprobox/cardstore/card"
 )
 
@@ -22,7 +24,9 @@ type RecorderOptions struct {
 	Dial func(ctx context.Context, network, address string) (net.Conn, error)
 	// Proxy chooses the proxy for a request; nil asks the environment.
 	Proxy func(*http.Request) (*url.URL, error)
-	// Transport, when not nil, takes the place of Dial and Proxy.
+	// Certificates are shown to the origins that they are filed under.
+	Certificates map[string]tls.Certificate
+	// Transport, when not nil, takes the place of Dial and Proxy, and gives each request its URL.
 	Transport http.RoundTripper
 	Blobs     card.BlobStore
 	// Now places an event in the capture.
@@ -31,11 +35,11 @@ type RecorderOptions struct {
 
 // Recorder passes requests on to real servers and keeps what comes back.
 type Recorder struct {
-	options   RecorderOptions
-	transport *http.Transport
-	stopped   context.Context
-	stop      context.CancelFunc
-	relays    sync.WaitGroup
+	options  RecorderOptions
+	upstream *upstream
+	stopped  context.Context
+	stop     context.CancelFunc
+	relays   sync.WaitGroup
 
 	mu         sync.Mutex
 	recordings []*recording
@@ -53,9 +57,8 @@ func NewRecorder(options RecorderOptions) *Recorder {
 	if options.Proxy == nil {
 		options.Proxy = http.ProxyFromEnvironment
 	}
-	r := &Recorder{options: options, transport: &http.Transport{
-		Proxy: options.Proxy, DialContext: options.Dial, ForceAttemptHTTP2: true,
-		DisableCompression: true, MaxIdleConnsPerHost: 16, TLSHandshakeTimeout: 15 * time.Second,
+	r := &Recorder{options: options, upstream: &upstream{
+		dial: options.Dial, proxy: options.Proxy, certificates: options.Certificates, servers: map[string]*server{},
 	}}
 	r.stopped, r.stop = context.WithCancel(context.Background())
 	return r
@@ -105,13 +108,10 @@ func (r *Recorder) Relay(call Call) error {
 		return err
 	}
 	defer response.Body.Close()
-	body := decodedBody(response)
-	defer body.Close()
-	r.answered(x, response)
-	maps.Copy(call.Writer.Header(), x.Response.Header)
+	maps.Copy(call.Writer.Header(), r.answered(x, response))
 	call.Writer.WriteHeader(response.StatusCode)
 	_ = http.NewResponseController(call.Writer).Flush()
-	err = r.relayBody(ctx, call, x, body)
+	err = r.relayBody(ctx, call, x, response)
 	if err != nil {
 		call.Drop()
 	}
@@ -119,7 +119,7 @@ func (r *Recorder) Relay(call Call) error {
 }
 
 func (r *Recorder) forward(ctx context.Context, call Call, x *recording) (*http.Response, error) {
-	request, err := http.NewRequestWithContext(ctx, call.Request.Method, call.URL, nil)
+	request, err := http.NewRequestWithContext(ctx, call.Request.Method, "", nil)
 	if err != nil {
 		return nil, err
 	}
@@ -143,14 +143,18 @@ func (r *Recorder) forward(ctx context.Context, call Call, x *recording) (*http.
 	if r.options.Transport != nil {
 		return r.options.Transport.RoundTrip(request)
 	}
-	return r.transport.RoundTrip(request)
+	return r.upstream.send(request, call.URL)
 }
 
-func (r *Recorder) answered(x *recording, response *http.Response) {
+// answered notes the start of an answer, and returns the headers for the page.
+func (r *Recorder) answered(x *recording, response *http.Response) http.Header {
 	header := forwardedHeader(response.Header)
 	// It would send Chromium past the proxy.
 	header.Del("Alt-Svc")
-	r.change(func() { x.Response = &card.Response{At: r.options.Now(), Status: response.StatusCode, Header: header} })
+	r.change(func() {
+		x.Response = asDecoded(&card.Response{At: r.options.Now(), Status: response.StatusCode, Header: header.Clone()})
+	})
+	return header
 }
 
 // ended leaves an exchange open when it was the page or the capture that stopped.
@@ -166,8 +170,12 @@ func (r *Recorder) ended(ctx context.Context, x *recording, err error) {
 }
 
 // relayBody notes each part before the page has it, so that nothing the page
-// does in answer can be recorded as the earlier.
-func (r *Recorder) relayBody(ctx context.Context, call Call, x *recording, body io.Reader) error {
+// does in answer can be recorded as the earlier. The page gets the server's own
+// bytes, and the card gets them decoded.
+func (r *Recorder) relayBody(ctx context.Context, call Call, x *recording, response *http.Response) error {
+	var arrived bytes.Buffer
+	body := contentcoding.NewReader(io.TeeReader(response.Body, &arrived), contentEncoding(response.Header))
+	defer body.Close()
 	reader, writer := io.Pipe()
 	kept := make(chan struct{})
 	go func() {
@@ -193,13 +201,14 @@ func (r *Recorder) relayBody(ctx context.Context, call Call, x *recording, body 
 			_, _ = writer.Write(buffer[:n])
 		}
 		if errors.Is(err, io.EOF) {
+			// What follows the end of the compressed data counts towards the declared length.
+			const longestTail = 1 << 20
+			_, _ = io.CopyN(&arrived, response.Body, longestTail)
 			r.ended(ctx, x, nil)
 		} else if err != nil {
 			r.ended(ctx, x, err)
 		}
-		if n > 0 {
-			_, _ = flushingWriter{call.Writer}.Write(buffer[:n])
-		}
+		_, _ = arrived.WriteTo(flushingWriter{call.Writer})
 		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
@@ -223,17 +232,17 @@ func forwardedHeader(header http.Header) http.Header {
 
 // Fetch gets and records something that the page did not ask for, when the server has it.
 func (r *Recorder) Fetch(ctx context.Context, address string, header http.Header, kind card.Kind) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "", nil)
 	if err != nil {
 		return
 	}
 	request.Header = header
-	response, err := r.transport.RoundTrip(request)
+	response, err := r.upstream.send(request, address)
 	if err != nil {
 		return
 	}
 	defer response.Body.Close()
-	body := decodedBody(response)
+	body := contentcoding.NewReader(response.Body, contentEncoding(response.Header))
 	defer body.Close()
 	if response.StatusCode != http.StatusOK || strings.Contains(response.Header.Get("Content-Type"), "html") {
 		return
@@ -246,7 +255,7 @@ func (r *Recorder) Fetch(ctx context.Context, address string, header http.Header
 	r.change(func() {
 		r.recordings = append(r.recordings, &recording{over: true, Exchange: card.Exchange{
 			Kind: kind, Start: now, End: now, Ending: card.EndComplete, Request: card.Request{Method: http.MethodGet, URL: address},
-			Response: &card.Response{At: now, Status: http.StatusOK, Header: forwardedHeader(response.Header), Body: &blob},
+			Response: asDecoded(&card.Response{At: now, Status: http.StatusOK, Header: forwardedHeader(response.Header), Body: &blob}),
 		}})
 	})
 }
@@ -256,7 +265,7 @@ func (r *Recorder) Fetch(ctx context.Context, address string, header http.Header
 func (r *Recorder) Stop() error {
 	r.change(r.stop)
 	r.relays.Wait()
-	r.transport.CloseIdleConnections()
+	r.upstream.closeIdle()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.storeErr != nil {

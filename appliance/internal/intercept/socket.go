@@ -9,6 +9,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 const maxMessage = 256 << 20
@@ -38,7 +39,7 @@ func closeSocket(socket *websocket.Conn, code int, reason string) {
 func (r *Recorder) relaySocket(ctx context.Context, call Call, x *recording) {
 	header := forwardedHeader(call.Request.Header)
 	options := &websocket.DialOptions{HTTPHeader: header, HTTPClient: &http.Client{
-		Transport: r.transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		Transport: aimed{r.upstream, call.URL}, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
 	for protocol := range strings.SplitSeq(header.Get("Sec-WebSocket-Protocol"), ",") {
 		if protocol = strings.TrimSpace(protocol); protocol != "" {
@@ -48,7 +49,7 @@ func (r *Recorder) relaySocket(ctx context.Context, call Call, x *recording) {
 	for _, name := range []string{"Key", "Version", "Extensions", "Protocol"} {
 		header.Del("Sec-WebSocket-" + name)
 	}
-	server, response, err := websocket.Dial(ctx, call.URL, options) //nolint:bodyclose // Dial has closed it
+	server, response, err := websocket.Dial(ctx, weburl.Origin(call.URL), options) //nolint:bodyclose // Dial has closed it
 	if err != nil {
 		r.ended(ctx, x, err)
 		call.Drop()

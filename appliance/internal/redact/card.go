@@ -170,6 +170,7 @@ func (w *rewriter) exchanges(exchanges []card.Exchange) error {
 }
 
 func (w *rewriter) sent(x *card.Exchange) error {
+	// The app's server has its secrets from its settings, not from the page.
 	w.at = sighting{ms: x.Start.MS, given: x.Kind == card.KindServer}
 	w.strings(&x.Request)
 	if _, err := w.blob(&x.Request.Body, x.Request.Header, inData); err != nil {

@@ -10,7 +10,6 @@ import (
 // formats finds the secrets in text that are known by their looks.
 func (f *finder) formats(name, text string) {
 	f.armoured(name, text)
-	f.groupedKeys(name, text)
 	for start, end := range randomRuns(text) {
 		f.run(name, text, start, end)
 	}
@@ -144,7 +143,7 @@ func (f *finder) groupedKeys(name, text string) {
 		}
 		if number := groupedDigits.FindString(text[at:]); isCardNumber(number) {
 			f.suspect(KindCard, cmp.Or(name, "card number"), number, unlessID)
-		} else if key := groupedBase32.FindString(text[at:]); key != "" && isRandom(key) && (strings.ContainsFunc(key, isDigit) && !isProse(key) || len(key) >= 39) && !hexShape.MatchString(ungrouped(key)) {
+		} else if key := groupedBase32.FindString(text[at:]); key != "" && isRandom(key) && (!isProse(key) || len(key) >= 39 && key == strings.ToUpper(key)) && !hexShape.MatchString(ungrouped(key)) {
 			f.suspect(KindToken, cmp.Or(name, "authenticator key"), key, unlessID)
 			at += len(key)
 		}

@@ -99,7 +99,8 @@ func (f *finder) takeAnnounced(r *reader, word string) bool {
 
 // isSpokenPassword is wary, for the word after "password" is mostly more of the sentence.
 func isSpokenPassword(word string) bool {
-	return len(word) >= 6 && strings.ContainsFunc(word, isLetter) && !strings.ContainsAny(word, "=([") &&
+	return len(word) >= 6 && strings.ContainsFunc(word, isLetter) && (len(word) >= 12 || strings.ContainsFunc(word, isPasswordSign)) &&
+		!strings.ContainsAny(word, "=([") &&
 		!notAToken.MatchString(word) && !expression.MatchString(word) && isPassword("", word, meaning{}, origin{})
 }
 

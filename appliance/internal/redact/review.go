@@ -2,11 +2,12 @@ package redact
 
 import (
 	"fmt"
-	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 // Redacted tells what was done to a card.
@@ -51,8 +52,8 @@ func Describe(c *card.Card) model.Review {
 }
 
 func addExchange(k *model.Kept, x card.Exchange) {
-	if u, err := url.Parse(x.Request.URL); err == nil && u.Host != "" {
-		k.Hosts = append(k.Hosts, u.Host)
+	if _, host, ok := strings.Cut(weburl.Origin(x.Request.URL), "://"); ok {
+		k.Hosts = append(k.Hosts, host)
 	}
 	k.SocketMessages += len(x.Messages)
 	if x.Request.Body != nil {

@@ -80,6 +80,7 @@ func (f *finder) text(name, text string, o origin) {
 		f.yaml(text, o)
 		f.table(text, o)
 		f.prose(text, o)
+		f.groupedKeys(name, text)
 	}
 	f.loosePairs(text, o)
 	f.addresses(text, o)

@@ -10,8 +10,8 @@ import (
 var (
 	// label is a word, a translation key or a constant where a secret could stand.
 	label = regexp.MustCompile(`^([A-Z][a-z]+([-_]?[A-Z]?[a-z]+)?|[A-Z]{2,5}(-[A-Za-z][a-z]+)+|[A-Z]+(_[A-Z]+)+|[a-z]+([._:][a-z][A-Za-z]*)*[.:][a-z][A-Za-z_]*)[:*.!]?$`)
-	// notASecret is an address, a path, a time, a colour, a pattern or a slot in a template.
-	notASecret = regexp.MustCompile(`^(\w+://|data:|/[a-z_-]+(/|$)|\d{4}-\d\d-\d\d([T ]|$)|1\d{9}(\d{3})?$|#[0-9a-fA-F]{6}$|\^.*\$$|` +
+	// notASecret is an address, a path, a time, a version, a colour, a pattern or a slot in a template.
+	notASecret = regexp.MustCompile(`^(\w+://|data:|/[a-z_-]+(/|$)|\d{4}-\d\d-\d\d([T ]|$)|1\d{9}(\d{3})?$|[~^v]?\d+\.\d+\.\d+$|#[0-9a-fA-F]{6}$|\^.*\$$|` +
 		`\$\{.*\}$|\{\{.*\}\}$|\$[A-Z_]+$|%[A-Z_]+%$|<[\w -]+>$|\[object )`)
 	notAToken   = regexp.MustCompile(`^(0x[0-9a-fA-F]{40}$|[{\[<]|[^@]+@[^@]+\.[a-z]+$)`)
 	placeholder = set("true false null undefined none yes no on off deleted expired required include omit same-origin anonymous [redacted] [filtered] redacted")

@@ -79,7 +79,7 @@ func (p *Player) send(e schedule.Send) {
 	if e.Part == 0 {
 		p.tap(c, e.Kind)
 		if e.Plan.Status != 0 {
-			head = &intercept.Head{Status: e.Plan.Status, Header: e.Plan.Header}
+			head = &intercept.Head{Status: e.Plan.Status, Header: e.Plan.Header, Encoded: e.Plan.Encoded}
 		}
 	}
 	c.Send(head, e.Plan.Parts[e.Part], c.tap, p.fail)
