@@ -142,6 +142,7 @@ func (m *Manager) draftOf(ctx context.Context, s *session) (model.Draft, error) 
 	if err != nil {
 		return model.Draft{}, err
 	}
+	s.Readings().Withhold(c, secretsIn(redacted))
 	run = s.label(run)
 	redacted.Replacer.Value(&run)
 	review := redacted.Review

@@ -6,7 +6,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/reprobox/reprobox/appliance/internal/readings"
 	"github.com/reprobox/reprobox/appliance/internal/redact"
+	"github.com/reprobox/reprobox/appliance/lists"
 	"github.com/reprobox/reprobox/cardstore"
 	"github.com/reprobox/reprobox/cardstore/card"
 )
@@ -61,4 +63,9 @@ func scrubbed[T any](s *session, result T) (T, error) {
 func (s *session) scrubbedText(text string) string {
 	clean, _ := scrubbed(s, text) // It is empty after an error.
 	return clean
+}
+
+func secretsIn(redacted redact.Redacted) readings.Secrets {
+	all := lists.Map(redacted.Replacer.Secrets(), func(s redact.Secret) string { return s.Value })
+	return readings.Secrets{All: all, Made: redacted.Drawn, Replace: redacted.Replacer.Text}
 }

@@ -45,8 +45,9 @@ type Card struct {
 	Origin      string      `json:"origin"`
 	Environment Environment `json:"environment"`
 	StartTime   time.Time   `json:"start_time"`
-	// Seed feeds Math.random and crypto in every document and worker.
-	Seed string `json:"seed"`
+	// Seed feeds the random draws that Realms does not hold, which in format 1 is all of them.
+	Seed   string  `json:"seed"`
+	Realms []Realm `json:"realms,omitempty"`
 
 	Journey []Step `json:"journey"`
 	// Outcomes tells how the steps of Journey went in the capture, in the same

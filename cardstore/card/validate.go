@@ -41,7 +41,7 @@ func (c *Card) Validate() error {
 	); err != nil {
 		return err
 	}
-	for _, check := range []func() *Error{c.checkIdentity, c.checkPages, c.checkJourney, c.checkExchanges, c.checkBlobs} {
+	for _, check := range []func() *Error{c.checkIdentity, c.checkPages, c.checkJourney, c.checkExchanges, c.checkRealms, c.checkBlobs} {
 		if err := check(); err != nil {
 			return err
 		}

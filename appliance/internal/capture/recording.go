@@ -20,7 +20,7 @@ func (s *Session) Finish(c *card.Card) error {
 	if err := s.recorder.Stop(); err != nil {
 		return err
 	}
-	c.Exchanges = s.recorder.Exchanges(s.kindOf)
+	c.Exchanges, c.Realms = s.recorder.Exchanges(s.kindOf), s.readings.Realms(c)
 	s.mu.Lock()
 	c.Limitations = append(c.Limitations, s.limitations...)
 	s.mu.Unlock()

@@ -17,6 +17,7 @@ import (
 	"github.com/reprobox/reprobox/appliance/internal/injected"
 	"github.com/reprobox/reprobox/appliance/internal/intercept"
 	"github.com/reprobox/reprobox/appliance/internal/match"
+	"github.com/reprobox/reprobox/appliance/internal/readings"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
@@ -42,6 +43,7 @@ type Session struct {
 
 	recorder *intercept.Recorder
 	ledger   match.Ledger
+	readings *readings.Log
 	step     atomic.Int64
 
 	mu sync.Mutex
@@ -58,12 +60,16 @@ type Session struct {
 func New(options Options) *Session {
 	s := &Session{Options: options, StartTime: time.Now(), loads: map[string][]browser.LoadStarted{}, loadBegan: make(chan struct{})}
 	s.recorder = intercept.NewRecorder(intercept.RecorderOptions{Dial: options.Dial, Proxy: options.Proxy, Blobs: options.Blobs, Now: s.Now})
+	s.readings = readings.NewLog(s.StartTime)
 	s.ledger.Add(match.Minted{Clock: []int64{s.StartTime.UnixMilli()}})
 	return s
 }
 
 // Ledger holds what the page has minted.
 func (s *Session) Ledger() *match.Ledger { return &s.ledger }
+
+// Readings holds what the page has read and drawn.
+func (s *Session) Readings() *readings.Log { return s.readings }
 
 // Close ends all connections.
 func (s *Session) Close() { _ = s.recorder.Stop() }
@@ -94,6 +100,9 @@ func (s *Session) Handle(event browser.Event) {
 		notice := injected.ParseNotice(e.Payload)
 		if notice.Minted != nil {
 			s.ledger.Add(*notice.Minted)
+		}
+		if notice.Readings != nil {
+			s.readings.Add(e.Target, *notice.Readings)
 		}
 		if l := notice.Limitation; l != nil && !slices.ContainsFunc(s.limitations, func(known card.Limitation) bool { return known.Code == l.Code }) {
 			s.limitations = append(s.limitations, card.Limitation{Code: l.Code, Detail: l.Detail})

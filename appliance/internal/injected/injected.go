@@ -1,6 +1,6 @@
 // Package injected holds the script that runs first in every document and worker.
-// In a capture it seeds random numbers and reports what the page minted. In a
-// replay it also owns the clock and counts the work that a tick must wait for.
+// In a capture it reports what the page read and drew. In a replay it hands those
+// out again, owns the clock and counts the work that a tick must wait for.
 package injected
 
 import (
@@ -14,6 +14,7 @@ import (
 
 	"github.com/reprobox/reprobox/appliance/internal/browser"
 	"github.com/reprobox/reprobox/appliance/internal/match"
+	"github.com/reprobox/reprobox/appliance/internal/readings"
 	"github.com/reprobox/reprobox/appliance/internal/schedule"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
@@ -50,14 +51,16 @@ type config struct {
 	Binding  string         `json:"binding"`
 	FlushKey string         `json:"flushKey"`
 	Probe    string         `json:"probe"`
+	tapeConfig
 }
 
-// Scripts makes the scripts of one stage. Each realm draws its random numbers
-// from the seed, its address and how often that address has been loaded, so a
-// replay repeats its capture and a reload does not repeat itself.
+// Scripts makes the scripts of one stage. Where a realm has no tape, it draws from
+// the seed, its address and how often that address has been loaded, so a replay
+// repeats itself and a reload does not.
 type Scripts struct {
 	mu     sync.Mutex
 	config config
+	tapes  tapes
 }
 
 // ForCapture returns scripts that leave the clock alone.
@@ -121,6 +124,7 @@ func (s *Scripts) Worker(address string, nowMS float64) string {
 	s.config.Visits[key]++
 	c := s.config
 	c.Worker, c.NowMS, c.Visits = fmt.Sprint(key, " ", c.Visits[key]), nowMS, nil
+	s.forWorker(&c, key)
 	return Library() + "\n" + c.script()
 }
 
@@ -141,6 +145,7 @@ func (c config) script() string {
 // Notice is what a realm tells on its own. One field is set.
 type Notice struct {
 	Minted     *match.Minted    `json:"minted"`
+	Readings   *readings.Notice `json:"readings"`
 	Limitation *card.Limitation `json:"limitation"`
 	// Blocked is what the document's Content Security Policy refused.
 	Blocked *evidence.Blocked `json:"blocked"`

@@ -3,7 +3,6 @@
 package redact
 
 import (
-	"crypto/rand"
 	"fmt"
 	"net/http"
 	"reflect"
@@ -42,11 +41,11 @@ func Card(c *card.Card, blobs card.BlobStore, rules Rules, known []Secret) (Reda
 	for _, part := range []any{&c.Name, &c.Change, &c.Bug} {
 		w.strings(part)
 	}
+	for i := range c.Realms {
+		w.strings(&c.Realms[i].Key)
+	}
 	c.Redactions = w.redactions(c.Redactions, typed)
 	redacted := Redacted{Review: Describe(c), Replacer: r, Drawn: w.drawn(c)}
-	if len(redacted.Drawn) > 0 {
-		c.Seed = rand.Text()
-	}
 	redacted.Notes = append(w.notes(redacted.Drawn), redacted.Notes...)
 	return redacted, nil
 }
@@ -76,7 +75,7 @@ func (w *rewriter) edits(data []byte, p place) []edit {
 	return edits
 }
 
-// drawn lists the secrets that the card's seed would give away.
+// drawn lists the secrets that the card's seeds would give away.
 func (w *rewriter) drawn(c *card.Card) []string {
 	var values []string
 	for _, e := range w.entries {

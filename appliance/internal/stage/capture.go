@@ -17,6 +17,7 @@ import (
 	"github.com/reprobox/reprobox/appliance/internal/injected"
 	"github.com/reprobox/reprobox/appliance/internal/match"
 	"github.com/reprobox/reprobox/appliance/internal/mcpapp"
+	"github.com/reprobox/reprobox/appliance/internal/readings"
 	"github.com/reprobox/reprobox/appliance/internal/seal"
 	"github.com/reprobox/reprobox/appliance/internal/stage/driver"
 	"github.com/reprobox/reprobox/appliance/internal/stage/recorder"
@@ -40,8 +41,6 @@ type CaptureOptions struct {
 	Journey []card.Step
 	// Files holds what upload steps send, in Blobs.
 	Files map[string]card.Blob
-	// Seed is drawn anew when empty.
-	Seed string
 	// Blobs takes bodies, frames and snapshots, none of them redacted.
 	Blobs card.BlobStore
 	// Dial reaches every server. Its error is shown to the user.
@@ -76,7 +75,7 @@ func (e *Engine) Capture(ctx context.Context, o CaptureOptions) (_ *Stage, err e
 	}
 	draft := &card.Card{
 		Format: card.Format, Source: card.SourceCapture, URL: o.URL, MCP: o.MCP, Origin: o.AppOrigin, Environment: o.Environment,
-		Seed: cmp.Or(o.Seed, rand.Text()), Journey: slices.Clone(o.Journey), Files: maps.Clone(o.Files), Initial: o.Initial,
+		Seed: rand.Text(), Journey: slices.Clone(o.Journey), Files: maps.Clone(o.Files), Initial: o.Initial,
 	}
 	var app *answer.Source
 	if o.App != nil {
@@ -99,7 +98,7 @@ func (e *Engine) Capture(ctx context.Context, o CaptureOptions) (_ *Stage, err e
 	draft.StartTime = session.StartTime.UTC().Truncate(time.Millisecond)
 	draft.Environment.UserAgent = cmp.Or(draft.Environment.UserAgent, lease.Process.UserAgent)
 	s := newStage(parts{
-		lease: lease, world: session, scripts: injected.ForCapture(draft.Seed), options: o.Run, card: draft, blobs: o.Blobs, files: o.Blobs,
+		lease: lease, world: session, scripts: injected.ForCapture(draft.Seed).Recording(), options: o.Run, card: draft, blobs: o.Blobs, files: o.Blobs,
 		recording: o.Recording, check: o.Recording.Live, server: o.Server,
 	})
 	c := &capturing{Stage: s, session: session, film: screen.NewFilm(s.tabs.Screen, session.Tick, s.turns.ifIdle)}
@@ -175,3 +174,6 @@ func (s *Stage) EndRecording(ctx context.Context) error {
 
 // Ledger holds what the page of a capture has minted.
 func (s *Stage) Ledger() *match.Ledger { return s.mode.(*capturing).session.Ledger() }
+
+// Readings holds what the page of a capture has read and drawn.
+func (s *Stage) Readings() *readings.Log { return s.mode.(*capturing).session.Readings() }

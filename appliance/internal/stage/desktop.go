@@ -37,7 +37,7 @@ func (e *Engine) Desktop(ctx context.Context, o DesktopOptions) (*Stage, error) 
 		world.outcomes, world.StartTime = nil, world.StartTime.Add(-time.Duration(own.Final.AtMS)*time.Millisecond)
 	}
 	s := newStage(parts{
-		lease: lease, world: world, scripts: injected.ForCapture(own.Seed).Shifted(own.StartTime.Sub(world.StartTime)),
+		lease: lease, world: world, scripts: injected.ForCapture(own.Seed).Playing(&own, evidence.Options{State: o.State}).Shifted(own.StartTime.Sub(world.StartTime)),
 		options: evidence.Options{State: o.State}, card: &own, blobs: o.Blobs, files: o.Bodies,
 	})
 	r := &replaying{Stage: s}

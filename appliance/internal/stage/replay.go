@@ -97,8 +97,9 @@ func (e *Engine) Replay(ctx context.Context, o ReplayOptions) (_ *Stage, err err
 	player := replay.New(replay.Options{
 		Card: o.Card, Source: source, Ledger: ledger, Browser: lease.Context, WithoutJourney: run.State, DrawAll: o.Watchable || drawsAll(run),
 	})
+	scripts := injected.ForReplay(source.Deployed(ctx)).Playing(o.Card, run)
 	s := newStage(parts{
-		lease: lease, world: sealed{player}, scripts: injected.ForReplay(source.Deployed(ctx)), options: o.Run, card: &own,
+		lease: lease, world: clocked{sealed{player}, scripts, lease.Context}, scripts: scripts, options: o.Run, card: &own,
 		blobs: o.Blobs, files: card.Layered{Top: o.Blobs, Base: o.Bodies}, recording: recording, check: recording.Frozen, server: o.Server,
 	})
 	r := &replaying{Stage: s, watchable: o.Watchable}

@@ -138,6 +138,9 @@ func (s *Stage) handle(event browser.Event) {
 	if e, is := event.(browser.Navigated); is && s.scripts.Visited(e.URL) {
 		s.lease.Context.SetScript(s.scripts.Document())
 	}
+	if e, is := event.(browser.Told); is && s.scripts.Hear(e.Payload) {
+		s.lease.Context.SetScript(s.scripts.Document())
+	}
 	if e, is := event.(browser.Told); is && s.host != nil {
 		s.journal.NoteBlocked(injected.ParseNotice(e.Payload).Blocked, s.world.Now)
 	}

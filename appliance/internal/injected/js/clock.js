@@ -3,6 +3,7 @@
  * @property {() => number} now page time
  * @property {(pageMS: number) => void} moveTo never moves back
  * @property {() => number} elapsed performance.now, for our own use
+ * @property {Dials} dials
  */
 
 /**
@@ -21,35 +22,36 @@ function replaceDate(scope, now) {
 }
 
 /**
- * In a capture the clock is real, and only its readings are noted.
- * @param {Kit} kit
- * @param {Mint} mint
+ * Marks and measures read performance.now without calling it.
+ * @param {any} scope
+ * @param {() => number} elapsed
  */
-function watchClock({ config, scope }, mint) {
-  const nativeNow = Date.now;
-  const epoch = () => nativeNow() + (config.shiftMS ?? 0);
-  replaceDate(scope, () => mint.note('clock', epoch()));
-  if (config.shiftMS) {
-    replaceFormatters(scope, epoch);
-    keepCookiesAlive(scope, epoch);
-  }
-  wrap(scope.Performance.prototype, 'now', (native, self) => mint.note('elapsed', native.call(self)));
+function replaceMarks(scope, elapsed) {
+  const performance = scope.Performance.prototype;
+  wrap(performance, 'mark', (native, self, [name, options]) => native.call(self, name, { ...options, startTime: options?.startTime ?? elapsed() }));
+  wrap(performance, 'measure', (native, self, [name, start, end]) => {
+    if (start && typeof start === 'object') return native.call(self, name, 'start' in start && !('duration' in start) ? { end: elapsed(), ...start } : start, end);
+    return native.call(self, name, { start: start ?? 0, end: end ?? elapsed() });
+  });
 }
 
 /**
  * Chromium's own readings jitter even under virtual time, so every way to ask
- * the time is answered from one number.
+ * the time is answered from page time and the capture's readings.
  * @param {Kit} kit
  * @param {Mint} mint
+ * @param {Tracks} [tracks] absent for a card of format 1
  * @returns {Clock}
  */
-function installClock({ config, scope }, mint) {
+function installClock(kit, mint, tracks) {
+  const { config, scope } = kit;
   const tickMS = 16.666;
   const jitterMS = 1.7;
   const readsForOneMS = 1000;
-  // A new document has no other way to learn the time before its scripts run.
+  const inherited = tracks && inheritedStanding(kit);
+  // Chromium's clock may be behind page time, but not every document has an answer that tells it.
   const ticks = Math.max(0, Math.floor((Date.now() - config.startMS + jitterMS) / tickMS));
-  const origin = Math.floor(config.worker ? config.nowMS : ticks * tickMS + 0.0005);
+  const origin = Math.floor(config.worker ? config.nowMS : Math.max(ticks * tickMS + 0.0005, inherited?.now ?? 0));
   let now = origin;
   let reads = 0;
 
@@ -58,33 +60,33 @@ function installClock({ config, scope }, mint) {
     if (++reads % readsForOneMS === 0) now++;
     return now;
   };
-  const epoch = () => mint.note('clock', config.startMS + Math.floor(read()));
-  const elapsed = () => now - origin;
+  /** @type {Dials} */
+  const dials = tracks && inherited ? installDials(kit, tracks, inherited, { now: () => now, read }) : {
+    date: read, elapsed: () => read() - origin, peekDate: () => now, peekElapsed: () => now - origin, timeOrigin: config.startMS + origin,
+  };
+  const epoch = () => mint.note('clock', config.startMS + Math.floor(dials.date()));
+  const elapsed = () => mint.note('elapsed', dials.elapsed());
 
   replaceDate(scope, epoch);
   replaceFormatters(scope, epoch);
-  const performance = scope.Performance.prototype;
-  wrap(performance, 'now', () => mint.note('elapsed', read() - origin));
-  wrapProperty(performance, 'timeOrigin', { get: () => config.startMS + origin });
-  wrap(performance, 'mark', (native, self, [name, options]) => native.call(self, name, { startTime: elapsed(), ...options }));
-  wrap(performance, 'measure', (native, self, [name, start, end]) => {
-    if (start && typeof start === 'object') return native.call(self, name, 'start' in start && !('duration' in start) ? { end: elapsed(), ...start } : start, end);
-    return native.call(self, name, { start: start ?? 0, end: end ?? elapsed() });
-  });
+  wrap(scope.Performance.prototype, 'now', elapsed);
+  wrapProperty(scope.Performance.prototype, 'timeOrigin', { get: () => dials.timeOrigin });
+  replaceMarks(scope, tracks ? elapsed : dials.peekElapsed);
 
   /** @type {WeakMap<Event, number>} */
   const stamps = new WeakMap();
   wrapProperty(scope.Event.prototype, 'timeStamp', {
     get(_, event) {
-      if (!stamps.has(event)) stamps.set(event, elapsed());
+      if (!stamps.has(event)) stamps.set(event, dials.peekElapsed());
       return stamps.get(event);
     },
   });
-  keepCookiesAlive(scope, () => config.startMS + now);
+  keepCookiesAlive(scope, () => config.startMS + dials.peekDate());
 
   return {
+    dials,
     now: () => now,
-    elapsed,
+    elapsed: dials.peekElapsed,
     moveTo(pageMS) {
       if (pageMS > now) [now, reads] = [pageMS, 0];
     },

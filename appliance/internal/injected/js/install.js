@@ -8,6 +8,13 @@
  * @property {string} [worker] a worker's own part of the seed
  * @property {number} nowMS the page time at which a worker starts
  * @property {string[]} [isolated] the origins that were cross-origin isolated in the capture
+ * @property {boolean} [records] whether the realm's readings are kept for a card
+ * @property {Record<string, string>} [tapes] for each key, the JSON of the next realm's tape; absent for a card of format 1
+ * @property {string} [workerKey] a worker's key
+ * @property {boolean} [changed] whether the code or the answers are not those of the capture
+ * @property {Slack} [slack]
+ * @property {number[]} [inputs] when each step that acts began in the capture
+ * @property {Standing} [standing] where Date stood at the latest of those
  * @property {string} binding
  * @property {string} flushKey
  * @property {string} probe
@@ -52,13 +59,15 @@ function install(config) {
   };
 
   const mint = installMint(kit);
-  installRandom(kit, mint);
+  const tracks = config.records ? recordTracks(kit) : config.tapes && playTracks(kit);
+  const bytes = installRandom(kit, mint, tracks);
+  if (tracks) installKeys(kit, tracks, bytes);
   const control = config.worker ? {} : installDocument(kit);
   if (config.replay) {
     const idle = () => postTask(() => {}, { priority: 'background' });
-    Object.assign(control, installReplay(kit, mint, idle));
+    Object.assign(control, installReplay(kit, mint, idle, tracks));
   } else {
-    watchClock(kit, mint);
+    watchClock(kit, mint, tracks);
   }
   Object.defineProperty(scope, '__reprobox', { value: control });
 }
@@ -67,12 +76,13 @@ function install(config) {
  * @param {Kit} kit
  * @param {Mint} mint
  * @param {() => Promise<void>} idle
+ * @param {Tracks} [tracks]
  */
-function installReplay(kit, mint, idle) {
+function installReplay(kit, mint, idle, tracks) {
   const nativeNow = Date.now;
   const { debug } = console;
   if (kit.config.isolated?.includes(origin)) Object.defineProperty(kit.scope, 'crossOriginIsolated', { value: true });
-  const clock = installClock(kit, mint);
+  const clock = installClock(kit, mint, tracks);
   const timers = installTimers(kit, clock);
   const work = installWork(kit);
   const frames = installFrames(kit, clock, timers);
@@ -107,6 +117,8 @@ function installReplay(kit, mint, idle) {
       debug(kit.config.probe);
       return true;
     },
+    input: clock.dials.input,
+    standing: clock.dials.standing,
     handOver: work.handOver,
     animationEnd: frames.animationEnd,
     prepareFrame: frames.prepare,

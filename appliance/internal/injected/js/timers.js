@@ -103,7 +103,8 @@ function installTimers(kit, clock) {
     wrap(scope, name, (_native, _self, [handler, delay, ...args]) => {
       const task = typeof handler === 'function' ? () => handler.apply(scope, args) : () => evaluate(String(handler));
       const delayMS = Math.max(0, delay | 0);
-      return schedule(++lastID, task, delayMS, name === 'setInterval' ? delayMS : undefined);
+      if (name === 'setInterval') return schedule(++lastID, task, delayMS, delayMS);
+      return schedule(++lastID, clock.dials.timed?.(task, delayMS) ?? task, delayMS);
     });
   }
   for (const name of ['clearTimeout', 'clearInterval', 'cancelIdleCallback']) {
