@@ -1096,6 +1096,7 @@ components:
       properties:
         "cards": {type: array, items: {type: string}}
         "files": {type: array, items: {type: string}, description: "Files are paths as a repository has them: src/Cart.jsx."}
+        "top_levels": {type: object, additionalProperties: {type: string}, description: "TopLevels holds, for those files that the caller could read, the hash of what they now hold outside their functions. The Go client fills it in."}
     AgentSettings:
       x-go-type: model.AgentSettings
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -1240,6 +1241,7 @@ components:
         "fills": {type: array, items: {$ref: "#/components/schemas/Fill"}, description: "Fills name the real text of a card's steps that hold a stand-in."}
         "profile": {type: string, description: "Profile names a browser state that is restored before, and saved after."}
         "mcp": {allOf: [{$ref: "#/components/schemas/MCPServer"}], description: "MCP names the server of an MCP app."}
+        "serve": {type: boolean, description: "Serve has the caller start the app's own server, if the pages are on its loopback, and records that server's calls."}
         "redact": {allOf: [{$ref: "#/components/schemas/RedactRules"}], description: "Redact adds to the appliance's rules."}
     CardList:
       x-go-type: model.CardList
@@ -1853,6 +1855,7 @@ components:
         "fills": {type: array, items: {$ref: "#/components/schemas/Fill"}, description: "Fills name the real text of a card's steps that hold a stand-in."}
         "profile": {type: string, description: "Profile names a browser state that is restored before, and saved after."}
         "mcp": {allOf: [{$ref: "#/components/schemas/MCPServer"}], description: "MCP names the server of an MCP app."}
+        "serve": {type: boolean, description: "Serve has the caller start the app's own server, if the pages are on its loopback, and records that server's calls."}
         "redact": {allOf: [{$ref: "#/components/schemas/RedactRules"}], description: "Redact adds to the appliance's rules."}
     RunSummary:
       x-go-type: model.RunSummary
@@ -2196,6 +2199,7 @@ components:
         "fills": {type: array, items: {$ref: "#/components/schemas/Fill"}, description: "Fills name the real text of a card's steps that hold a stand-in."}
         "profile": {type: string, description: "Profile names a browser state that is restored before, and saved after."}
         "mcp": {allOf: [{$ref: "#/components/schemas/MCPServer"}], description: "MCP names the server of an MCP app."}
+        "serve": {type: boolean, description: "Serve has the caller start the app's own server, if the pages are on its loopback, and records that server's calls."}
         "redact": {allOf: [{$ref: "#/components/schemas/RedactRules"}], description: "Redact adds to the appliance's rules."}
     card.Action:
       x-go-type: card.Action
@@ -2310,6 +2314,7 @@ components:
         "ending": {$ref: "#/components/schemas/card.Ending"}
         "end": {allOf: [{$ref: "#/components/schemas/card.Moment"}], description: "End is when the exchange ended; it is zero for EndOpen."}
         "error": {type: string, description: "Error is why an exchange failed."}
+        "caused_by": {type: string, description: "CausedBy is the method and URL of the page's request for which the app's server made this call, where that is known."}
         "minted": {type: array, items: {type: string}, description: "Minted lists the parts of the request and of the client's messages that the page made from its clock or from random numbers."}
     card.JourneyExtent:
       x-go-type: card.JourneyExtent
@@ -2320,7 +2325,7 @@ components:
       x-go-type: card.Kind
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
       description: "Kind is what the page wanted a request for."
-      allOf: [{type: string, enum: ["document", "script", "stylesheet", "image", "font", "media", "fetch", "xhr", "eventsource", "websocket", "preflight", "beacon", "sourcemap", "other"]}]
+      allOf: [{type: string, enum: ["document", "script", "stylesheet", "image", "font", "media", "fetch", "xhr", "eventsource", "websocket", "preflight", "beacon", "sourcemap", "other", "server"]}]
     card.Limitation:
       x-go-type: card.Limitation
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
@@ -2696,6 +2701,7 @@ components:
         "pattern": {type: string}
         "delivered": {type: boolean}
         "count": {type: integer}
+        "answers": {type: array, items: {$ref: "#/components/schemas/evidence.Overlaid"}, description: "Answers are the first that differ from each other."}
     evidence.Dialog:
       x-go-type: evidence.Dialog
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
@@ -2760,6 +2766,22 @@ components:
         "changed": {type: integer, description: "Changed of Total pixels differ, all of them inside Box. The counts are 0 when the files are the same."}
         "total": {type: integer}
         "box": {$ref: "#/components/schemas/evidence.Box"}
+    evidence.Harm:
+      x-go-type: evidence.Harm
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "Harm is an uncaught error or an unanswered write of an app, which the captured code did not have."
+      type: object
+      required: ["kind", "text", "step"]
+      properties:
+        "kind": {$ref: "#/components/schemas/evidence.HarmKind"}
+        "text": {type: string, description: "Text is the error's first line, or the request's method and URL."}
+        "detail": {type: string, description: "Detail is where the error was thrown, or why the request missed."}
+        "step": {type: integer}
+    evidence.HarmKind:
+      x-go-type: evidence.HarmKind
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "HarmKind is a way in which changed code does harm."
+      allOf: [{type: string, enum: ["error", "write"]}]
     evidence.HeaderChange:
       x-go-type: evidence.HeaderChange
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
@@ -2834,6 +2856,8 @@ components:
         "nearest_exchange": {type: integer}
         "kind": {$ref: "#/components/schemas/card.Kind"}
         "data": {type: boolean, description: "Data is set when the page wanted data, not the app's code."}
+        "write": {type: boolean, description: "Write is set when it would have changed something on a server, and Report when it only told of the visit, as analytics do."}
+        "report": {type: boolean}
         "step": {type: integer}
     evidence.Options:
       x-go-type: evidence.Options
@@ -2849,6 +2873,7 @@ components:
         "sources": {type: boolean, description: "Sources lists the source files behind the code that was delivered. Coverage does so too."}
         "live": {type: boolean, description: "Live runs the journey against the real backend, in real time."}
         "app": {type: string, description: "App names the code under test: a URL, or a folder on the caller's side."}
+        "serve": {type: boolean, description: "Serve has the caller start the app's own server at App, with the card to answer its calls."}
         "code_paths": {type: array, items: {type: string}, description: "CodePaths and DataPaths are patterns that move requests to the app or to the card."}
         "data_paths": {type: array, items: {type: string}}
         "routes": {type: array, items: {$ref: "#/components/schemas/evidence.Route"}}
@@ -2864,6 +2889,18 @@ components:
         "added": {type: boolean, description: "Added is set for a line of the later run. Line counts from 1 in its own outline."}
         "line": {type: integer}
         "text": {type: string}
+    evidence.Overlaid:
+      x-go-type: evidence.Overlaid
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "Overlaid is an answer as the page got it, after all overlays."
+      type: object
+      required: ["method", "url"]
+      properties:
+        "method": {type: string}
+        "url": {type: string}
+        "status": {type: integer, description: "Status is absent for an answer that was dropped."}
+        "body": {type: string, description: "Body is set when an overlay changed it, and Cut when it is only the start."}
+        "cut": {type: boolean}
     evidence.Overlay:
       x-go-type: evidence.Overlay
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
@@ -2880,6 +2917,16 @@ components:
         "headers": {type: object, additionalProperties: {type: string}, description: "Headers are set on the answer; an empty value removes the header."}
         "delay_ms": {type: integer, description: "DelayMS holds the answer longer and takes it out of the recorded order."}
         "drop": {type: boolean}
+    evidence.Pages:
+      x-go-type: evidence.Pages
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "Pages tells where a run with an app got the pages that a server renders."
+      type: object
+      properties:
+        "recorded": {type: boolean, description: "Recorded is set when they came from the card, so that only the app's scripts and styles were tested."}
+        "unsealed": {type: string, description: "Unsealed is the first request that a server outside the seal answered with data of its own."}
+        "fault": {type: string, description: "Fault is the first error or redirect that a server sent in place of what the capture got."}
+        "fault_step": {type: integer, description: "FaultStep is the step in which it did."}
     evidence.PixelOptions:
       x-go-type: evidence.PixelOptions
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
@@ -2916,6 +2963,7 @@ components:
         "failed": {type: boolean}
         "start_ms": {type: number}
         "end_ms": {type: number, description: "EndMS is when the page had all of the answer; nil if it never did."}
+        "caused_by": {type: string, description: "CausedBy is the method and URL of the page's request for which the app's server made this call."}
         "sha256": {type: string, description: "SHA256 is the hash of a document, script, style sheet, image or font that a replay delivered whole."}
     evidence.RequestChange:
       x-go-type: evidence.RequestChange
@@ -2968,21 +3016,50 @@ components:
         "requests": {type: array, items: {$ref: "#/components/schemas/evidence.Request"}}
         "calls": {type: array, items: {$ref: "#/components/schemas/evidence.Call"}, description: "Calls and Blocked are those of an MCP app."}
         "blocked": {type: array, items: {$ref: "#/components/schemas/evidence.Blocked"}}
+        "server": {allOf: [{$ref: "#/components/schemas/evidence.Server"}], description: "Server is set when the app's own server was started for the run."}
+        "pages": {$ref: "#/components/schemas/evidence.Pages"}
         "code": {type: array, items: {$ref: "#/components/schemas/evidence.Code"}, description: "Code lists the documents, scripts and styles that were delivered."}
         "overlays": {type: array, items: {$ref: "#/components/schemas/evidence.Delivery"}}
         "dialogs": {type: array, items: {$ref: "#/components/schemas/evidence.Dialog"}}
         "downloads": {type: array, items: {$ref: "#/components/schemas/evidence.Download"}}
         "changed_headers": {type: array, items: {$ref: "#/components/schemas/evidence.HeaderChange"}, description: "ChangedHeaders and KeptCode are those of a run on an app."}
         "kept_code": {type: array, items: {$ref: "#/components/schemas/evidence.KeptCode"}}
+        "harm": {type: array, items: {$ref: "#/components/schemas/evidence.Harm"}, description: "Harm is what an app did that the captured code did not. It fails the run."}
         "outline": {type: string, description: "Outline is the accessibility outline of the final page, a line an element."}
         "measurements": {type: array, items: {$ref: "#/components/schemas/evidence.Measurement"}}
         "baseline": {allOf: [{$ref: "#/components/schemas/evidence.BaselineCheck"}], description: "Baseline is absent when no baseline was checked."}
         "executed": {type: array, items: {type: string}, description: "Executed lists the source files that ran, with Options.Coverage."}
         "unmapped": {type: array, items: {type: string}, description: "Unmapped lists the bundles that ran and have no source map, with Options.Coverage."}
+        "sources": {type: array, items: {$ref: "#/components/schemas/evidence.Source"}, description: "Sources lists the files behind Code, with Options.Sources or Options.Coverage."}
         "blame": {type: string, description: "Blame is regression or finding, where a client has compared a failure with the base."}
         "blame_reason": {type: string}
         "experiment": {type: string, description: "Experiment is the id of the harden or shrink that made this run, which then stands in no list."}
         "warnings": {type: array, items: {type: string}, description: "Warnings name whatever may have kept this run from being exact."}
+    evidence.Server:
+      x-go-type: evidence.Server
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "Server is the app's own server, which reprobox started for a run. Its calls are among the run's requests and misses, with the kind \"server\"."
+      type: object
+      required: ["attached"]
+      properties:
+        "attached": {type: string, description: "Attached says how its calls were taken."}
+        "output": {type: string, description: "Output is the end of what it printed, redacted."}
+        "outside": {type: array, items: {type: string}, description: "Outside names the connections and database files that it used past the seal."}
+    evidence.Source:
+      x-go-type: evidence.Source
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "Source is a file behind the code that a run delivered: one that a source map names, or a page, script or style sheet as it was served."
+      type: object
+      required: ["file"]
+      properties:
+        "file": {type: string}
+        "sha256": {type: string, description: "SHA256 leaves out what differs between a build and a dev server: white space, and the way in which imports and script tags name their files. It is empty when a map lacks the text."}
+        "mapped": {type: boolean, description: "Mapped is set for a file that a source map names, and Bundle for one that was built from files that no map names."}
+        "bundle": {type: boolean}
+        "dependency": {type: boolean, description: "Dependency is set for code that is not the app's own."}
+        "config": {type: boolean, description: "Config is set for a file of settings."}
+        "top_level": {type: string, description: "TopLevel is the hash of a mapped script without the bodies of its functions."}
+        "only_functions": {type: boolean, description: "OnlyFunctions is set when it holds nothing but imports and functions."}
     evidence.Status:
       x-go-type: evidence.Status
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}

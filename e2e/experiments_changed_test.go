@@ -46,8 +46,12 @@ func TestAChangeRunsTheCardsThatExecuteItsFiles(t *testing.T) {
 	if len(runs) != 3 || !slices.Contains(runs[0].Executed, "src/down.js") || slices.Contains(runs[0].Executed, "src/up.js") {
 		t.Fatalf("want all 3 cards run while nothing is known, and down.js alone in the first: %d runs, %v", len(runs), runs[0].Executed)
 	}
-	if r := u.run(0, "run", "cards", "--changed", "src/nothing.js", "README.md"); r.stdout != "" {
-		t.Errorf("no card uses these files: %v", r)
+	if r := u.run(0, "run", "cards", "--changed", "README.md"); r.stdout != "" {
+		t.Errorf("no card uses that file: %v", r)
+	}
+	// The bundler has copied its constant to where it is used, so no line of step.js runs.
+	if runs := u.replay(1, "cards", "--app", "base", "--changed", "src/step.js"); len(runs) != 3 || slices.Contains(runs[0].Executed, "src/step.js") {
+		t.Errorf("want all 3 cards run for a constant: %d runs, %v", len(runs), runs[0].Executed)
 	}
 
 	// With no app nothing has changed, so no earlier run is a base.
@@ -63,8 +67,8 @@ func TestAChangeRunsTheCardsThatExecuteItsFiles(t *testing.T) {
 	}
 	regressed := decode[model.RunList](t, u.run(0, "runs", "cards/up.card", "--json").stdout).Runs
 	contains(t, string(s.call(200, "GET", "/changes?run="+regressed[1].ID+"."+regressed[0].ID, nil)), ">regression<", "It passes on the base.")
-	// That build had no source map, so nothing tells any more what these two cards use.
-	if got, want := ran(1, "cards", "--app", "base", "--base", "changed", "--changed", "src/nothing.js"), []string{"up ", "wrong finding"}; !slices.Equal(got, want) {
+	// That build had no source map, so nothing tells any more what the last two cards use.
+	if got, want := ran(1, "cards", "--app", "base", "--base", "changed", "--changed", "src/down.js"), []string{"down ", "up ", "wrong finding"}; !slices.Equal(got, want) {
 		t.Errorf("ran %q, want %q", got, want)
 	}
 }

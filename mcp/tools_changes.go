@@ -61,7 +61,7 @@ var checkChanges = define(tool{
 	if err != nil {
 		return out, err
 	}
-	cards, err := c.api.Affected(c.ctx, ids, in.Files)
+	cards, err := c.api.AffectedIn(c.ctx, os.DirFS(c.root.Dir()), ids, in.Files)
 	if err != nil {
 		return out, err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/reprobox/reprobox/appliance/cards"
 	"github.com/reprobox/reprobox/appliance/fault"
 	"github.com/reprobox/reprobox/appliance/internal/impact"
+	"github.com/reprobox/reprobox/appliance/lists"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/appliance/runs"
 	"github.com/reprobox/reprobox/cardstore"
@@ -53,7 +54,8 @@ func (j *Judge) Affected(ctx context.Context, req model.AffectedRequest) (model.
 	if err := group.Wait(); err != nil {
 		return model.AffectedList{}, err
 	}
-	for i, decision := range impact.Decide(known, req.Files) {
+	changes := lists.Map(req.Files, func(file string) impact.Change { return impact.Change{File: file, TopLevel: req.TopLevels[file]} })
+	for i, decision := range impact.Decide(known, changes) {
 		cards[i].Affected, cards[i].Reason = decision.Affected, decision.Reason
 	}
 	return model.AffectedList{Cards: cards}, nil

@@ -5,6 +5,9 @@ type AffectedRequest struct {
 	Cards []string `json:"cards"`
 	// Files are paths as a repository has them: src/Cart.jsx.
 	Files []string `json:"files"`
+	// TopLevels holds, for those files that the caller could read, the hash of what
+	// they now hold outside their functions. The Go client fills it in.
+	TopLevels map[string]string `json:"top_levels,omitempty"`
 }
 
 // AffectedList answers for each card, in the order of the request.

@@ -20,6 +20,7 @@ const (
 	CodeBadStep      = "bad_step"
 	CodeBadImport    = "bad_import"
 	CodeBadOptions   = "bad_options"
+	CodeDataChanged  = "data_changed"
 	CodeNoChange     = "no_change"
 
 	CodeRunNotFound   = "run_not_found"

@@ -5,8 +5,8 @@ import (
 	"context"
 
 	"github.com/reprobox/reprobox/appliance/fault"
-	"github.com/reprobox/reprobox/appliance/internal/cardedit"
 	"github.com/reprobox/reprobox/appliance/internal/plan"
+	"github.com/reprobox/reprobox/appliance/internal/recapture"
 	"github.com/reprobox/reprobox/appliance/internal/redact"
 	"github.com/reprobox/reprobox/appliance/internal/seal"
 	"github.com/reprobox/reprobox/appliance/internal/stage"
@@ -135,7 +135,9 @@ func (m *Manager) draftOf(ctx context.Context, s *session) (model.Draft, error) 
 		c.Bug, c.Allow = r.scenario.Bug(), r.scenario.Allow
 	}
 	known := r.secrets()
+	var backend recapture.Backend
 	if r.parent != nil {
+		backend = recapture.BackendOf(c, s.reach)
 		known = append(known, redact.Reuse(r.parent.Card)...)
 	}
 	redacted, err := redact.Card(c, s.blobs, r.rules, known)
@@ -147,9 +149,8 @@ func (m *Manager) draftOf(ctx context.Context, s *session) (model.Draft, error) 
 	redacted.Replacer.Value(&run)
 	review := redacted.Review
 	if r.parent != nil {
-		if c, err = cardedit.Update(r.parent, cardedit.Recapture{
-			Card: c, Blobs: s.blobs, Ledger: s.Ledger(), NewJourney: r.scenario != nil, Options: s.options, App: s.reach.App,
-		}); err != nil {
+		backend.Redact = redacted.Replacer.Bytes
+		if c, err = m.updatedParent(ctx, s, c, backend); err != nil {
 			return model.Draft{}, err
 		}
 		review = redact.Describe(c)

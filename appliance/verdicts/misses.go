@@ -9,7 +9,8 @@ import (
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
 
-// newDataMiss compares reasons too: two requests to one URL may differ in their
+// newDataMiss finds a read that only after lacks; a write is harm or allowed. It compares reasons too:
+// two requests to one URL may differ in their
 // bodies. Readings of the clock do not count, since other code sends at other times.
 func newDataMiss(start time.Time, before, after evidence.Run) *evidence.Miss {
 	const slack = 10 * time.Second // jQuery counts up from its one reading.
@@ -27,7 +28,7 @@ func newDataMiss(start time.Time, before, after evidence.Run) *evidence.Miss {
 		known[identity(miss)] = true
 	}
 	for _, miss := range after.Misses {
-		if miss.Data && !known[identity(miss)] {
+		if miss.Data && !miss.Write && !miss.Report && !known[identity(miss)] {
 			return &miss
 		}
 	}

@@ -1,8 +1,10 @@
 package verdicts
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/reprobox/reprobox/appliance/model"
@@ -33,39 +35,64 @@ func criterionOf(c *card.Card) criterion {
 func verdictOf(c criterion, before, after evidence.Run) (model.Verdict, string) {
 	stopBefore, stopAfter := runs.StoppedAt(before), runs.StoppedAt(after)
 	miss := newDataMiss(c.StartTime, before, after)
-	failure := failedCheck(after)
+	failure, earlier := failedCheck(after), nameOf(before)
+	// A base may also fail for harm that it does, which is not the card's bug.
+	reproduced := firstFailure(before) > 0 || failedCheck(before) != nil
 	switch {
 	case !c.HasPositiveCheck:
 		return model.NoCriterion, "the card has no check that an empty page would fail; add an expect step that says what the page should show"
 	case before.Status == evidence.Errored:
-		return "", "the run on the captured code broke: " + before.Reason
+		return "", "the run on " + earlier + " broke: " + before.Reason
 	case after.Status == evidence.Errored:
 		return "", "the run on the app broke: " + after.Reason
 	case stopBefore >= 0 && stopBefore < len(c.Captured) && wentOn(c.Captured[stopBefore]):
-		return model.Diverged, "the captured code stopped where the capture went on, at " + describeStop(before, stopBefore)
+		return model.Diverged, earlier + " stopped where the capture went on, at " + describeStop(before, stopBefore)
 	case stopAfter >= 0 && stopAfter < len(before.Steps) && wentOn(before.Steps[stopAfter].Status):
-		return model.Diverged, "the app stopped where the captured code went on, at " + describeStop(after, stopAfter)
+		return model.Diverged, "the app stopped where " + earlier + " went on, at " + describeStop(after, stopAfter)
 	case before.Status == evidence.Stopped && stopBefore < 0:
-		return model.Diverged, "the captured code did not start: " + before.Reason
+		return model.Diverged, earlier + " did not start: " + before.Reason
 	case after.Status == evidence.Stopped && stopAfter < 0:
 		return model.Diverged, "the app did not start: " + after.Reason
+	case reproduced && len(after.Harm) > 0 && after.Harm[0].Kind == evidence.NewWrite:
+		return model.StillFailing, after.Harm[0].String()
 	case miss != nil:
 		return model.Diverged, fmt.Sprintf("the app asked for data that the card lacks, %s %s (%s); add it with `capture --update`, or remap it", miss.Method, miss.URL, miss.Reason)
-	case before.Status == evidence.Passed:
-		return model.NotReproduced, "the captured code passes every check, so the card shows no bug to fix"
+	case !reproduced:
+		return model.NotReproduced, earlier + " passes every check, so the card shows no bug to fix"
 	case len(after.KeptCode) > 0:
 		return model.Diverged, after.KeptCode[0].String()
 	case failure != nil:
 		return model.StillFailing, fmt.Sprintf("check %q fails on the app: expected %q, got %q", failure.Name, failure.Expected, failure.Actual)
 	case stopAfter >= 0:
 		return model.StillFailing, "the app stopped at " + describeStop(after, stopAfter)
+	case len(after.Harm) > 0:
+		return model.StillFailing, after.Harm[0].String()
 	case after.Status != evidence.Passed || !ranEveryStep(after, len(c.Captured)):
 		return model.StillFailing, "the app did not run every step: " + after.Reason
 	}
-	if cause := otherCause(before, after); cause != "" {
+	if cause := cmp.Or(lostInEdit(c, before), otherCause(before, after), unchangedSources(before, after)); cause != "" {
 		return model.Diverged, cause
 	}
-	return model.Fixed, describeFailure(before) + "; the app ran every step and passed every check" + reservations(c, before, after)
+	return model.Fixed, describeFailure(before) + "; the app ran every step and passed every check" + sourcesNote(before, after) + reservations(c, before, after)
+}
+
+func nameOf(before evidence.Run) string {
+	if before.Options.App != "" {
+		return "the base"
+	}
+	return "the captured code"
+}
+
+// lostInEdit finds a run whose only failure is to lack the element of a step that was written for
+// other code. A wait that nothing acts after is no such step: it says what should appear.
+func lostInEdit(c criterion, before evidence.Run) string {
+	stop := runs.StoppedAt(before)
+	if stop < 0 || failedCheck(before) != nil || stop < len(c.Captured) && c.Captured[stop] != card.StepSkipped ||
+		!strings.Contains(before.Steps[stop].Error, "missing: ") || !slices.ContainsFunc(before.Steps[stop:], func(s evidence.Step) bool { return !s.Action.Watches() }) {
+		return ""
+	}
+	return nameOf(before) + " cannot follow the edited journey, at " + describeStop(before, stop) +
+		"; that shows no bug, so name code that has both the bug and this element with --base, or check for the element with an expect step"
 }
 
 func wentOn(status card.StepStatus) bool { return status == card.StepOK || status == card.StepFailed }
@@ -92,10 +119,10 @@ func describeStop(run evidence.Run, index int) string {
 
 func describeFailure(before evidence.Run) string {
 	if check := failedCheck(before); check != nil {
-		return fmt.Sprintf("the captured code fails check %q", check.Name)
+		return fmt.Sprintf("%s fails check %q", nameOf(before), check.Name)
 	}
 	if stop := runs.StoppedAt(before); stop >= 0 {
-		return fmt.Sprintf("the captured code stops at step %d", stop+1)
+		return fmt.Sprintf("%s stops at step %d", nameOf(before), stop+1)
 	}
-	return "the captured code fails"
+	return nameOf(before) + " fails"
 }

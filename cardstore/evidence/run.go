@@ -70,6 +70,8 @@ type Run struct {
 	// ChangedHeaders and KeptCode are those of a run on an app.
 	ChangedHeaders []HeaderChange `json:"changed_headers,omitempty"`
 	KeptCode       []KeptCode     `json:"kept_code,omitempty"`
+	// Harm is what an app did that the captured code did not. It fails the run.
+	Harm []Harm `json:"harm,omitempty"`
 	// Outline is the accessibility outline of the final page, a line an element.
 	Outline      string        `json:"outline,omitempty"`
 	Measurements []Measurement `json:"measurements,omitempty"`
@@ -79,6 +81,8 @@ type Run struct {
 	Executed []string `json:"executed,omitempty"`
 	// Unmapped lists the bundles that ran and have no source map, with Options.Coverage.
 	Unmapped []string `json:"unmapped,omitempty"`
+	// Sources lists the files behind Code, with Options.Sources or Options.Coverage.
+	Sources []Source `json:"sources,omitempty"`
 	// Blame is regression or finding, where a client has compared a failure with the base.
 	Blame       string `json:"blame,omitempty"`
 	BlameReason string `json:"blame_reason,omitempty"`
@@ -170,7 +174,10 @@ type Miss struct {
 	Kind            card.Kind `json:"kind"`
 	// Data is set when the page wanted data, not the app's code.
 	Data bool `json:"data"`
-	Step int  `json:"step"`
+	// Write is set when it would have changed something on a server, and Report when it only told of the visit, as analytics do.
+	Write  bool `json:"write,omitempty"`
+	Report bool `json:"report,omitempty"`
+	Step   int  `json:"step"`
 }
 
 // Answerer is where an answer came from.
@@ -220,6 +227,8 @@ type Delivery struct {
 	Pattern   string `json:"pattern,omitempty"`
 	Delivered bool   `json:"delivered"`
 	Count     int    `json:"count"`
+	// Answers are the first that differ from each other.
+	Answers []Overlaid `json:"answers,omitempty"`
 }
 
 // Dialog is an alert, confirm or prompt that the page opened.

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"io"
+	"os"
 	"slices"
 	"strings"
 
@@ -79,7 +80,7 @@ func (s *suite) keepAffected(ctx context.Context) error {
 			ids, asked = append(ids, m.request.Card), append(asked, m)
 		}
 	}
-	cards, err := s.api.Affected(ctx, ids, files.names)
+	cards, err := s.api.AffectedIn(ctx, os.DirFS(s.path(".")), ids, files.names)
 	if err != nil {
 		return err
 	}

@@ -495,6 +495,12 @@ type EvidenceFrame = evidence.Frame
 // EvidenceFrameDiff FrameDiff is how a frame differs from an earlier one or from its baseline.
 type EvidenceFrameDiff = evidence.FrameDiff
 
+// EvidenceHarm Harm is an uncaught error or an unanswered write of an app, which the captured code did not have.
+type EvidenceHarm = evidence.Harm
+
+// EvidenceHarmKind HarmKind is a way in which changed code does harm.
+type EvidenceHarmKind = evidence.HarmKind
+
 // EvidenceHeaderChange HeaderChange is a policy header or a content type that the app sent, and that is not as recorded.
 type EvidenceHeaderChange = evidence.HeaderChange
 
@@ -522,8 +528,14 @@ type EvidenceOptions = evidence.Options
 // EvidenceOutlineChange OutlineChange is a line that only one run's outline has.
 type EvidenceOutlineChange = evidence.OutlineChange
 
+// EvidenceOverlaid Overlaid is an answer as the page got it, after all overlays.
+type EvidenceOverlaid = evidence.Overlaid
+
 // EvidenceOverlay Overlay changes a recorded answer for one run. It applies to the requests that fit Pattern, or to those that Exchange answers.
 type EvidenceOverlay = evidence.Overlay
+
+// EvidencePages Pages tells where a run with an app got the pages that a server renders.
+type EvidencePages = evidence.Pages
 
 // EvidencePixelOptions PixelOptions loosen a comparison of frames. The zero value is exact.
 type EvidencePixelOptions = evidence.PixelOptions
@@ -542,6 +554,12 @@ type EvidenceRoute = evidence.Route
 
 // EvidenceRun Run is one replay of a card.
 type EvidenceRun = evidence.Run
+
+// EvidenceServer Server is the app's own server, which reprobox started for a run. Its calls are among the run's requests and misses, with the kind "server".
+type EvidenceServer = evidence.Server
+
+// EvidenceSource Source is a file behind the code that a run delivered: one that a source map names, or a page, script or style sheet as it was served.
+type EvidenceSource = evidence.Source
 
 // EvidenceStatus Status is where a run stands.
 type EvidenceStatus = evidence.Status

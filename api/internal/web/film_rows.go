@@ -42,6 +42,7 @@ type filmRequest struct {
 	Base         string
 	Miss         string
 	Sent, Got    *card.Blob
+	Overlaid     *string
 }
 
 func (f filmSource) console() []card.ConsoleEntry {
@@ -86,7 +87,7 @@ func capturedRequests(exchanges []card.Exchange) []evidence.Request {
 }
 
 func (f filmSource) requestRow(request evidence.Request) filmRequest {
-	row := filmRequest{Request: request, Base: f.base, Answer: strconv.Itoa(request.Status)}
+	row := filmRequest{Request: request, Base: f.base, Answer: strconv.Itoa(request.Status), Overlaid: f.told.OverlaidBody(request)}
 	switch {
 	case request.From == evidence.FromMiss:
 		row.Answer, row.Tone = "miss", "bad"

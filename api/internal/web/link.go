@@ -9,6 +9,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/reprobox/reprobox/appliance/model"
+	"github.com/reprobox/reprobox/cardstore/evidence"
 )
 
 type linkView struct {
@@ -18,6 +19,7 @@ type linkView struct {
 	Card    model.Inspection
 	Verdict verdictView
 	Film    filmView
+	Run     evidence.Run
 	// Altered is set when the link's run is not what "Open live" replays.
 	Altered bool
 }
@@ -43,11 +45,15 @@ func (s *Site) linkPage(c echo.Context) (err error) {
 		if source.told, source.drawn, err = holder.Runs(ctx); err != nil {
 			source.trouble = "the card cannot be replayed here just now"
 		}
-		source.drawn.Reason = "the link's owner can see why" // It may name the appliance's own files and servers.
+		// These may name the appliance's own files and servers.
+		source.drawn.Reason = "the link's owner can see why"
+		if source.told.Status == evidence.Errored {
+			source.told.Reason = "the run broke off; " + source.drawn.Reason
+		}
 		o := source.told.Options
 		return page{Template: "link", Title: titleOf(source.card.Name), Styles: []string{"film.css"}, Scripts: []string{"film.js"}, Data: linkView{
 			Link: holder.Share, URL: address + source.base, Card: source.card, Verdict: source.verdict(), Film: source.view(c),
-			Altered: o.Live || o.App != "" || len(o.Routes)+len(o.Overlays)+len(o.Remaps) > 0,
+			Run: source.told, Altered: o.Live || o.App != "" || len(o.Routes)+len(o.Overlays)+len(o.Remaps) > 0,
 		}}, nil
 	})
 }

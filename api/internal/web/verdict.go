@@ -16,8 +16,10 @@ type verdictView struct {
 	Stopped  *filmStep
 	// Uncaught is the first error that the page did not handle.
 	Uncaught *card.ConsoleEntry
-	Passed   int
-	Bug      card.Bug
+	// Otherwise is why a run did not pass although no step went wrong: a baseline, a miss, harm, or a breakdown.
+	Otherwise string
+	Passed    int
+	Bug       card.Bug
 }
 
 type capturedFailure struct {
@@ -43,11 +45,16 @@ func (f filmSource) verdict() verdictView {
 			v.Captured = append(v.Captured, capturedFailure{step, cmp.Or(f.card.Journey[step.N-1].Name, step.Text), f.card.Outcomes[step.N-1].Found})
 		}
 	}
+	if f.told.Status.Ended() && f.told.Status != evidence.Passed && (!v.Wrong() || f.told.Status == evidence.Errored) {
+		v.Otherwise = f.told.Reason
+	}
 	if i := slices.IndexFunc(f.console(), func(e card.ConsoleEntry) bool { return e.Uncaught }); i >= 0 {
 		v.Uncaught = &f.console()[i]
 	}
 	return v
 }
 
-// Wrong reports whether a check failed or a step stopped.
-func (v verdictView) Wrong() bool { return len(v.Failed)+len(v.Captured) > 0 || v.Stopped != nil }
+// Wrong reports whether the run, or else the capture, did not pass.
+func (v verdictView) Wrong() bool {
+	return len(v.Failed)+len(v.Captured) > 0 || v.Stopped != nil || v.Otherwise != ""
+}

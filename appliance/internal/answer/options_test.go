@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 
 	"github.com/reprobox/reprobox/cardstore/card"
@@ -65,7 +66,12 @@ func TestOverlaysStackAndCountWhenDelivered(t *testing.T) {
 	equal(t, f.timeline(f.fetch("GET /me")), `5 "" failed`)
 	equal(t, f.source.Overlays()[0].Delivered, false)
 	a.Delivered()
-	equal(t, fmt.Sprint(f.source.Overlays()), "[{ /cart true 1} {  true 1} {gone /me false 0}]")
+	var counts []string
+	for _, o := range f.source.Overlays() {
+		counts = append(counts, fmt.Sprint(o.Pattern, " ", o.Delivered, o.Count, len(o.Answers)))
+	}
+	equal(t, strings.Join(counts, ","), "/cart true 1 1, true 1 1,/me false 0 0")
+	equal(t, *f.source.Overlays()[0].Answers[0].Body, `{"id":9007199254740993,"items":[2]}`)
 }
 
 func TestAnOverlayAnswersWhatNeverWas(t *testing.T) {

@@ -8,10 +8,11 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
-	"sync/atomic"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	"golang.org/x/net/http/httpguts"
@@ -23,10 +24,13 @@ import (
 
 type overlay struct {
 	evidence.Overlay
-	label     string
-	pattern   match.Pattern
-	patch     jsonpatch.Patch
-	delivered atomic.Int64
+	label   string
+	pattern match.Pattern
+	patch   jsonpatch.Patch
+
+	mu        sync.Mutex
+	delivered int
+	answers   []evidence.Overlaid
 }
 
 // addOverlays also tries each overlay on every recorded answer that it fits, so that a run does not start in vain.
@@ -137,13 +141,17 @@ func (s *Source) applyOverlays(r Request, d *draft) error {
 	if len(applied) == 0 {
 		return nil
 	}
+	told, err := overlaid(r, d, applied)
+	if err != nil {
+		return err
+	}
 	inner := d.Delivered
 	d.Delivered = sync.OnceFunc(func() {
 		if inner != nil {
 			inner()
 		}
 		for _, o := range applied {
-			o.delivered.Add(1)
+			o.note(told)
 		}
 	})
 	return nil
@@ -240,8 +248,32 @@ func (d *draft) delay(ms float64) {
 func (s *Source) Overlays() []evidence.Delivery {
 	var deliveries []evidence.Delivery
 	for _, o := range s.overlays {
-		count := int(o.delivered.Load())
-		deliveries = append(deliveries, evidence.Delivery{Name: o.Name, Pattern: o.Pattern, Delivered: count > 0, Count: count})
+		o.mu.Lock()
+		deliveries = append(deliveries, evidence.Delivery{Name: o.Name, Pattern: o.Pattern, Delivered: o.delivered > 0, Count: o.delivered, Answers: slices.Clone(o.answers)})
+		o.mu.Unlock()
 	}
 	return deliveries
+}
+
+// A run keeps this much of what an overlay delivered.
+const mostOverlaid, longestOverlaid = 10, 8 << 10
+
+// overlaid describes an answer as the page gets it.
+func overlaid(r Request, d *draft, applied []*overlay) (evidence.Overlaid, error) {
+	told := evidence.Overlaid{Method: r.Method, URL: r.URL, Status: d.Status}
+	if d.Status == 0 || !slices.ContainsFunc(applied, func(o *overlay) bool { return o.Body != nil || o.patches() }) {
+		return told, nil
+	}
+	body, err := d.body.read()
+	told.Body, told.Cut = new(strings.ToValidUTF8(string(body[:min(len(body), longestOverlaid)]), "")), len(body) > longestOverlaid
+	return told, err
+}
+
+func (o *overlay) note(told evidence.Overlaid) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.delivered++
+	if len(o.answers) < mostOverlaid && !slices.ContainsFunc(o.answers, func(a evidence.Overlaid) bool { return reflect.DeepEqual(a, told) }) {
+		o.answers = append(o.answers, told)
+	}
 }

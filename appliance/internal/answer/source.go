@@ -166,6 +166,8 @@ func (s *Source) missed(r Request, miss *match.Miss) *draft {
 
 func (s *Source) describe(r Request, miss *match.Miss) *evidence.Miss {
 	described := &evidence.Miss{Method: r.Method, URL: r.URL, Reason: miss.Reason, Kind: r.Kind, Data: s.wantsData(r), Step: r.At.Step}
+	purpose := s.matcher.PurposeOf(match.Request(r))
+	described.Write, described.Report = purpose == match.Writes, purpose == match.Reports
 	if miss.Nearest >= 0 {
 		described.Nearest, described.NearestExchange = s.card.Exchanges[miss.Nearest].Request.URL, &miss.Nearest
 	}

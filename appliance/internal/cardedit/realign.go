@@ -110,14 +110,15 @@ func effects(journey []card.Step) []card.Step {
 
 func renumber(c *card.Card, move func(step int) int) {
 	for i := range c.Exchanges {
-		eachMoment(&c.Exchanges[i], func(m *card.Moment) { m.Step = move(m.Step) })
+		EachMoment(&c.Exchanges[i], func(m *card.Moment) { m.Step = move(m.Step) })
 	}
 	for i := range c.Console {
 		c.Console[i].Step = move(c.Console[i].Step)
 	}
 }
 
-func eachMoment(e *card.Exchange, visit func(*card.Moment)) {
+// EachMoment visits every moment of an exchange.
+func EachMoment(e *card.Exchange, visit func(*card.Moment)) {
 	visit(&e.Start)
 	if e.Response != nil {
 		visit(&e.Response.At)

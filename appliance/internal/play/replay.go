@@ -53,8 +53,8 @@ func (p *Player) Replay(ctx context.Context, req model.RunRequest) (evidence.Run
 	}
 	defer opened.Close()
 
-	play := func(options evidence.Options) (evidence.Run, error) {
-		planned := stage.ReplayOptions{Card: opened.Card, Bodies: opened, Blobs: p.store.Blobs(ctx), Run: options, App: r.App, Dial: r.Dial}
+	play := func(planned stage.ReplayOptions) (evidence.Run, error) {
+		planned.Card, planned.Bodies, planned.Dial = opened.Card, opened, r.Dial
 		if err := p.planner.WithServer(ctx, &planned, r, req.Backend, false); err != nil {
 			return evidence.Run{}, err
 		}
@@ -65,14 +65,19 @@ func (p *Player) Replay(ctx context.Context, req model.RunRequest) (evidence.Run
 			return evidence.Run{}, fault.WithCause(work, err)
 		}
 		defer st.Close()
-		return Through(work, st)
+		run, err := Through(work, st)
+		if err == nil && listsSources(planned.Run) {
+			run.Sources = st.Sources(work, run.Code)
+		}
+		return run, err
 	}
-	run, err := play(options)
+	planned := stage.ReplayOptions{Blobs: p.store.Blobs(ctx), Run: options, App: r.App}
+	run, err := play(planned)
 	if err == nil && stage.TraceShows(opened.Card, options) {
 		// So the run is one without, and the first play only lends it its trace.
 		traced := run
-		options.Trace = false
-		if run, err = play(options); err != nil {
+		planned.Run.Trace = false
+		if run, err = play(planned); err != nil {
 			run = traced
 		} else {
 			borrowTrace(&run, traced)
@@ -81,7 +86,23 @@ func (p *Player) Replay(ctx context.Context, req model.RunRequest) (evidence.Run
 	if options.App != "" {
 		run.Warnings = append(run.Warnings, capturedCodeWarnings(run)...)
 	}
+	if err == nil && options.App != "" {
+		err = judgeHarm(opened.Card, options, &run, func() (evidence.Run, error) {
+			control := options.OnCapturedCode()
+			control.Trace, control.Measure, control.Coverage, control.Sources = false, false, false, false
+			return play(stage.ReplayOptions{Blobs: &card.MemoryBlobs{}, Run: control})
+		})
+	}
 	return run, r.Blame(err)
+}
+
+// listsSources leaves out a run with a server of the caller's, which would be asked for its pages again.
+func listsSources(o evidence.Options) bool {
+	return o.Coverage || o.Sources && !o.Serve && !reachesServer(o)
+}
+
+func reachesServer(o evidence.Options) bool {
+	return slices.ContainsFunc(o.Routes, func(r evidence.Route) bool { return r.To != evidence.Block })
 }
 
 func borrowTrace(run *evidence.Run, traced evidence.Run) {

@@ -20,6 +20,8 @@ type Run struct {
 	Status    client.Status `json:"status"`
 	Reason    string        `json:"reason,omitempty"`
 	ErrorCode string        `json:"error_code,omitempty"`
+	// App is the code that ran, unless that was the captured code.
+	App string `json:"app,omitempty"`
 	// Before is the run on the captured code that a verdict rests on.
 	Before *RunRef `json:"before,omitempty"`
 
@@ -70,6 +72,7 @@ func RunOf(head Run, run client.Run, answers []Answer) (summary Run) {
 
 func (r room) summarize(s Run, run client.Run, answers []Answer) Run {
 	s.ID, s.Card, s.Status, s.Reason, s.ErrorCode = run.ID, run.Card, run.Status, Clip(run.Reason, r.text), run.ErrorCode
+	s.App = Clip(run.Options.App, r.text)
 	s.VerdictReason, s.More = Clip(s.VerdictReason, 2*r.text), map[string]int{}
 	if run.Baseline != nil {
 		s.Baseline = run.Baseline.Result
@@ -93,6 +96,9 @@ func (r room) summarize(s Run, run client.Run, answers []Answer) Run {
 	}
 	s.Warnings = first(Each(run.Warnings, func(text string) string { return Clip(text, r.text) }), r.entries, "warnings", s.More)
 	s.Answers = Each(answers[max(0, len(answers)-r.answers):], func(a Answer) Answer {
+		if body := run.OverlaidBody(client.Request{Method: a.Method, URL: a.URL}); body != nil {
+			a.Body, a.Overlaid = "", Clip(*body, r.body)
+		}
 		a.URL, a.Body = Clip(a.URL, r.text), Clip(a.Body, r.body)
 		return a
 	})
@@ -122,8 +128,9 @@ type Answer struct {
 	From     string `json:"from,omitempty"`
 	Exchange *int   `json:"exchange,omitempty"`
 	Step     int    `json:"step"`
-	// Body is the card's, before any overlay.
-	Body string `json:"recorded_body,omitempty"`
+	// Body is the card's. Overlaid takes its place where the page got another.
+	Body     string `json:"recorded_body,omitempty"`
+	Overlaid string `json:"delivered_body,omitempty"`
 }
 
 // AnswerOf describes a request of a run, without a body.

@@ -101,7 +101,7 @@ func (e Entry) junitSuite() junitSuite {
 	}
 	for _, p := range []junitProperty{
 		{"status", string(e.Status())}, {"verdict", e.Verdict}, {"run", e.Run.ID}, {"card", e.Run.Card},
-		{"app", e.Run.Options.App}, {"renderer", e.Run.Renderer.Fingerprint},
+		{"code", e.Code()}, {"app", e.Run.Options.App}, {"renderer", e.Run.Renderer.Fingerprint},
 	} {
 		if p.Value != "" {
 			suite.Properties = append(suite.Properties, junitProperty{p.Name, oneLine(p.Value, junitLine)})
@@ -160,6 +160,9 @@ func (e Entry) junitLog() string {
 	line := func(format string, args ...any) {
 		text := oneLine(fmt.Sprintf(format, args...), junitLine)
 		log.WriteString(strings.ReplaceAll(text, "[[", `[\u005b`) + "\n")
+	}
+	for _, departure := range e.Departures() {
+		line("with: %s", departure)
 	}
 	for i, step := range e.Run.Steps {
 		line("step %d %s: %s", i+1, step.Status, e.stepText(i))

@@ -36,12 +36,10 @@ func (r Report) Markdown(w io.Writer) error {
 
 	entries := r.worstFirst()
 	if len(entries) > 0 {
-		out.WriteString("\n| Status | Card | Checks passed | Misses | Errors | Time |\n| --- | --- | --: | --: | --: | --: |\n")
+		out.WriteString("\n| Status | Card | Ran on | Checks passed | Misses | Errors | Time |\n| --- | --- | --- | --: | --: | --: | --: |\n")
 	}
 	for _, e := range entries[:min(len(entries), markdownRows)] {
-		// A table is split at its bars before code is looked for.
-		name := strings.ReplaceAll(code(e.Name()), "|", "¦")
-		fmt.Fprintf(&out, "| %s %s | %s | %d of %d | %d | %d | %s |\n", statusMarks[e.Status()], e.Status(), name,
+		fmt.Fprintf(&out, "| %s %s | %s | %s | %d of %d | %d | %d | %s |\n", statusMarks[e.Status()], e.Status(), cell(e.Name()), cell(e.Code()),
 			len(e.Run.Checks)-len(e.failedChecks()), len(e.Run.Checks), len(e.Run.Misses), len(e.consoleErrors()), duration(e.Run.WallMS))
 	}
 	if rest := len(entries) - markdownRows; rest > 0 {
@@ -74,6 +72,7 @@ func (e Entry) markdownItems() []string {
 	if e.Problem != e.Reason() {
 		add("Also", e.Problem)
 	}
+	items = append(items, some(e.Departures(), "changes", func(line string) string { return "With " + code(line) })...)
 	items = append(items, some(e.failedChecks(), "failed checks", func(c evidence.Check) string {
 		return fmt.Sprintf("Check %s at step %d: expected %s, got %s", code(c.Name), c.Step, code(c.Expected), code(c.Actual))
 	})...)
@@ -121,6 +120,9 @@ func code(text string) string {
 	}
 	return fence + text + fence
 }
+
+// cell is code in a table, which is split at its bars before code is looked for.
+func cell(text string) string { return strings.ReplaceAll(code(text), "|", "¦") }
 
 // prose leaves plain words as they are.
 func prose(text string) string {

@@ -91,11 +91,11 @@ func TestJUnit(t *testing.T) {
 func TestMarkdown(t *testing.T) {
 	equal(t, "summary", written(t, report.Report{Entries: suite.Entries[:3]}.Markdown), strings.ReplaceAll(`## reprobox: 2 failed, 1 passed
 
-| Status | Card | Checks passed | Misses | Errors | Time |
-| --- | --- | --: | --: | --: | --: |
-| ❌ failed | 'checkout' | 1 of 2 | 0 | 1 | 1.5 s |
-| ❌ failed | 'banner' | 0 of 0 | 0 | 0 | 0 ms |
-| ✅ passed | 'login' | 0 of 0 | 0 | 0 | 420 ms |
+| Status | Card | Ran on | Checks passed | Misses | Errors | Time |
+| --- | --- | --- | --: | --: | --: | --: |
+| ❌ failed | 'checkout' | 'the captured code' | 1 of 2 | 0 | 1 | 1.5 s |
+| ❌ failed | 'banner' | 'the captured code' | 0 of 0 | 0 | 0 | 0 ms |
+| ✅ passed | 'login' | 'the captured code' | 0 of 0 | 0 | 0 | 420 ms |
 
 ### ❌ 'checkout'
 
@@ -173,7 +173,7 @@ func TestPageTextStaysText(t *testing.T) {
 			}
 		}
 		if line[0] == '|' {
-			equal(t, "bars in "+line, strings.Count(line, "|"), 7)
+			equal(t, "bars in "+line, strings.Count(line, "|"), 8)
 		}
 	}
 }

@@ -1,3 +1,5 @@
+import { STEP } from "./step.js";
+
 export function down(count) {
-  count.textContent = Number(count.textContent) - 1;
+  count.textContent = Number(count.textContent) - STEP;
 }

@@ -1,12 +1,15 @@
-package cardedit
+// Package recapture adds to a card what changed code asks for, and keeps the data that shows its bug.
+package recapture
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"net/http"
 	"slices"
 
 	"github.com/reprobox/reprobox/appliance/internal/answer"
+	"github.com/reprobox/reprobox/appliance/internal/cardedit"
 	"github.com/reprobox/reprobox/appliance/internal/match"
 	"github.com/reprobox/reprobox/appliance/lists"
 	"github.com/reprobox/reprobox/cardstore"
@@ -14,22 +17,26 @@ import (
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
 
-// Recapture is a card's journey, captured again.
-type Recapture struct {
+// Capture is a card's journey, captured again.
+type Capture struct {
 	Card   *card.Card
-	Blobs  card.Blobs
+	Blobs  card.BlobStore
 	Ledger *match.Ledger
 	// NewJourney is set when a scenario took the place of the card's steps.
 	NewJourney bool
 	// Options and App name the code that ran.
 	Options evidence.Options
 	App     http.RoundTripper
+	// Backend tells what the server answers today.
+	Backend Backend
+	// Replay plays a card on its captured code.
+	Replay func(context.Context, *card.Card) (evidence.Run, error)
 }
 
 // Update returns a revision of parent, with the exchanges
 // of a new capture that the parent cannot answer. What it can answer stays as recorded,
 // so that the bug's own data is never replaced.
-func Update(parent *cardstore.OpenedCard, again Recapture) (*card.Card, error) {
+func Update(ctx context.Context, parent *cardstore.OpenedCard, again Capture) (*card.Card, error) {
 	fresh := again.Card
 	c, err := parent.Copy()
 	if err != nil {
@@ -40,53 +47,57 @@ func Update(parent *cardstore.OpenedCard, again Recapture) (*card.Card, error) {
 			c.Redactions = append(c.Redactions, r)
 		}
 	}
-	AddAllow(c, fresh.Allow)
+	cardedit.AddAllow(c, fresh.Allow)
 	if again.NewJourney || len(fresh.Journey) != len(c.Journey) {
 		c.Files = maps.Clone(fresh.Files)
-		SetJourney(c, fresh.Journey)
+		cardedit.SetJourney(c, fresh.Journey)
 	}
 	code, err := answer.New(answer.Config{Card: c, Bodies: again.Blobs, Run: again.Options, App: again.App})
 	if err != nil {
 		return nil, err
 	}
-	lacking, err := lackingExchanges(c, fresh, again.Blobs, again.Ledger, code.IsCode)
+	lacking, asked, err := lackingExchanges(c, fresh, again.Blobs, again.Ledger, code.IsCode)
 	if err != nil {
 		return nil, err
 	}
+	if err := keepData(ctx, parent.Card, again, lacking, asked); err != nil {
+		return nil, err
+	}
 	insertExchanges(c, lacking)
-	c.Parent, c.Change = parent.Summary.ID, cmp.Or(Describe(parent.Card, c), "nothing was lacking")
+	c.Parent, c.Change = parent.Summary.ID, cmp.Or(cardedit.Describe(parent.Card, c), "nothing was lacking")
 	return c, nil
 }
 
 // lackingExchanges plays fresh's requests to c's matcher. It returns those that
-// miss, on c's clock, by how many of c's exchanges come before them.
-func lackingExchanges(c, fresh *card.Card, blobs card.Blobs, ledger *match.Ledger, isCode func(answer.Request) bool) (map[int][]card.Exchange, error) {
+// miss, on c's clock, by how many of c's exchanges come before them, and which of c's were asked for.
+func lackingExchanges(c, fresh *card.Card, blobs card.Blobs, ledger *match.Ledger, isCode func(answer.Request) bool) (lacking map[int][]card.Exchange, asked map[int]bool, err error) {
 	matcher := match.New(c, blobs, ledger, false)
-	lacking := map[int][]card.Exchange{}
+	lacking, asked = map[int][]card.Exchange{}, map[int]bool{}
 	var place int
 	var shift float64
 	for _, e := range fresh.Exchanges {
 		body, err := card.ReadBlob(blobs, e.Request.Body)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		request := answer.Request{Method: e.Request.Method, URL: e.Request.URL, Header: http.Header{}, Body: body, Kind: e.Kind, At: e.Start}
 		maps.Copy(request.Header, e.Request.Header)
 		result, err := matcher.Match(match.Request(request))
 		switch {
 		case err != nil:
-			return nil, err
+			return nil, nil, err
 		case result.Miss == nil:
 			result.Delivered()
+			asked[result.Picks[0].Exchange] = true
 			if index := result.Picks[0].Exchange; index >= place {
 				place, shift = index+1, c.Exchanges[index].Start.MS-e.Start.MS
 			}
 		case !isCode(request) && !isRemapped(c, e.Request):
-			eachMoment(&e, func(m *card.Moment) { m.MS = max(m.MS+shift, 0) })
+			cardedit.EachMoment(&e, func(m *card.Moment) { m.MS = max(m.MS+shift, 0) })
 			lacking[place] = append(lacking[place], e)
 		}
 	}
-	return lacking, nil
+	return lacking, asked, nil
 }
 
 func isRemapped(c *card.Card, request card.Request) bool {
