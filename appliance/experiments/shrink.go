@@ -20,6 +20,7 @@ import (
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 const defaultCuts = 1000
@@ -201,6 +202,8 @@ func (s *shrinking) spareExchanges(c *card.Card, run evidence.Run) (unused, idle
 		})
 		switch isCode := x.Kind.IsCode(); {
 		case cardedit.IsAttendant(x), isCode && (asked >= 0 || s.failing.App != ""):
+		case c.Server != nil && (x.Kind == card.KindServer || weburl.Origin(x.Request.URL) == c.Origin):
+			// The captured code needs the server's answers, and a fix on the server its calls. No one run uses both.
 		case s.careful() && slices.Contains([]card.Kind{card.KindFetch, card.KindXHR, card.KindEventSource, card.KindWebSocket, card.KindDocument}, x.Kind):
 			// A fix may ask for what only later steps did.
 		case asked < 0:

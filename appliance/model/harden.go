@@ -63,6 +63,7 @@ type SymptomKind string
 const (
 	PageHung       SymptomKind = "page_hung"
 	UncaughtError  SymptomKind = "uncaught_error"
+	ServerError    SymptomKind = "server_error"
 	BlankPage      SymptomKind = "blank_page"
 	JunkText       SymptomKind = "junk_text"
 	FailedCheck    SymptomKind = "failed_check"

@@ -24,8 +24,10 @@ func ExportHAR(out io.Writer, c *card.Card, blobs card.Blobs) error {
 	w := bufio.NewWriter(out) // it keeps its first error for Flush
 	fmt.Fprintf(w, "{\"log\": {\n  \"version\": \"1.2\",\n  \"creator\": {\"name\": \"reprobox\", \"version\": \"%d\"},\n  \"entries\": [", card.Format)
 	var encoded bytes.Buffer
-	for i, separator := 0, ""; i < len(c.Exchanges); i, separator = i+1, "," {
-		h, err := exportEntry(c.Exchanges[i], c.StartTime, blobs)
+	// A HAR is what a browser saw.
+	exchanges := slices.DeleteFunc(slices.Clone(c.Exchanges), func(x card.Exchange) bool { return x.Kind == card.KindServer })
+	for i, separator := 0, ""; i < len(exchanges); i, separator = i+1, "," {
+		h, err := exportEntry(exchanges[i], c.StartTime, blobs)
 		if encoded.Reset(); err == nil {
 			err = newEncoder(&encoded, "    ").Encode(h)
 		}

@@ -38,6 +38,7 @@ func Breaks(plain, t Trial) []Break {
 		breaks = append(breaks, Break{Cause: placeOf(entry),
 			Symptom: model.Symptom{Kind: model.UncaughtError, Detail: firstLine(entry.Text), Source: entry.Source, Step: min(entry.Step, t.Last().Step)}})
 	}
+	breaks = append(breaks, serverErrors(plain, t, misses)...)
 	if t.Hung || len(t.Sights) == 0 {
 		return breaks
 	}

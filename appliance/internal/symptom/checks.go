@@ -23,6 +23,9 @@ func Detectors(plain, t Trial, s model.Symptom) []card.Step {
 				checks = append(checks, expect("no junk text", target, "absent"))
 			}
 		}
+	case model.ServerError:
+		// An error page has a heading of its own, where the app's would show the fault within its layout.
+		checks = slices.Concat(checksFor("no error page", onlyIn(t.after(s.Step), plain.after(s.Step)), "absent"), Landmarks(plain, s.Step))
 	case model.BlankPage:
 		checks = Landmarks(plain, s.Step)
 	case model.DifferentPage:
