@@ -1033,11 +1033,15 @@ components:
         "frame": {type: string, description: "Frame is the selector of the iframe that holds the element. Nested frames are joined by \" >> \"."}
         "tab": {type: integer, description: "Tab counts pages in the order they opened, from 0."}
         "value": {type: string, description: "Value is the URL, text, key, option or file of a step that acts, the instruction of a manual step, or the form value that expect waits for."}
-        "credential": {type: string, description: "Credential and Env name where a fill takes its text from when it talks to a real backend. In a card, Value then holds the stand-in."}
+        "credential": {type: string, description: "Credential and Env name where a step takes its text from when it talks to a real backend. In a card, Value then holds the stand-in."}
         "env": {type: string}
         "to": {$ref: "#/components/schemas/card.Element"}
-        "x": {type: integer}
+        "x": {type: integer, description: "X and Y are a point of the element, from its top left corner, or the offsets of a scroll."}
         "y": {type: integer}
+        "dx": {type: integer, description: "DX and DY are how far a wheel turns, in pixels."}
+        "dy": {type: integer}
+        "button": {type: string, description: "Button is left, middle or right, and Modifiers are the keys that are held meanwhile."}
+        "modifiers": {type: array, items: {type: string}}
         "ms": {type: integer}
         "dialog": {$ref: "#/components/schemas/card.Dialog"}
         "timeout_ms": {type: integer, description: "TimeoutMS bounds the wait for the element or condition; 0 is DefaultTimeoutMS."}
@@ -1046,9 +1050,14 @@ components:
         "text": {type: string}
         "contains": {type: string}
         "count": {type: integer}
+        "bound": {type: string, description: "Bound makes Count a least or a greatest number of elements: at_least or at_most."}
         "state": {type: string, description: "State is visible, absent, enabled, disabled, checked or unchecked."}
         "request": {type: string, description: "Request makes Count the number of requests so far that fit this pattern."}
         "no_page_errors": {type: boolean}
+        "url": {type: string, description: "URL is the tab's address: a path with its query, or a whole URL. A * stands for any text."}
+        "attribute": {type: object, additionalProperties: {type: string}, description: "Attribute and Style hold the element's attributes and computed styles, by name."}
+        "style": {type: object, additionalProperties: {type: string}}
+        "transient": {type: boolean, description: "Transient judges a check at the first moment at which it holds, and not at rest."}
         "tool": {type: string, description: "Tool is called with Arguments, a JSON object."}
         "arguments": {nullable: true}
         "secret_argument": {type: string, description: "SecretArgument names a further argument, which takes the text of Credential or Env."}
@@ -2089,7 +2098,7 @@ components:
       x-go-type: model.SymptomKind
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
       description: "SymptomKind is a way for a page to break."
-      allOf: [{type: string, enum: ["page_hung", "uncaught_error", "blank_page", "junk_text", "failed_check", "different_page", "measurement"]}]
+      allOf: [{type: string, enum: ["page_hung", "uncaught_error", "server_error", "blank_page", "junk_text", "failed_check", "different_page", "measurement"]}]
     Token:
       x-go-type: model.Token
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -2205,7 +2214,7 @@ components:
       x-go-type: card.Action
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
       description: "Action is what a step does."
-      allOf: [{type: string, enum: ["goto", "click", "dblclick", "hover", "fill", "press", "select", "check", "uncheck", "scroll", "upload", "drag", "manual", "call_tool", "read_resource", "wait", "wait_for", "expect", "capture"]}]
+      allOf: [{type: string, enum: ["goto", "back", "forward", "reload", "click", "dblclick", "hover", "fill", "type", "paste", "press", "select", "check", "uncheck", "scroll", "wheel", "upload", "drag", "manual", "call_tool", "read_resource", "wait", "wait_for", "expect", "capture"]}]
     card.Allow:
       x-go-type: card.Allow
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
@@ -2265,6 +2274,15 @@ components:
         "at_ms": {type: number}
         "stack": {type: array, items: {$ref: "#/components/schemas/card.StackFrame"}}
         "excerpt": {type: string, description: "Excerpt holds the numbered source lines around Source."}
+    card.Device:
+      x-go-type: card.Device
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "Device is the screen that the page is shown on. The zero value is a desktop's."
+      type: object
+      properties:
+        "scale": {type: number, description: "Scale is the device pixel ratio; 0 is 1. Frames are in CSS pixels whatever it is."}
+        "touch": {type: boolean, description: "Touch makes a click a tap, and a drag a swipe."}
+        "mobile": {type: boolean, description: "Mobile lays the page out by its viewport tag, as a phone does."}
     card.Dialog:
       x-go-type: card.Dialog
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
@@ -2277,11 +2295,22 @@ components:
     card.Element:
       x-go-type: card.Element
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
-      description: "Element names one element, by exactly one of its fields."
+      description: "Element names one element, by exactly one of Selector and Target."
       type: object
       properties:
         "selector": {type: string}
         "target": {$ref: "#/components/schemas/card.Target"}
+        "x": {type: integer, description: "X and Y are the point of the element at which a drag ends. A step's own X and Y hide them."}
+        "y": {type: integer}
+    card.Encoded:
+      x-go-type: card.Encoded
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "Encoded holds the headers of a compressed answer, which a page can read."
+      type: object
+      required: ["coding"]
+      properties:
+        "coding": {type: string, description: "Coding is the Content-Encoding."}
+        "size": {type: integer, format: int64, description: "Size is the Content-Length, or 0 when there was none."}
     card.Ending:
       x-go-type: card.Ending
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
@@ -2299,6 +2328,7 @@ components:
         "locale": {type: string}
         "color_scheme": {type: string}
         "user_agent": {type: string}
+        "device": {$ref: "#/components/schemas/card.Device"}
     card.Exchange:
       x-go-type: card.Exchange
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
@@ -2431,6 +2461,7 @@ components:
         "body": {allOf: [{$ref: "#/components/schemas/card.Blob"}], description: "Body is nil when it is empty or missing."}
         "body_missing": {type: boolean, description: "BodyMissing is set when the server sent a body that was not kept."}
         "chunks": {type: array, items: {$ref: "#/components/schemas/card.Chunk"}, description: "Chunks cut a streamed Body into the parts that arrived; their sizes add up to its size. Without them the body arrives whole at the exchange's End."}
+        "encoded": {allOf: [{$ref: "#/components/schemas/card.Encoded"}], description: "Encoded is set when the server compressed the body."}
     card.Scenario:
       x-go-type: card.Scenario
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
@@ -2441,6 +2472,7 @@ components:
         "name": {type: string}
         "url": {type: string}
         "viewport": {$ref: "#/components/schemas/card.Viewport"}
+        "device": {$ref: "#/components/schemas/card.Device"}
         "time_zone": {type: string}
         "locale": {type: string}
         "color_scheme": {type: string}
@@ -2448,6 +2480,7 @@ components:
         "observed": {type: string}
         "expected": {type: string}
         "allow": {$ref: "#/components/schemas/card.Allow"}
+        "timeout_ms": {type: integer, description: "TimeoutMS is that of every step that has none of its own."}
         "mcp": {allOf: [{$ref: "#/components/schemas/card.MCPServer"}], description: "MCP takes the place of URL in the scenario of an MCP app."}
         "steps": {type: array, items: {$ref: "#/components/schemas/card.Step"}}
     card.Source:
@@ -2480,11 +2513,15 @@ components:
         "frame": {type: string, description: "Frame is the selector of the iframe that holds the element. Nested frames are joined by \" >> \"."}
         "tab": {type: integer, description: "Tab counts pages in the order they opened, from 0."}
         "value": {type: string, description: "Value is the URL, text, key, option or file of a step that acts, the instruction of a manual step, or the form value that expect waits for."}
-        "credential": {type: string, description: "Credential and Env name where a fill takes its text from when it talks to a real backend. In a card, Value then holds the stand-in."}
+        "credential": {type: string, description: "Credential and Env name where a step takes its text from when it talks to a real backend. In a card, Value then holds the stand-in."}
         "env": {type: string}
         "to": {$ref: "#/components/schemas/card.Element"}
-        "x": {type: integer}
+        "x": {type: integer, description: "X and Y are a point of the element, from its top left corner, or the offsets of a scroll."}
         "y": {type: integer}
+        "dx": {type: integer, description: "DX and DY are how far a wheel turns, in pixels."}
+        "dy": {type: integer}
+        "button": {type: string, description: "Button is left, middle or right, and Modifiers are the keys that are held meanwhile."}
+        "modifiers": {type: array, items: {type: string}}
         "ms": {type: integer}
         "dialog": {$ref: "#/components/schemas/card.Dialog"}
         "timeout_ms": {type: integer, description: "TimeoutMS bounds the wait for the element or condition; 0 is DefaultTimeoutMS."}
@@ -2493,9 +2530,14 @@ components:
         "text": {type: string}
         "contains": {type: string}
         "count": {type: integer}
+        "bound": {type: string, description: "Bound makes Count a least or a greatest number of elements: at_least or at_most."}
         "state": {type: string, description: "State is visible, absent, enabled, disabled, checked or unchecked."}
         "request": {type: string, description: "Request makes Count the number of requests so far that fit this pattern."}
         "no_page_errors": {type: boolean}
+        "url": {type: string, description: "URL is the tab's address: a path with its query, or a whole URL. A * stands for any text."}
+        "attribute": {type: object, additionalProperties: {type: string}, description: "Attribute and Style hold the element's attributes and computed styles, by name."}
+        "style": {type: object, additionalProperties: {type: string}}
+        "transient": {type: boolean, description: "Transient judges a check at the first moment at which it holds, and not at rest."}
         "tool": {type: string, description: "Tool is called with Arguments, a JSON object."}
         "arguments": {nullable: true}
         "secret_argument": {type: string, description: "SecretArgument names a further argument, which takes the text of Credential or Env."}
@@ -2532,6 +2574,7 @@ components:
         "testid": {type: string}
         "label": {type: string}
         "text": {type: string}
+        "within": {allOf: [{$ref: "#/components/schemas/card.Within"}], description: "Within narrows the search to one of several rows, items or the like."}
     card.Viewport:
       x-go-type: card.Viewport
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
@@ -2541,6 +2584,15 @@ components:
       properties:
         "width": {type: integer}
         "height": {type: integer}
+    card.Within:
+      x-go-type: card.Within
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "Within names the elements with a Role that hold an element whose whole text is Text."
+      type: object
+      required: ["role", "text"]
+      properties:
+        "role": {type: string}
+        "text": {type: string}
     evidence.Answerer:
       x-go-type: evidence.Answerer
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}

@@ -1,6 +1,10 @@
 package client
 
-import "github.com/reprobox/reprobox/cardstore/card"
+import (
+	"slices"
+
+	"github.com/reprobox/reprobox/cardstore/card"
+)
 
 // The parts of a card that requests and answers hold.
 type (
@@ -22,12 +26,10 @@ type (
 const URLOptional = card.URLOptional
 
 // PageActions lists what a step can do on a page.
-func PageActions() []Action {
-	return []Action{
-		card.Goto, card.Click, card.DblClick, card.Hover, card.Fill, card.Press, card.Select, card.Check, card.Uncheck,
-		card.Scroll, card.Upload, card.Drag, card.Manual, card.Wait, card.WaitFor, card.Expect, card.Capture,
-	}
-}
+func PageActions() []Action { return slices.DeleteFunc(card.Actions(), Action.CallsServer) }
 
 // ElementStates lists what a step's State may be.
 func ElementStates() []string { return card.States() }
+
+// Buttons lists what a step's Button may be.
+func Buttons() []string { return card.Buttons() }

@@ -104,7 +104,7 @@ func (c *Client) ExportScenario(ctx context.Context, id string) (io.ReadCloser, 
 	}
 	err = encoder.Encode(card.Scenario{
 		Name: in.Name, URL: in.URL, MCP: server, Steps: in.Journey, Allow: in.Allow,
-		Viewport: env.Viewport, TimeZone: env.TimeZone, Locale: env.Locale, ColorScheme: env.ColorScheme,
+		Viewport: env.Viewport, Device: env.Device, TimeZone: env.TimeZone, Locale: env.Locale, ColorScheme: env.ColorScheme,
 		Description: in.Bug.Description, Observed: in.Bug.Observed, Expected: in.Bug.Expected,
 	})
 	return io.NopCloser(&file), err

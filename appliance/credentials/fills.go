@@ -17,7 +17,7 @@ import (
 func (k *Keeper) WithRealText(ctx context.Context, steps []card.Step, backend model.Backend) ([]card.Step, []redact.Secret, error) {
 	steps = slices.Clone(steps)
 	for _, fill := range backend.Fills {
-		if fill.Step < 1 || fill.Step > len(steps) || steps[fill.Step-1].Action != card.Fill && steps[fill.Step-1].SecretArgument == "" || (fill.Credential == "") == (fill.Env == "") {
+		if fill.Step < 1 || fill.Step > len(steps) || !steps[fill.Step-1].Action.EntersText() && steps[fill.Step-1].SecretArgument == "" || (fill.Credential == "") == (fill.Env == "") {
 			return nil, nil, fault.Invalidf(model.CodeBadOptions, "step %d cannot be filled; name a fill step, and either a credential or a variable", fill.Step)
 		}
 		steps[fill.Step-1].Credential, steps[fill.Step-1].Env = fill.Credential, fill.Env

@@ -119,7 +119,7 @@ func editedJourney(journey []card.Step, req model.RevisionRequest) ([]card.Step,
 // names its source gets the stand-in that the card has for that source.
 func (ed *Editor) refuseNewSecrets(c *card.Card, journey []card.Step) error {
 	for i, step := range journey {
-		if step.Action != card.Fill && step.Action != card.CallTool && step.Action != card.ReadResource || slices.ContainsFunc(c.Journey, func(old card.Step) bool { return reflect.DeepEqual(old, step) }) {
+		if !step.Action.EntersText() && !step.Action.CallsServer() || slices.ContainsFunc(c.Journey, func(old card.Step) bool { return reflect.DeepEqual(old, step) }) {
 			continue
 		}
 		if step.Credential != "" || step.Env != "" {
@@ -137,14 +137,14 @@ func (ed *Editor) refuseNewSecrets(c *card.Card, journey []card.Step) error {
 		if err != nil {
 			return err
 		}
-		if step.Action != card.Fill {
+		if !step.Action.EntersText() {
 			if slices.ContainsFunc(found.Secrets(), func(s redact.Secret) bool { return !cardedit.HoldsStandIn(c, s.Value) }) {
 				return fault.Invalidf(model.CodeBadStep, "step %d would put a secret in the card; run the new journey with `capture --update`", i+1)
 			}
 			continue
 		}
 		typedSecretThere := slices.ContainsFunc(c.Journey, func(old card.Step) bool {
-			return old.Action == card.Fill && old.Value != nil && reflect.DeepEqual(old.Element, step.Element) && cardedit.HoldsStandIn(c, *old.Value)
+			return old.Action.EntersText() && old.Value != nil && reflect.DeepEqual(old.Element, step.Element) && cardedit.HoldsStandIn(c, *old.Value)
 		})
 		if (typedSecretThere || len(found.Secrets()) > 0) && *step.Value != "" && !cardedit.HoldsStandIn(c, *step.Value) {
 			return fault.Invalidf(model.CodeBadStep, "step %d would put a secret in the card; keep the card's stand-in, or run the new journey with `capture --update`", i+1)

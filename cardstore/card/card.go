@@ -106,6 +106,17 @@ type Environment struct {
 	Locale      string   `json:"locale"`
 	ColorScheme string   `json:"color_scheme"`
 	UserAgent   string   `json:"user_agent,omitempty"`
+	Device      Device   `json:"device,omitzero"`
+}
+
+// Device is the screen that the page is shown on. The zero value is a desktop's.
+type Device struct {
+	// Scale is the device pixel ratio; 0 is 1. Frames are in CSS pixels whatever it is.
+	Scale float64 `json:"scale,omitempty"`
+	// Touch makes a click a tap, and a drag a swipe.
+	Touch bool `json:"touch,omitempty"`
+	// Mobile lays the page out by its viewport tag, as a phone does.
+	Mobile bool `json:"mobile,omitempty"`
 }
 
 // Viewport is the page's size in CSS pixels.

@@ -16,6 +16,8 @@ const (
 	MaxViewport = 7680
 )
 
+const maxScale = 5
+
 // DefaultEnvironment is what a scenario gets where it says nothing.
 func DefaultEnvironment() Environment {
 	return Environment{Viewport: Viewport{Width: 1920, Height: 1080}, TimeZone: "UTC", Locale: "en-US", ColorScheme: "light"}
@@ -41,6 +43,9 @@ func (e Environment) check() *Error {
 	}
 	if h := e.Viewport.Height; h < MinViewport || h > MaxViewport {
 		return invalid("viewport.height", viewportFix, "%d is out of range", h)
+	}
+	if scale := e.Device.Scale; scale != 0 && !(scale >= 1 && scale <= maxScale) {
+		return invalid("device.scale", "give 1 to 5; most phones have 2 or 3", "%v is out of range", scale)
 	}
 	if _, err := time.LoadLocation(e.TimeZone); err != nil || e.TimeZone == "" || e.TimeZone == "Local" {
 		return invalid("time_zone", `use an IANA name such as "UTC" or "Europe/Berlin"`, "unknown time zone %s", quote(e.TimeZone))

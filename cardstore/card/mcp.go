@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -85,17 +84,15 @@ func (s *Scenario) checkServer() *Error {
 func (s Step) checkFit(mcp bool) *Error {
 	const fix = `name the server in the scenario, as "mcp": {"url": "http://localhost:3000/mcp"}`
 	switch {
-	case mcp && s.Action == Goto:
+	case mcp && s.Action.Navigates():
 		return invalid("action", "draw a widget with call_tool or read_resource", "an MCP app has no pages to go to")
-	case !mcp && s.Action.callsServer():
+	case !mcp && s.Action.CallsServer():
 		return invalid("action", fix, "%s needs an MCP server", s.Action)
 	case !mcp && s.Compare != nil:
 		return invalid("compare", "remove it, or "+fix, `"compare" is about the calls to an MCP server`)
 	}
 	return nil
 }
-
-func (a Action) callsServer() bool { return slices.Contains([]Action{CallTool, ReadResource}, a) }
 
 func (s Step) checkCall() *Error {
 	if s.Action == ReadResource {

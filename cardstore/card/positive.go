@@ -19,10 +19,13 @@ func (c *Card) HasPositiveCheck() bool {
 // isPositiveCheck reports whether an empty page would fail the step's check.
 func (c *Card) isPositiveCheck(s Step) bool {
 	switch {
-	case s.Action != Expect, s.NoPageErrors, s.State == "absent", s.Count != nil && *s.Count == 0:
+	case s.Action != Expect, s.NoPageErrors, s.State == "absent", s.Count != nil && *s.Count == 0, s.Bound == AtMost:
 		return false
 	case s.Request != "":
 		return s.Count != nil && !c.sentByEmptyPage(s.Request)
+	case s.URL != "":
+		// Only the app can have led to an address that no step opens.
+		return !s.FitsURL(c.URL) && !slices.ContainsFunc(c.Journey, func(other Step) bool { return other.Action == Goto && s.FitsURL(other.value()) })
 	case s.Text != nil:
 		return strings.TrimSpace(*s.Text) != ""
 	case s.Contains != nil:
@@ -78,7 +81,7 @@ func (c *Card) sentByEmptyPage(pattern string) bool {
 // sentByHost reports whether a step of an MCP app makes the request whatever its widget does.
 func (c *Card) sentByHost(e Exchange) bool {
 	n := e.Start.Step
-	if n < 1 || n > len(c.Journey) || !c.Journey[n-1].Action.callsServer() {
+	if n < 1 || n > len(c.Journey) || !c.Journey[n-1].Action.CallsServer() {
 		return false
 	}
 	u, err := url.Parse(e.Request.URL)

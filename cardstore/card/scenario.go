@@ -1,6 +1,7 @@
 package card
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
@@ -15,6 +16,7 @@ type Scenario struct {
 	Name        string   `json:"name,omitempty"`
 	URL         string   `json:"url,omitempty"`
 	Viewport    Viewport `json:"viewport,omitzero"`
+	Device      Device   `json:"device,omitzero"`
 	TimeZone    string   `json:"time_zone,omitempty"`
 	Locale      string   `json:"locale,omitempty"`
 	ColorScheme string   `json:"color_scheme,omitempty"`
@@ -22,6 +24,8 @@ type Scenario struct {
 	Observed    string   `json:"observed,omitempty"`
 	Expected    string   `json:"expected,omitempty"`
 	Allow       Allow    `json:"allow,omitzero"`
+	// TimeoutMS is that of every step that has none of its own.
+	TimeoutMS int `json:"timeout_ms,omitempty"`
 	// MCP takes the place of URL in the scenario of an MCP app.
 	MCP   *MCPServer `json:"mcp,omitempty"`
 	Steps []Step     `json:"steps"`
@@ -35,7 +39,16 @@ const URLOptional ScenarioOption = iota + 1
 
 // Environment is the scenario's, with defaults for what it leaves out.
 func (s *Scenario) Environment() Environment {
-	return Environment{Viewport: s.Viewport, TimeZone: s.TimeZone, Locale: s.Locale, ColorScheme: s.ColorScheme}.OrDefault()
+	return Environment{Viewport: s.Viewport, Device: s.Device, TimeZone: s.TimeZone, Locale: s.Locale, ColorScheme: s.ColorScheme}.OrDefault()
+}
+
+// Journey is the scenario's steps, each with its timeout.
+func (s *Scenario) Journey() []Step {
+	journey := slices.Clone(s.Steps)
+	for i, step := range journey {
+		journey[i].TimeoutMS = cmp.Or(step.TimeoutMS, s.TimeoutMS)
+	}
+	return journey
 }
 
 // Bug is the scenario's account of the bug.
@@ -118,14 +131,14 @@ func (s *Scenario) check(urlOptional bool) *Error {
 		if err := s.checkServer(); err != nil {
 			return err
 		}
-	} else if i := slices.IndexFunc(s.Steps, func(step Step) bool { return step.Action.callsServer() }); i >= 0 && !urlOptional {
+	} else if i := slices.IndexFunc(s.Steps, func(step Step) bool { return step.Action.CallsServer() }); i >= 0 && !urlOptional {
 		return s.Steps[i].checkFit(false).under(fmt.Sprintf("steps[%d]", i))
 	} else if s.URL != "" || !urlOptional {
 		if err := checkURL("url", s.URL); err != nil {
 			return err
 		}
 	}
-	if err := s.Environment().check(); err != nil {
+	if err := cmp.Or(s.Environment().check(), Step{TimeoutMS: s.TimeoutMS}.checkNumbers()); err != nil {
 		return err
 	}
 	for i, step := range s.Steps {

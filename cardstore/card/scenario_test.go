@@ -41,7 +41,7 @@ func TestBadScenariosNamePlaceCauseAndFix(t *testing.T) {
 	withStep := func(step string) string { return "{\"url\": \"http://a/\", \"steps\": [\n" + step + "]}" }
 	for text, want := range map[string]string{
 		withStep(`{"action": "clcik", "selector": "a"}`):        `2:12: steps[0].action: unknown action "clcik" (step 1); did you mean "click"?`,
-		withStep(`{"action": "type"}`):                          `did you mean "fill"?`,
+		withStep(`{"action": "input"}`):                         `did you mean "fill"?`,
 		withStep(`{"action": "click", "selecter": "a"}`):        `2:21: steps[0].selecter: unknown field "selecter"; did you mean "selector"?`,
 		withStep(`{"action": "wait", "timeout": 1}`):            `did you mean "timeout_ms"?`,
 		withStep(`{"action": "click", "target": {"Role": ""}}`): `steps[0].target.Role: unknown field "Role"; did you mean "role"?`,

@@ -2,6 +2,8 @@ package card
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -28,18 +30,30 @@ func (s Step) String() string {
 	case s.Value == nil:
 	case s.Action == Goto:
 		add("%s", plain(*s.Value))
-	case s.Action == Fill:
+	case s.Action.EntersText():
 		add("with %s", quote(*s.Value))
 	case s.Action == Expect:
 		add("value %s", quote(*s.Value))
 	default:
 		add("%s", quote(*s.Value))
 	}
+	if s.Action.Points() && s.X != nil && s.Y != nil {
+		add("at %d, %d", *s.X, *s.Y)
+	}
+	if s.Button != "" {
+		add("with the %s button", plain(s.Button))
+	}
+	if len(s.Modifiers) > 0 {
+		add("holding %s", plain(strings.Join(s.Modifiers, "+")))
+	}
 	switch {
+	case s.To != nil && s.To.X != nil && s.To.Y != nil:
+		add("to %s at %d, %d", s.To.Describe(), *s.To.X, *s.To.Y)
 	case s.To != nil:
 		add("to %s", s.To.Describe())
-	case s.X != nil && s.Y != nil && s.Action != Scroll:
-		add("at %d, %d", *s.X, *s.Y)
+	case s.Action == Wheel:
+		add("by %d, %d", s.DX, s.DY)
+	case s.Action.Points():
 	case s.X != nil && s.Y != nil:
 		add("to x %d, y %d", *s.X, *s.Y)
 	case s.X != nil:
@@ -56,10 +70,18 @@ func (s Step) String() string {
 		add("contains %s", quote(*s.Contains))
 	case s.Count != nil && s.Request != "":
 		add("request %s count %d", quote(s.Request), *s.Count)
+	case s.Count != nil && s.Bound != "":
+		add("count %s %d", plain(strings.ReplaceAll(s.Bound, "_", " ")), *s.Count)
 	case s.Count != nil:
 		add("count %d", *s.Count)
 	case s.State != "":
 		add("%s", plain(s.State))
+	case s.URL != "":
+		add("url %s", quote(s.URL))
+	case len(s.Attribute) > 0:
+		add("attribute %s", pairs(s.Attribute))
+	case len(s.Style) > 0:
+		add("style %s", pairs(s.Style))
 	case s.NoPageErrors:
 		add("no page errors")
 	}
@@ -80,6 +102,15 @@ func (e Element) Describe() string {
 	switch t := e.Target; {
 	case t == nil:
 		return plain(e.Selector)
+	case t.Within != Within{}:
+		return t.describe() + " within " + plain(t.Within.Role) + " " + quote(t.Within.Text)
+	default:
+		return t.describe()
+	}
+}
+
+func (t Target) describe() string {
+	switch {
 	case t.Role != "" && t.Name != "":
 		return plain(t.Role) + " " + quote(t.Name)
 	case t.Role != "":
@@ -100,4 +131,12 @@ func plain(text string) string {
 		return quote(text)
 	}
 	return text
+}
+
+func pairs(values map[string]string) string {
+	var each []string
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		each = append(each, plain(name)+"="+quote(values[name]))
+	}
+	return strings.Join(each, " ")
 }

@@ -76,7 +76,7 @@ func (f *editFlags) request(c *cli, old client.Inspection) (client.RevisionReque
 		if err != nil {
 			return req, err
 		}
-		steps, dir = append(steps, scenario.Steps...), filepath.Dir(c.path(f.journey))
+		steps, dir = append(steps, scenario.Journey()...), filepath.Dir(c.path(f.journey))
 		req.Allow = card.Allow{Errors: append(scenario.Allow.Errors, f.allow.Errors...), Writes: append(scenario.Allow.Writes, f.allow.Writes...)}
 		req.Journey, req.Name, bug = new(steps), cmp.Or(f.name, scenario.Name), overBug(bug, scenario.Bug())
 	}

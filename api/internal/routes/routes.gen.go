@@ -360,11 +360,17 @@ type CardCompare = card.Compare
 // CardConsoleEntry ConsoleEntry is a console message or an uncaught error.
 type CardConsoleEntry = card.ConsoleEntry
 
+// CardDevice Device is the screen that the page is shown on. The zero value is a desktop's.
+type CardDevice = card.Device
+
 // CardDialog Dialog answers an alert, confirm or prompt that a step opens.
 type CardDialog = card.Dialog
 
-// CardElement Element names one element, by exactly one of its fields.
+// CardElement Element names one element, by exactly one of Selector and Target.
 type CardElement = card.Element
+
+// CardEncoded Encoded holds the headers of a compressed answer, which a page can read.
+type CardEncoded = card.Encoded
 
 // CardEnding Ending is how an exchange ended.
 type CardEnding = card.Ending
@@ -437,6 +443,9 @@ type CardTarget = card.Target
 
 // CardViewport Viewport is the page's size in CSS pixels.
 type CardViewport = card.Viewport
+
+// CardWithin Within names the elements with a Role that hold an element whose whole text is Text.
+type CardWithin = card.Within
 
 // EvidenceAnswerer Answerer is where an answer came from.
 type EvidenceAnswerer = evidence.Answerer

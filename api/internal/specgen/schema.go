@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/types"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -172,6 +173,8 @@ func (g *generator) addProperty(o *object, p *goPackage, field *ast.Field, name 
 	if required {
 		o.required = append(o.required, name)
 	}
+	// A field hides that of a struct which is embedded before it.
+	o.properties = slices.DeleteFunc(o.properties, func(line string) bool { return strings.HasPrefix(line, "  "+name+":") })
 	o.properties = append(o.properties, "  "+name+": {"+schema+"}")
 	return nil
 }

@@ -36,6 +36,7 @@ func (t *Tab) Draw(ctx context.Context, timeMS float64, picture *Encoding) (Draw
 	if t.context.process.RealTime {
 		return t.screenshot(ctx, picture)
 	}
+	t.frameMS = timeMS
 	params := frameAt(timeMS)
 	if picture != nil {
 		params.Screenshot = &headlessexperimental.ScreenshotParams{Format: "png", OptimizeForSpeed: true}
@@ -58,9 +59,17 @@ func (t *Tab) Draw(ctx context.Context, timeMS float64, picture *Encoding) (Draw
 // Animate runs one frame as far as the page's thread goes: callbacks, animations,
 // layout and observers. Nothing is rastered, and the compositor learns of nothing.
 func (t *Tab) Animate(ctx context.Context, timeMS float64) error {
+	t.frameMS = timeMS
 	params := frameAt(timeMS)
 	params.NoDisplayUpdates = new(true)
 	return send(t.session, headlessexperimental.BeginFrame, params).finish(ctx)
+}
+
+// redraw runs a frame in which no time has passed.
+func (t *Tab) redraw(ctx context.Context) error {
+	// At the very same time Chromium would draw nothing.
+	_, err := t.Draw(ctx, t.frameMS+0.002, nil)
+	return err
 }
 
 func frameAt(timeMS float64) headlessexperimental.BeginFrameParams {
@@ -102,6 +111,15 @@ func (t *Tab) screenshot(ctx context.Context, picture *Encoding) (Drawn, error) 
 	if picture.Quality > 0 {
 		params.Format, params.Quality = "jpeg", new(int64(picture.Quality))
 	}
+	if device := t.device(); device.Scale > 1 {
+		metrics, err := send(t.session, page.GetLayoutMetrics, cdp.Empty{}).wait(ctx)
+		if err != nil {
+			return Drawn{}, err
+		}
+		// Pictures are in CSS pixels, as a replay's are.
+		view := metrics.CSSVisualViewport
+		params.Clip = &page.Viewport{X: view.PageX, Y: view.PageY, Width: view.ClientWidth, Height: view.ClientHeight, Scale: view.Scale / device.Scale}
+	}
 	shot := send(t.session, page.CaptureScreenshot, params)
 	if !shot.answeredWithin(screenshotPatience) || shot.err != nil {
 		return Drawn{}, t.session.conn.failure()
@@ -122,7 +140,7 @@ func (t *Tab) FullPage(ctx context.Context, draw func() error) ([]byte, error) {
 	size := metrics.CSSContentSize
 	shot := send(t.session, page.CaptureScreenshot, page.CaptureScreenshotParams{
 		Format: "png", CaptureBeyondViewport: new(true), OptimizeForSpeed: new(true),
-		Clip: &page.Viewport{Width: min(size.Width, maxPageHeight), Height: min(size.Height, maxPageHeight), Scale: 1},
+		Clip: &page.Viewport{Width: min(size.Width, maxPageHeight), Height: min(size.Height, maxPageHeight), Scale: 1 / max(t.device().Scale, 1)},
 	})
 	for begun := time.Now(); !shot.answeredWithin(FrameInterval) && time.Since(begun) < t.session.conn.patience; {
 		if err := draw(); err != nil {
@@ -131,4 +149,16 @@ func (t *Tab) FullPage(ctx context.Context, draw func() error) ([]byte, error) {
 	}
 	result, err := shot.wait(ctx)
 	return result.Data, err
+}
+
+// Zoom is how many pixels of a picture one CSS pixel takes. A phone shrinks a page that is too wide for it.
+func (t *Tab) Zoom(ctx context.Context) (float64, error) {
+	if !t.device().Mobile {
+		return 1, nil
+	}
+	metrics, err := send(t.session, page.GetLayoutMetrics, cdp.Empty{}).wait(ctx)
+	if err != nil {
+		return 1, err
+	}
+	return metrics.CSSVisualViewport.Scale, nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -138,4 +139,27 @@ func (m Modifiers) Names() []string {
 		}
 	}
 	return names
+}
+
+// ModifiersNamed is the set of the modifier keys among names.
+func ModifiersNamed(names []string) (held Modifiers) {
+	for _, name := range names {
+		held |= modifierKeys[name].modifiers
+	}
+	return held
+}
+
+// KeyFor is the key that types a character, with Shift held if a US keyboard needs it.
+func KeyFor(character rune) Key {
+	if character == '\n' {
+		character = '\r'
+	}
+	key, known := kb.Keys[character]
+	switch {
+	case !known || character > unicode.MaxASCII: // The table keeps keys with no character at other code points.
+		return Key{key: kb.Key{Key: string(character), Text: string(character)}}
+	case key.Shift:
+		return Key{*key, Shift}
+	}
+	return Key{key: *key}
 }

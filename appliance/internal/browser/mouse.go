@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -35,23 +36,64 @@ func (m Mouse) params(kind input.DispatchMouseEventType) input.DispatchMouseEven
 
 // MouseDown presses a button.
 func (t *Tab) MouseDown(ctx context.Context, m Mouse) error {
+	if t.isFinger(m) {
+		t.fingerDown(m)
+		return nil
+	}
 	return send(t.session, input.DispatchMouseEvent, m.params("mousePressed")).finish(ctx)
 }
 
 // MouseUp releases a button.
 func (t *Tab) MouseUp(ctx context.Context, m Mouse) error {
+	if t.isFinger(m) {
+		return t.fingerUp(ctx, m)
+	}
 	return send(t.session, input.DispatchMouseEvent, m.params("mouseReleased")).finish(ctx)
 }
 
 // MouseMove moves the pointer.
 func (t *Tab) MouseMove(ctx context.Context, m Mouse) error {
+	if t.isFinger(m) {
+		return t.fingerMove(ctx, m)
+	}
 	return t.flush(ctx, send(t.session, input.DispatchMouseEvent, m.params("mouseMoved")).call)
 }
 
 // Wheel turns the wheel by pixels. The page scrolls in the frames that follow.
-func (t *Tab) Wheel(m Mouse, dx, dy float64) {
+func (t *Tab) Wheel(m Mouse, dx, dy float64) { t.wheel(m, dx, dy) }
+
+// TurnWheel is [Tab.Wheel] that returns once the page has had the turn.
+func (t *Tab) TurnWheel(ctx context.Context, m Mouse, dx, dy float64) error {
+	return t.deliver(ctx, t.wheel(m, dx, dy))
+}
+
+// deliver waits for a touch or a turn of the wheel, and for the click or the scroll that is made of it.
+func (t *Tab) deliver(ctx context.Context, sent *call) error {
+	if t.context.process.RealTime {
+		return cmp.Or(sent.finish(ctx), t.Nudge(ctx))
+	}
+	// Chromium wants a frame before it sends such input on, and another to deliver it.
+	for begun := time.Now(); !sent.answeredWithin(2*time.Millisecond) && time.Since(begun) < t.session.conn.patience; {
+		if err := t.redraw(ctx); err != nil {
+			return err
+		}
+	}
+	if err := sent.finish(ctx); err != nil {
+		return err
+	}
+	// However many frames that took, what follows from it is now to be over.
+	const framesToScroll = 3
+	for range framesToScroll {
+		if err := cmp.Or(t.Nudge(ctx), t.redraw(ctx)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *Tab) wheel(m Mouse, dx, dy float64) *call {
 	// cdproto leaves out a delta of 0, and Chromium demands both.
-	t.session.start(input.DispatchMouseEvent.Method, map[string]any{
+	return t.session.start(input.DispatchMouseEvent.Method, map[string]any{
 		"type": "mouseWheel", "x": m.X, "y": m.Y, "modifiers": m.Modifiers, "deltaX": dx, "deltaY": dy,
 	})
 }

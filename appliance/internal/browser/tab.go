@@ -32,6 +32,9 @@ type Tab struct {
 	drag      *input.DragData
 	dragBegan chan struct{}
 	changes   int
+	// frameMS is the time of the latest frame.
+	frameMS float64
+	finger  finger
 }
 
 // Place is where a tab is.
@@ -42,6 +45,8 @@ type Place struct {
 	DocumentURL string
 	// Visit counts the documents that the tab has shown.
 	Visit int
+	// Moves counts the navigations of the tab and its frames that have ended, in whatever way.
+	Moves int
 	// Loading holds until the document's load event, and Parsed from
 	// DOMContentLoaded on.
 	Loading bool
@@ -94,7 +99,7 @@ func (t *Tab) configure(setup Setup) []*call {
 	width, height := int64(env.Viewport.Width), int64(env.Viewport.Height)
 	calls := []*call{
 		send(s, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{
-			Width: width, Height: height, ScreenWidth: width, ScreenHeight: height, DeviceScaleFactor: 1,
+			Width: width, Height: height, ScreenWidth: width, ScreenHeight: height, DeviceScaleFactor: max(env.Device.Scale, 1), Mobile: env.Device.Mobile,
 		}).call,
 		send(s, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: env.TimeZone}).call,
 		send(s, emulation.SetLocaleOverride, emulation.SetLocaleOverrideParams{Locale: env.Locale}).call,
@@ -104,6 +109,9 @@ func (t *Tab) configure(setup Setup) []*call {
 		}).call,
 		t.setScript(setup.Library),
 		t.setScript(setup.Script),
+	}
+	if env.Device.Touch {
+		calls = append(calls, send(s, emulation.SetTouchEmulationEnabled, emulation.SetTouchEmulationEnabledParams{Enabled: true, MaxTouchPoints: 5}).call)
 	}
 	if setup.Coverage {
 		calls = append(calls, send(s, profiler.Enable, cdp.Empty{}).call,
@@ -156,6 +164,14 @@ func (t *Tab) handle(msg *cdproto.Message) {
 		on(c, msg, t.navigated)
 	case "Page.navigatedWithinDocument":
 		onTop(func(e pageEvent) { t.place.URL = e.URL })
+		t.moved()
+	case "Page.javascriptDialogClosed":
+		// Declining to leave ends a navigation too.
+		on(c, msg, func(e page.EventJavascriptDialogClosed) {
+			if !e.Result {
+				t.moved()
+			}
+		})
 	case "Page.frameStartedNavigating":
 		on(c, msg, func(e pageEvent) {
 			if !strings.HasSuffix(strings.ToLower(e.NavigationType), "samedocument") {
@@ -166,6 +182,7 @@ func (t *Tab) handle(msg *cdproto.Message) {
 		on(c, msg, func(e pageEvent) { c.opening = e.URL })
 	case "Page.frameStoppedLoading":
 		onTop(func(pageEvent) { t.place.Loading, t.place.Parsed = false, true })
+		t.moved()
 		on(c, msg, func(e pageEvent) { c.emit(NavigationOver{FrameID: e.FrameID}) })
 	case "Page.loadEventFired":
 		t.update(func() { t.place.Loading = false })
@@ -198,9 +215,10 @@ func (t *Tab) navigated(e pageEvent) {
 	top := e.Frame.ID == string(t.id)
 	if top {
 		t.update(func() {
-			t.place = Place{URL: e.Frame.URL + e.Frame.Fragment, DocumentURL: e.Frame.URL, Visit: t.place.Visit + 1, Loading: true}
+			t.place = Place{URL: e.Frame.URL + e.Frame.Fragment, DocumentURL: e.Frame.URL, Visit: t.place.Visit + 1, Moves: t.place.Moves, Loading: true}
 		})
 	}
+	t.moved()
 	t.context.emit(Navigated{Tab: t, FrameID: e.Frame.ID, Loader: e.Frame.Loader, URL: e.Frame.URL, TopLevel: top})
 }
 

@@ -70,8 +70,8 @@ func Import(in Input, blobs card.BlobStore) (*card.Card, []string, error) {
 
 	c := a.card(cmp.Or(in.URL, flow.URL))
 	c.Name = cmp.Or(in.Name, flow.Name, c.Name)
-	c.Bug, c.Journey = flow.Bug(), flow.Steps
-	c.Environment.Viewport = flow.Viewport
+	c.Bug, c.Journey = flow.Bug(), flow.Journey()
+	c.Environment.Viewport, c.Environment.Device = flow.Viewport, flow.Device
 	c.Environment.TimeZone, c.Environment.ColorScheme = flow.TimeZone, flow.ColorScheme
 	c.Environment.Locale = cmp.Or(flow.Locale, c.Environment.Locale)
 	c.Environment = c.Environment.OrDefault()
@@ -120,7 +120,7 @@ func (a *archive) card(start string) *card.Card {
 func (a *archive) completeSteps(c *card.Card, uploads map[string][]byte) error {
 	for i, step := range c.Journey {
 		place := fmt.Sprintf("journey: step %d", i+1)
-		if step.Action == card.Fill && step.Value == nil {
+		if step.Action.EntersText() && step.Value == nil {
 			return &card.Error{Code: CodeJourney, Place: place, Cause: "an import has no credential to type",
 				Fix: `give the step the "value" that was typed while the HAR was recorded; it is redacted like any password`}
 		}

@@ -141,6 +141,9 @@ func (s *spec) write() error {
 	if e.UserAgent != "" {
 		fmt.Fprintf(s, "  userAgent: %s,\n", js(e.UserAgent))
 	}
+	if d := e.Device; d != (card.Device{}) {
+		fmt.Fprintf(s, "  deviceScaleFactor: %v,\n  hasTouch: %t,\n  isMobile: %t,\n", cmp.Or(d.Scale, 1), d.Touch, d.Mobile)
+	}
 	timeout := 30_000
 	for _, step := range c.Journey {
 		timeout += step.MS + cmp.Or(step.TimeoutMS, card.DefaultTimeoutMS)

@@ -220,6 +220,9 @@ export async function replay(context, { harPath, har, storage, origin, app }) {
 
   return {
     pageErrors,
+    address,
+    focus,
+    paste,
     /** @param {string} pattern */
     count: (pattern) => requests.filter((request) => fitsPattern(pattern, request)).length,
     /** @param {number} index counts pages in the order they opened */
@@ -228,4 +231,36 @@ export async function replay(context, { harPath, har, storage, origin, app }) {
       return tabs[index];
     },
   };
+}
+
+/**
+ * The addresses that fit a check's url.
+ * @param {string} pattern a path with its query, or a whole URL; * stands for any text
+ */
+function address(pattern) {
+  const glob = encodeURI(pattern).replaceAll("%25", "%").replace(/[.+?^${}()|[\]\\]/g, "\\$&").replaceAll("*", ".*");
+  const origin = pattern.startsWith("/") ? "[a-z]+://[^/]*" : "";
+  const slash = !origin && pattern.split("/").length === 3 ? "/?" : "";
+  return new RegExp(`^${origin}${glob}${slash}${pattern.includes("#") ? "" : "(#.*)?"}$`);
+}
+
+/**
+ * Gives a field the focus, with the caret at its end, unless it has the focus already.
+ * @param {Playwright} field
+ */
+async function focus(field) {
+  if (await field.evaluate((/** @type {Element} */ element) => element.matches(":focus-within"))) return;
+  await field.press("ControlOrMeta+End");
+}
+
+/** @param {Playwright} field @param {string} text */
+async function paste(field, text) {
+  await focus(field);
+  const unhandled = await field.evaluate((/** @type {Element} */ element, /** @type {string} */ pasted) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", pasted);
+    const focused = element.querySelector(":focus") ?? element;
+    return focused.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true, composed: true }));
+  }, text);
+  if (unhandled) await field.page().keyboard.insertText(text);
 }

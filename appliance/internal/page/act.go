@@ -35,6 +35,8 @@ type Prepared struct {
 	Box  evidence.Box
 
 	Checked, Password bool
+	// Faded is set for an element whose words are transparent, and DrawsOwnText for an editor built on EditContext.
+	Faded, DrawsOwnText bool
 	// Draggable is set when dragging the element starts HTML drag and drop.
 	Draggable bool
 }
@@ -61,6 +63,21 @@ func Focus(ctx context.Context, frame Frame, step card.Step) error {
 // (a date, colour or range) is given its value here, and done is true.
 func BeginFill(ctx context.Context, frame Frame, step card.Step) (done bool, err error) {
 	return call[bool](ctx, frame, "beginFill", step)
+}
+
+// SelectEditorText selects all the text of the focused editor, which is built on EditContext.
+func SelectEditorText(ctx context.Context, frame Frame) error {
+	return do(ctx, frame, "selectEditorText")
+}
+
+// AnnouncePaste fires a paste event at the focused element, and reports whether the page leaves it to the caller to insert the text.
+func AnnouncePaste(ctx context.Context, frame Frame, text string) (insert bool, err error) {
+	return call[bool](ctx, frame, "announcePaste", text)
+}
+
+// IsFaded reads [Prepared.Faded] again, and does not scroll.
+func IsFaded(ctx context.Context, frame Frame, step card.Step) (bool, error) {
+	return call[bool](ctx, frame, "isFaded", step)
 }
 
 // SelectOption picks the option with the step's value, or else with that label.

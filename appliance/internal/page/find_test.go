@@ -80,28 +80,43 @@ func TestProblemsInFinding(t *testing.T) {
 	}
 }
 
+func TestAShownPasswordStaysOne(t *testing.T) {
+	frame := open(t, `<input id=kept type=password><input name=swapped type=password><input id=plain><button>Show</button>`)
+	must(page.Prepare(t.Context(), frame, step(t, `'action':'click','selector':'button'`)))(t)
+	inPage(t, `kept.type = 'text', document.querySelector('[name]').outerHTML = '<input name=swapped>'`)
+	for selector, want := range map[string]bool{"#kept": true, "[name]": true, "#plain": false} {
+		equal(t, selector, must(page.Prepare(t.Context(), frame, step(t, `'action':'type','selector':'`+selector+`'`)))(t).Password, want)
+	}
+}
+
 func TestRead(t *testing.T) {
 	frame := open(t, `<div id=total> $42<b>.00</b><i hidden>!</i><style>p{}</style><p>due</p>now<br>ok</div><p id=gone hidden>paid</p>
 		<input id=pw type=password value=hunter2><label id=gift><input type=checkbox checked>Gift</label>
 		<fieldset disabled><input id=off value=" x "></fieldset><div id=aria role=switch aria-disabled=true>s</div>`+
 		shadow("x-price", `Sum: <slot></slot>`, "9"))
 	for members, want := range map[string]page.Reading{
-		`'selector':'#total','text':'$42.00  due now ok'`: {Holds: true, Expected: "$42.00 due now ok", Actual: "$42.00 due now ok"},
-		`'selector':'x-price','contains':'m: 9'`:          {Holds: true, Expected: "m: 9", Actual: "Sum: 9"},
-		`'selector':'#gone','text':'paid'`:                {Expected: "paid"},
-		`'selector':'#gone','state':'absent'`:             {Holds: true, Expected: "absent", Actual: "absent"},
-		`'selector':'#total','state':'absent'`:            {Expected: "absent", Actual: "visible"},
-		`'selector':'#gone'`:                              {Expected: "visible", Actual: "hidden"},
-		`'selector':'#none','text':''`:                    {Actual: `missing: no element matches selector "#none"`},
-		`'selector':'input','count':2`:                    {Expected: "2", Actual: "3"},
-		`'selector':'#off','value':' x '`:                 {Holds: true, Expected: " x ", Actual: " x "},
-		`'selector':'#pw','value':'hunter2'`:              {Holds: true, Expected: "(a password)", Actual: "(a password)"},
-		`'selector':'#pw','value':'other'`:                {Expected: "(a password)", Actual: "(another password)"},
-		`'selector':'#gift','state':'checked'`:            {Holds: true, Expected: "checked", Actual: "checked"},
-		`'selector':'#aria','state':'checked'`:            {Expected: "checked", Actual: "unchecked"},
-		`'selector':'#aria','state':'enabled'`:            {Expected: "enabled", Actual: "disabled"},
-		`'selector':'#off','state':'disabled'`:            {Holds: true, Expected: "disabled", Actual: "disabled"},
+		`'selector':'#total','text':'$42.00  due now ok'`:             {Holds: true, Expected: "$42.00 due now ok", Actual: "$42.00 due now ok"},
+		`'selector':'x-price','contains':'m: 9'`:                      {Holds: true, Expected: "m: 9", Actual: "Sum: 9"},
+		`'selector':'#gone','text':'paid'`:                            {Expected: "paid"},
+		`'selector':'#gone','state':'absent'`:                         {Holds: true, Expected: "absent", Actual: "absent"},
+		`'selector':'#total','state':'absent'`:                        {Expected: "absent", Actual: "visible"},
+		`'selector':'#gone'`:                                          {Expected: "visible", Actual: "hidden"},
+		`'selector':'#none','text':''`:                                {Actual: `missing: no element matches selector "#none"`},
+		`'selector':'input','count':2,'bound':'at_least'`:             {Holds: true, Expected: "at least 2", Actual: "3"},
+		`'selector':'input','count':2`:                                {Expected: "2", Actual: "3"},
+		`'selector':'#off','value':' x '`:                             {Holds: true, Expected: " x ", Actual: " x "},
+		`'selector':'#pw','value':'hunter2'`:                          {Holds: true, Expected: "(a password)", Actual: "(a password)"},
+		`'selector':'#pw','value':'other'`:                            {Expected: "(a password)", Actual: "(another password)"},
+		`'selector':'#gift','state':'checked'`:                        {Holds: true, Expected: "checked", Actual: "checked"},
+		`'selector':'#aria','state':'checked'`:                        {Expected: "checked", Actual: "unchecked"},
+		`'selector':'#aria','state':'enabled'`:                        {Expected: "enabled", Actual: "disabled"},
+		`'selector':'#aria','attribute':{'role':'switch'}`:            {Holds: true, Expected: `role="switch"`, Actual: `role="switch"`},
+		`'selector':'#aria','attribute':{'role':'switch','title':''}`: {Expected: `title=""`, Actual: "no title"},
+		`'selector':'#aria','style':{'color':'red'}`:                  {Expected: "color: red", Actual: "color: rgb(0, 0, 0)"},
+		`'selector':'#off','state':'disabled'`:                        {Holds: true, Expected: "disabled", Actual: "disabled"},
 	} {
-		equal(t, members, must(page.Read(t.Context(), frame, step(t, members)))(t), want)
+		got := must(page.Read(t.Context(), frame, step(t, members)))(t)
+		got.Gone = false
+		equal(t, members, got, want)
 	}
 }

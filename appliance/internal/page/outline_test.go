@@ -86,7 +86,7 @@ func TestResolve(t *testing.T) {
 		"e3":  {`'target':{'role':'heading','name':'Your cart'}`, `'selector':'h1'`},
 		"e5":  {`'target':{'text':'$42'}`, `'selector':'#total'`},
 		"e10": {`'selector':'button.remove'`, `'selector':'button.remove'`},
-		"e19": {`'selector':'tbody > tr:nth-of-type(2) button'`, `'selector':'tbody > tr:nth-of-type(2) button'`},
+		"e19": {`'target':{'role':'button','name':'Delete','within':{'role':'row','text':'Salt'}}`, `'target':{'role':'button','within':{'role':'row','text':'Salt'}}`},
 		"e20": {`'target':{'role':'textbox','name':'Email'}`, `'target':{'role':'textbox','name':'Email'}`},
 		"e28": {`'target':{'testid':'pay'}`, `'target':{'testid':'pay'}`},
 		"e31": {`'target':{'text':'in'}`, `'selector':'x-button > p:nth-of-type(1):not(* > *)'`},

@@ -73,7 +73,7 @@ func (pl *Planner) Live(ctx context.Context, req Live, base *cardstore.OpenedCar
 			return nil, fault.Invalidf(model.CodeBadScenario, "the scenario opens %s, and the card can use only answers from %s; open that, and bring other code with --app",
 				weburl.Origin(s.URL), weburl.Origin(held.URL))
 		}
-		o.URL, o.Journey, o.AppOrigin = s.URL, s.Steps, cmp.Or(o.AppOrigin, weburl.Origin(s.URL))
+		o.URL, o.Journey, o.AppOrigin = s.URL, s.Journey(), cmp.Or(o.AppOrigin, weburl.Origin(s.URL))
 		if base == nil {
 			o.Environment = s.Environment()
 		}

@@ -70,7 +70,7 @@ func typesSecret(c *card.Card, index int) bool {
 		return false
 	}
 	isMarked := slices.ContainsFunc(c.Redactions, func(r card.Redaction) bool { return r.StandIn == "" && r.Name == stepName(index) })
-	if isMarked || !typesText(step.Action) && step.Action != card.CallTool {
+	if isMarked || !step.Action.EntersText() && step.Action != card.CallTool {
 		isNamedKey := step.Action == card.Press && utf8.RuneCountInString(*step.Value) > 1
 		return isMarked && !isNamedKey
 	}
@@ -111,7 +111,7 @@ func (f *finder) steps(c *card.Card) {
 		if step.Value != nil {
 			f.text("", *step.Value, origin{sent: step.Action == card.Goto})
 		}
-		if step.Value != nil && typesText(step.Action) {
+		if step.Value != nil && step.Action.EntersText() {
 			f.typedText(stepName(i), step)
 		}
 		// A call that never went out is in no exchange.
@@ -119,8 +119,6 @@ func (f *finder) steps(c *card.Card) {
 		f.text("", step.URI, origin{sent: true})
 	}
 }
-
-func typesText(action card.Action) bool { return action == card.Fill }
 
 // typedText finds a key or a card number that a step types in an ordinary field.
 func (f *finder) typedText(name string, step card.Step) {
@@ -279,7 +277,7 @@ func (f *finder) narrow(c *card.Card, blobs card.Blobs) error {
 		}
 	}
 	for i, step := range c.Journey {
-		if !typesText(step.Action) || step.Value == nil || typesSecret(c, i) {
+		if !step.Action.EntersText() || step.Value == nil || typesSecret(c, i) {
 			continue
 		}
 		// The same text was typed as, say, the user's name.

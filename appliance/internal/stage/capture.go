@@ -102,7 +102,7 @@ func (e *Engine) Capture(ctx context.Context, o CaptureOptions) (_ *Stage, err e
 		recording: o.Recording, check: o.Recording.Live, server: o.Server,
 	})
 	c := &capturing{Stage: s, session: session, film: screen.NewFilm(s.tabs.Screen, session.Tick, s.turns.ifIdle)}
-	s.mode = c
+	s.mode, s.closing.forApp = c, o.App != nil
 	return s.start(ctx, c.open)
 }
 

@@ -29,7 +29,7 @@ func (c *capturing) finish(ctx context.Context) (*card.Card, error) {
 	if err := c.world.Quiet(ctx, tabs.QuietMS); err != nil {
 		return nil, err
 	}
-	made.Journey, made.Console, made.Origin = slices.Clone(p.Journey), c.inspector().console(ctx), c.mainOrigin()
+	made.Journey, made.Origin = slices.Clone(p.Journey), c.mainOrigin()
 	played := evidence.Run{Steps: p.Steps, Checks: p.Checks}
 	for i := range p.Steps {
 		made.Outcomes = append(made.Outcomes, played.Outcome(i))
@@ -42,6 +42,12 @@ func (c *capturing) finish(ctx context.Context) (*card.Card, error) {
 			return nil, err
 		}
 	}
+	// The card must know all that the page does in a replay's closing stretch.
+	const marginMS = 250
+	if err := c.tabs.Wait(ctx, c.runner.ClosesAt()+marginMS-c.world.Now().MS); err != nil {
+		return nil, err
+	}
+	made.Console = c.inspector().console(ctx)
 	if err := c.session.Finish(&made); err != nil {
 		return nil, err
 	}

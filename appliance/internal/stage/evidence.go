@@ -11,6 +11,7 @@ import (
 
 	"github.com/reprobox/reprobox/appliance/internal/browser"
 	"github.com/reprobox/reprobox/appliance/internal/page"
+	"github.com/reprobox/reprobox/appliance/internal/replay"
 	"github.com/reprobox/reprobox/appliance/internal/stage/journal"
 	"github.com/reprobox/reprobox/appliance/internal/stage/widget"
 	"github.com/reprobox/reprobox/cardstore/card"
@@ -43,26 +44,42 @@ func (s *Stage) inspector() inspector { return inspector{s} }
 type inspector struct{ *Stage }
 
 func (s inspector) run(ctx context.Context) evidence.Run {
+	var seen evidence.Run
+	s.unlessBroken(func() error { return s.lookAtPage(ctx, &seen) })
+	var asCaptured *evidence.Run
+	if s.closing.withEvidence && s.closing.due(s.runner) {
+		s.unlessBroken(func() (err error) { asCaptured, err = s.closeRun(ctx); return err })
+	}
 	p := &s.runner.Progress
 	run := evidence.Run{
 		Renderer: s.lease.Renderer(), PageMS: s.world.Now().MS, Steps: p.AllSteps(), Console: s.console(ctx),
 		Checks: append([]evidence.Check{}, p.Checks...), Frames: append([]evidence.Frame{}, p.Frames...),
 		Misses: []evidence.Miss{}, Requests: []evidence.Request{}, Warnings: slices.Clone(p.Warnings),
+		Outline: seen.Outline, Measurements: seen.Measurements,
 	}
 	s.world.Traffic(&run)
+	if asCaptured != nil {
+		run.Misses, run.Console = asCaptured.Misses, asCaptured.Console
+	}
 	s.addServer(ctx, &run)
 	s.journal.Fill(&run)
 	if s.host != nil {
 		s.addCalls(ctx, &run)
 	}
-	if s.turns.broken == nil {
-		if err := s.inspect(ctx, &run); err != nil && !errors.Is(err, browser.ErrGone) {
-			s.turns.broken = explain(err)
-		}
-	}
+	s.unlessBroken(func() error { return s.inspect(ctx, &run) })
 	judge(&run, s.turns.broken, s.options.Strict)
 	blameServer(&run)
 	return run
+}
+
+// unlessBroken runs work that needs the living page, and breaks the stage if that fails.
+func (s inspector) unlessBroken(work func() error) {
+	if s.turns.broken != nil {
+		return
+	}
+	if err := work(); err != nil && !errors.Is(err, browser.ErrGone) && !errors.Is(err, replay.ErrNoTab) {
+		s.turns.broken = explain(err)
+	}
 }
 
 func (s inspector) console(ctx context.Context) []card.ConsoleEntry {
@@ -82,7 +99,7 @@ func (s inspector) addCalls(ctx context.Context, run *evidence.Run) {
 	}
 }
 
-// inspect adds what must be read from the living page.
+// inspect adds what must be read from the browser.
 func (s inspector) inspect(ctx context.Context, run *evidence.Run) (err error) {
 	if run.Downloads, err = s.downloads(ctx); err != nil {
 		return err
@@ -92,12 +109,19 @@ func (s inspector) inspect(ctx context.Context, run *evidence.Run) (err error) {
 			return err
 		}
 	}
+	return nil
+}
+
+// lookAtPage gives a run the outline and the measurements of the page as it is now.
+func (s inspector) lookAtPage(ctx context.Context, run *evidence.Run) error {
 	seen, err := s.observer.Tab(ctx, s.tabs.Shown(), page.OutlineOptions{})
 	if err != nil {
 		return err
 	}
 	run.Outline = page.Render(seen.Nodes)
 	if s.options.Measure {
+		run.Console = s.console(ctx)
+		s.world.Traffic(run)
 		run.Measurements, err = measure(ctx, s.tabs.Shown(), *run)
 	}
 	return err

@@ -2,6 +2,7 @@ package stage
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/reprobox/reprobox/appliance/internal/stage/steps"
@@ -12,7 +13,12 @@ import (
 // Play runs the journey's next steps through step until, or all for -1. It ends
 // early at a step that stops, and with ErrManual at a manual one.
 func (s *Stage) Play(ctx context.Context, until int, onStep func(n int, step evidence.Step)) error {
-	return s.turns.Do(ctx, func(ctx context.Context) error { return s.runner.Play(ctx, until, onStep) })
+	return s.turns.Do(ctx, func(ctx context.Context) error {
+		if err := s.runner.Play(ctx, until, onStep); err != nil || s.closing.withEvidence || !s.closing.due(s.runner) {
+			return err
+		}
+		return s.closing.pass(ctx, s.runner, math.Inf(1))
+	})
 }
 
 // LastActing is the number of the last step that acts, or 0.

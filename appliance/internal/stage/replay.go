@@ -44,11 +44,14 @@ type ReplayOptions struct {
 // TraceShows reports whether the pictures of a trace could show in a replay's own
 // frames: the compositor may keep a layer as it was rastered for an earlier picture.
 func TraceShows(c *card.Card, run evidence.Options) bool {
-	return run.Trace && c.MCP == nil && !drawsAll(run)
+	return run.Trace && c.MCP == nil && !drawsAll(c, run)
 }
 
-// drawsAll holds for a replay that reaches real servers, and so cannot be played twice.
-func drawsAll(run evidence.Options) bool { return len(run.Routes) > 0 }
+// drawsAll holds for a replay that reaches real servers, and so cannot be played twice, and for one with a
+// wheel or a finger: the compositor routes those, by what it has learnt from the frames that it drew.
+func drawsAll(c *card.Card, run evidence.Options) bool {
+	return len(run.Routes) > 0 || c.Environment.Device.Touch || slices.ContainsFunc(c.Journey, func(step card.Step) bool { return step.Action == card.Wheel })
+}
 
 // replaying is the mode of a stage that a card answers.
 type replaying struct {
@@ -95,13 +98,14 @@ func (e *Engine) Replay(ctx context.Context, o ReplayOptions) (_ *Stage, err err
 		return nil, explain(err)
 	}
 	player := replay.New(replay.Options{
-		Card: o.Card, Source: source, Ledger: ledger, Browser: lease.Context, WithoutJourney: run.State, DrawAll: o.Watchable || drawsAll(run),
+		Card: o.Card, Source: source, Ledger: ledger, Browser: lease.Context, WithoutJourney: run.State, DrawAll: o.Watchable || drawsAll(o.Card, run),
 	})
 	scripts := injected.ForReplay(source.Deployed(ctx)).Playing(o.Card, run)
 	s := newStage(parts{
 		lease: lease, world: clocked{sealed{player}, scripts, lease.Context}, scripts: scripts, options: o.Run, card: &own,
 		blobs: o.Blobs, files: card.Layered{Top: o.Blobs, Base: o.Bodies}, recording: recording, check: recording.Frozen, server: o.Server,
 	})
+	s.closing = closing{withEvidence: !o.Watchable, forApp: o.App != nil && !o.Watchable}
 	r := &replaying{Stage: s, watchable: o.Watchable}
 	s.mode, s.tabs.ForViewers = r, r.forViewers
 	return s.start(ctx, r.open)

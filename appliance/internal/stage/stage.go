@@ -70,6 +70,7 @@ type Stage struct {
 	observer *outline.Observer
 	mapper   *sources.Mapper
 	coverage coverage
+	closing  closing
 	// host is that of an MCP app, and nil for a web page.
 	host *widget.Host
 }

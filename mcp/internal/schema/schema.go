@@ -103,14 +103,18 @@ func step[T any]() *Schema {
 	}
 	s.Properties["action"].Enum = enum(client.PageActions())
 	s.Properties["state"].Enum = enum(client.ElementStates())
+	s.Properties["button"].Enum = enum(client.Buttons())
 	describe(s, map[string]string{
 		"name":       "Of a check or frame",
 		"target":     "role and name, or one of testid, label, text",
 		"frame":      "Selector of the iframe",
 		"value":      "URL, text, key, option or file path",
-		"credential": "fill from this stored credential",
-		"env":        "fill from this variable",
+		"credential": "Text from this stored credential",
+		"env":        "Text from this variable",
 		"to":         "Where drag ends",
+		"bound":      "Of count: at_least or at_most",
+		"url":        "expect: an address like /orders/*",
+		"transient":  "expect: pass even if an answer ends this state",
 		"timeout_ms": "Wait for the element or condition; default 5000",
 		"ms":         "For wait",
 		"text":       "expect: the element's whole text",

@@ -2,17 +2,20 @@
 
 /** @param {Step} step */
 function prepare(step) {
+  notePasswords();
   if (!step.selector && !step.target) return { x: innerWidth / 2, y: innerHeight / 2 };
   const named = findOne(step);
   const element = subjectOf(step, named);
   const { action = '' } = step;
-  if (!/^(hover|scroll|drag|press)$/.test(action) && isDisabled(element)) throw new Problem(`${brief(element)} is disabled`);
-  if (action === 'fill' && isReadOnly(element)) throw new Problem(`${brief(element)} is read-only`);
+  if (!/^(hover|scroll|wheel|drag|press)$/.test(action) && isDisabled(element)) throw new Problem(`${brief(element)} is disabled`);
+  if (/^(fill|type|paste)$/.test(action) && isReadOnly(element)) throw new Problem(`${brief(element)} is read-only`);
   if (action === 'select') optionFor(element, step.value ?? '');
-  const point = /click$/.test(action) && step.x !== undefined ? pointWithin(element, step.x, step.y ?? 0) : pointFor(action, element);
+  const point = action !== 'scroll' && step.x !== undefined ? pointWithin(element, step.x, step.y ?? 0) : pointFor(action, element);
   return {
     ...point,
     box: boxOf(element),
+    faded: isFadedLabel(element),
+    drawsOwnText: editContextOf(element) !== null,
     checked: checkState(element) === 'checked',
     password: isPassword(element),
     draggable: flatClosest(element, (e) => e instanceof HTMLElement && e.draggable) !== null,
@@ -29,6 +32,8 @@ function subjectOf({ action }, named) {
       if (kind === 'text' || kind === 'picker') return control;
       throw new Problem(`${brief(named)} is not editable: fill needs a text field or a contenteditable element`,
         !matchesCSS(named, '[contenteditable], [role=textbox]'));
+    case 'type': case 'paste':
+      return control;
     case 'select':
       if (kind === 'select') return control;
       throw new Problem(`${brief(named)} is not a <select>; click it and then its option`, true);
@@ -55,7 +60,8 @@ function fileInputFor(named) {
 /** @param {string} action @param {Element} element @returns {Point} */
 function pointFor(action, element) {
   if (action === 'upload') return { x: 0, y: 0 };
-  if (action === 'press' || action === 'scroll') {
+  // An editor that draws its own text hides what takes the typing.
+  if (/^(press|scroll|type|paste)$/.test(action) || (action === 'fill' && editContextOf(element))) {
     if (!isShown(element)) throw new Problem(`${brief(element)} is not visible`);
     if (action === 'press' && matchesCSS(element, ':disabled')) throw new Problem(`${brief(element)} is disabled`);
     const { x, y, width, height } = boxOf(element);
@@ -115,6 +121,9 @@ function focusTarget(step) {
   // Typing goes on at the end of a field, where a person would have left off.
   if ((holder instanceof HTMLInputElement || holder instanceof HTMLTextAreaElement) && holder.selectionEnd === 0) {
     holder.setSelectionRange(holder.value.length, holder.value.length);
+  } else if (step.action !== 'press' && focusedElement() === holder) {
+    // Rich text, and fields such as type=email, whose caret a script cannot place.
+    getSelection()?.modify('move', 'forward', 'documentboundary');
   }
 }
 
@@ -132,10 +141,29 @@ function beginFill(step) {
   }
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
     if (focusedElement() === element) element.select();
-  } else {
+  } else if (!editContextOf(element)) {
     getSelection()?.selectAllChildren(element);
   }
   return false;
+}
+
+/** Selects all in the focused editor, unless it has done that itself for Control+A. */
+function selectEditorText() {
+  const focused = focusedElement(), context = focused && editContextOf(focused);
+  if (context && context.selectionStart === context.selectionEnd) context.updateSelection(0, context.text.length);
+}
+
+/** @param {string} text @returns {boolean} whether the page leaves it to the browser to insert the text */
+function announcePaste(text) {
+  const clipboardData = new DataTransfer();
+  clipboardData.setData('text/plain', text);
+  const target = focusedElement() ?? document.body ?? document;
+  return target.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true, composed: true }));
+}
+
+/** @param {Step} step */
+function isFaded(step) {
+  return isFadedLabel(findOne(step));
 }
 
 /** @param {HTMLInputElement} input @param {string} value */

@@ -8,12 +8,27 @@ const pressable = 'button, a[href], summary, [role=button], [role=link]';
 /** Fields once seen as passwords, which stay so when the page reveals them. @type {WeakSet<Element>} */
 const knownPasswords = new WeakSet();
 
+/** Their ids and names, for when the page puts a new field in their place. @type {Set<string>} */
+const passwordMarks = new Set();
+
+/** @param {HTMLInputElement} input */
+function marksOf(input) {
+  return [input.id && `#${input.id}`, input.name && `=${input.name}`].filter(Boolean);
+}
+
+/** Comes before any input, which may be a click on "Show password". */
+function notePasswords() {
+  for (const element of allElements()) if (element instanceof HTMLInputElement && element.type === 'password') isPassword(element);
+}
+
 /** @param {Element} element */
 function isPassword(element) {
   if (!(element instanceof HTMLInputElement) || !typedInputs.has(element.type)) return false;
   if (element.type === 'password' || /(current|new)-password/.test(element.autocomplete)
     || /disc|circle|square/.test(getComputedStyle(element).getPropertyValue('-webkit-text-security'))) knownPasswords.add(element);
-  return knownPasswords.has(element);
+  if (!knownPasswords.has(element)) return marksOf(element).some((mark) => passwordMarks.has(mark));
+  for (const mark of marksOf(element)) passwordMarks.add(mark);
+  return true;
 }
 
 /** @param {Element} element @returns {element is HTMLElement} */
@@ -27,6 +42,12 @@ function isEditingHost(element) {
   return isRichText(element) && !(parent && isRichText(parent));
 }
 
+/** What takes the typing for an editor that draws its own text, as Monaco does.
+ * @param {Element} element @returns {{text: string, selectionStart: number, selectionEnd: number, updateSelection(start: number, end: number): void} | null} */
+function editContextOf(element) {
+  return Reflect.get(element, 'editContext') ?? null;
+}
+
 /** How a person uses an element. See page.Control. @param {Element} element */
 function controlKind(element) {
   if (element instanceof HTMLInputElement) {
@@ -38,7 +59,7 @@ function controlKind(element) {
   if (matchesCSS(element, 'iframe, frame')) return 'frame';
   const role = explicitRole(element);
   if (checkableRoles.has(role)) return role.endsWith('radio') ? 'radio' : 'checkbox';
-  return element.localName === 'textarea' || isRichText(element) ? 'text' : '';
+  return element.localName === 'textarea' || isRichText(element) || editContextOf(element) ? 'text' : '';
 }
 
 /** The control that an element stands for: its label's, or a component's only one.
@@ -47,6 +68,8 @@ function controlFor(element) {
   if (controlKind(element) || matchesCSS(element, pressable)) return element;
   const labelled = closestTag(element, 'label')?.control;
   if (labelled && labelled !== element) return controlFor(labelled);
+  const editors = allElements(element).filter(editContextOf);
+  if (editors.length === 1) return editors[0];
   const inner = element.shadowRoot ? allElements(element.shadowRoot).filter((e) => matchesCSS(e, 'input, select, textarea')) : [];
   return inner.length === 1 ? inner[0] : element;
 }

@@ -18,12 +18,33 @@ function nameElement(element, forCheck) {
     ...labelsOf(element).filter(usable).map((words) => ({ label: words })),
     !forCheck && !controlKind(element) && usable(text) && { text },
   ];
-  for (const target of targets) {
-    if (!target) continue;
+  /** @param {Target} target */
+  const namesIt = (target) => {
     const found = findAll({ target });
-    if (found.length === 1 && found[0] === element) return { target };
-  }
-  return { selector: selectorFor(element) };
+    return found.length === 1 && found[0] === element;
+  };
+  const plain = targets.flatMap((target) => target || []);
+  const alone = plain.find(namesIt);
+  if (alone) return { target: alone };
+  const selector = selectorFor(element);
+  // An id or a field's name is as lasting as the text of a row, and shorter.
+  if (!selector.includes(':nth-of-type(')) return { selector };
+  if (role && !unlistedRoles.has(role)) plain.push({ role });
+  const scoped = scopesOf(element).flatMap((within) => plain.map((target) => ({ ...target, within }))).find(namesIt);
+  return scoped ? { target: scoped } : { selector };
+}
+
+const repeatedRoles = new Set(['row', 'listitem', 'article', 'treeitem', 'option', 'group']);
+
+/** Ways to name the row, item or the like that holds an element, by the first few other texts in it. @param {Element} element */
+function scopesOf(element) {
+  const holder = flatClosest(flatParent(element), (e) => repeatedRoles.has(roleOf(e)));
+  if (!holder) return [];
+  const texts = allElements(holder).filter((e) => !flatContains(element, e) && !flatContains(e, element) && childrenOf(e).some((node) => node instanceof Text))
+    .map(renderedText).filter((text) => text && text.length <= longestName);
+  // A number may be no more than the row's position.
+  const worded = texts.filter((text) => /\p{L}/u.test(text));
+  return [...new Set([...worded, ...texts])].slice(0, 4).map((text) => ({ role: roleOf(holder), text }));
 }
 
 /** @param {string} id @param {boolean} forCheck */
@@ -70,6 +91,7 @@ function describeFocused(forCheck) {
 
 /** @param {Element} element @param {boolean} forCheck @param {Point} point */
 function describe(element, forCheck, point) {
+  notePasswords();
   const control = controlKind(element), password = isPassword(element);
   const geometry = control === 'frame' && frameGeometry(element);
   return {

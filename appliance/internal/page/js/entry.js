@@ -1,10 +1,12 @@
 // The way in from Go. The files of this folder share one scope, in any order.
 
 /** What a step may name and ask for. See card.Step.
- * @typedef {{role?: string, name?: string, testid?: string, label?: string, text?: string}} Target
+ * @typedef {{role?: string, name?: string, testid?: string, label?: string, text?: string,
+ *   within?: {role: string, text: string}}} Target
  * @typedef {{selector?: string, target?: Target}} Naming
  * @typedef {Naming & {action?: string, value?: string, x?: number, y?: number,
- *   text?: string, contains?: string, count?: number, state?: string}} Step
+ *   text?: string, contains?: string, count?: number, bound?: string, state?: string,
+ *   attribute?: Record<string, string>, style?: Record<string, string>}} Step
  */
 
 /** Problem is a fact about the page that keeps a call from doing its job. */
@@ -18,7 +20,7 @@ class Problem extends Error {
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const operations = {
-  locate, prepare, focusTarget, beginFill, selectOption, scrollStep, frameOffset, read,
+  locate, prepare, focusTarget, beginFill, selectEditorText, announcePaste, isFaded, selectOption, scrollStep, frameOffset, read,
   saveStorage, restoreStorage, saveView, restoreView, restoreHistoryState,
   outline, resolveID, describeAt, describeFocused, snapshot, measure,
   pointerAt, pressAt, releaseAt, holdFocused, heldValue, nameHeld, popupOf, selectedText, watchScrollers, takeScrolls,

@@ -5,6 +5,10 @@ const listedMatches = 3;
 /** @param {Naming} naming @param {boolean} withHidden @returns {Element[]} */
 function findAll({ selector, target }, withHidden = false) {
   if (selector) return queryDeep(selector);
+  if (target?.within) {
+    const { within, ...anywhere } = target, holders = holdersOf(within);
+    return findAll({ target: anywhere }, withHidden).filter((e) => flatClosest(flatParent(e), (around) => holders.has(around)));
+  }
   if (target?.testid) return allElements().filter((e) => e.getAttribute('data-testid') === target.testid);
   if (target?.role) {
     const role = canonicalRole(target.role), wanted = collapse(target.name ?? '');
@@ -18,6 +22,12 @@ function findAll({ selector, target }, withHidden = false) {
   }
   if (target?.text) return findByText(collapse(target.text));
   throw new Problem('the step names no element; give it a selector or a target', true);
+}
+
+/** For each element with a text, the nearest with a role around it. @param {{role: string, text: string}} within */
+function holdersOf({ role, text }) {
+  const withRole = new Set(findAll({ target: { role } }));
+  return new Set(findByText(collapse(text)).map((label) => flatClosest(label, (e) => withRole.has(e))));
 }
 
 /** @param {Step} step @returns {Element} */
@@ -55,9 +65,11 @@ function listSome(items) {
   return items.slice(0, listedMatches).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
 }
 
-/** @param {Naming} naming */
+/** @param {Naming} naming @returns {string} */
 function namingText({ selector, target = {} }) {
   if (selector) return `selector ${quote(selector)}`;
+  const { within, ...anywhere } = target;
+  if (within) return `${namingText({ target: anywhere })} within ${within.role} ${quote(within.text)}`;
   if (target.testid) return `testid ${quote(target.testid)}`;
   if (target.role) return target.name ? `${target.role} ${quote(target.name)}` : `role ${target.role}`;
   return target.label ? `label ${quote(target.label)}` : `text ${quote(target.text ?? '')}`;

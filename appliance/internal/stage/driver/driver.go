@@ -183,6 +183,9 @@ func (d *Driver) round(ctx context.Context, inputs []model.LiveInput, leaving bo
 		d.recordDialog()
 		d.queuedBytes.Add(-sizeOf(input))
 	}
+	if touched {
+		d.runner.ForgetChecks()
+	}
 	if all := d.tabs.Browser.Tabs(); len(all) > d.tabCount {
 		d.tabCount = len(all)
 		d.tabs.Show(all[len(all)-1])

@@ -25,7 +25,7 @@ func (r *Recorder) Add(ctx context.Context, step *card.Step) error {
 	}
 	// The person has done the waiting, and a bug's check is meant to fail.
 	now := *step
-	now.TimeoutMS, now.PauseMS = 1, 0
+	now.TimeoutMS, now.PauseMS, now.Transient = 1, 0, true
 	since := r.restingSince()
 	result, err := r.runner.Run(ctx, len(r.progress.Steps)+1, now, true)
 	if err == nil && result.Status == card.StepStopped {

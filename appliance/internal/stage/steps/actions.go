@@ -2,14 +2,7 @@ package steps
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"os"
-	"path"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/reprobox/reprobox/appliance/internal/browser"
 	"github.com/reprobox/reprobox/appliance/internal/page"
@@ -17,71 +10,82 @@ import (
 	"github.com/reprobox/reprobox/cardstore/card"
 )
 
-func (a *attempt) perform(ctx context.Context) error {
-	switch a.Action {
-	case card.Wait:
-		a.begin()
-		return a.tabs.Wait(ctx, float64(a.MS))
-	case card.WaitFor:
-		return a.waitFor(ctx)
-	case card.Expect:
-		return a.expect(ctx)
-	case card.Capture:
-		return a.captureFrame(ctx)
-	case card.Manual:
-		a.begin()
-		return nil
-	case card.Select:
-		return a.selectOption(ctx)
-	case card.CallTool, card.ReadResource:
-		return a.runner.subject.call(ctx, a)
-	}
+// performer does what a step says.
+type performer func(*attempt, context.Context) error
 
-	t, err := a.tabs.AwaitTarget(ctx, a.timeoutMS, a.Step)
-	if err != nil {
-		return err
-	}
-	a.begin()
-	switch a.Action {
-	case card.Goto:
-		return a.goTo(ctx, t.Tab, a.value())
-	case card.Click:
-		return a.click(ctx, t, 1)
-	case card.DblClick:
-		return a.click(ctx, t, 2)
-	case card.Hover:
-		return t.Tab.MouseMove(ctx, t.Point())
-	case card.Check, card.Uncheck:
-		return a.setChecked(ctx, t)
-	case card.Drag:
-		return a.drag(ctx, t)
-	case card.Fill:
-		return a.fill(ctx, t)
-	case card.Press:
-		if a.Named() {
-			if err := page.Focus(ctx, t.Doc, a.Step); err != nil {
-				return err
-			}
-		}
-		return a.press(ctx, t.Tab, a.value())
-	case card.Scroll:
-		return page.ScrollTo(ctx, t.Doc, a.Step)
-	case card.Upload:
-		return a.upload(ctx, t)
-	}
-	return tabs.Stop(fmt.Sprintf("%q is not an action of a web page", a.Action))
+// performers has one for each of [card.Actions].
+var performers = map[card.Action]performer{
+	card.Goto:     onTarget((*attempt).goTo),
+	card.Back:     revisit(-1),
+	card.Forward:  revisit(1),
+	card.Reload:   onTarget(func(a *attempt, ctx context.Context, t tabs.Target) error { return a.tabs.Reload(ctx, t.Tab) }),
+	card.Click:    clicks(1),
+	card.DblClick: clicks(2),
+	card.Hover:    onTarget(func(_ *attempt, ctx context.Context, t tabs.Target) error { return t.Tab.MouseMove(ctx, t.Point()) }),
+	card.Fill:     onTarget((*attempt).fill),
+	card.Type:     onTarget((*attempt).typeKeys),
+	card.Paste:    onTarget((*attempt).paste),
+	card.Press:    onTarget((*attempt).pressKey),
+	card.Select:   (*attempt).selectOption,
+	card.Check:    onTarget((*attempt).setChecked),
+	card.Uncheck:  onTarget((*attempt).setChecked),
+	card.Scroll:   onTarget(func(a *attempt, ctx context.Context, t tabs.Target) error { return page.ScrollTo(ctx, t.Doc, a.Step) }),
+	card.Wheel:    onTarget((*attempt).wheel),
+	card.Upload:   onTarget((*attempt).upload),
+	card.Drag:     onTarget((*attempt).drag),
+	card.Manual:   (*attempt).wait,
+	card.Wait:     (*attempt).wait,
+	card.WaitFor:  (*attempt).waitFor,
+	card.Expect:   (*attempt).expect,
+	card.Capture:  (*attempt).captureFrame,
+
+	card.CallTool:     (*attempt).callServer,
+	card.ReadResource: (*attempt).callServer,
 }
 
-func (a *attempt) goTo(ctx context.Context, tab *browser.Tab, url string) error {
-	if err := card.CheckURL(url); err != nil {
+func (a *attempt) perform(ctx context.Context) error {
+	perform, known := performers[a.Action]
+	if !known {
+		return tabs.Stop(fmt.Sprintf("%q is not an action", a.Action))
+	}
+	return perform(a, ctx)
+}
+
+// onTarget acts once the step's tab, frame and element are ready.
+func onTarget(act func(*attempt, context.Context, tabs.Target) error) performer {
+	return func(a *attempt, ctx context.Context) error {
+		t, err := a.tabs.AwaitTarget(ctx, a.timeoutMS, a.Step)
+		if err != nil {
+			return err
+		}
+		if a.begin(); t.Password && a.Action.EntersText() {
+			a.runner.NotePassword(a.n)
+		}
+		return act(a, ctx, t)
+	}
+}
+
+func revisit(by int) performer {
+	return onTarget(func(a *attempt, ctx context.Context, t tabs.Target) error { return a.tabs.Revisit(ctx, t.Tab, by) })
+}
+
+func (a *attempt) goTo(ctx context.Context, t tabs.Target) error {
+	if err := card.CheckURL(a.value()); err != nil {
 		return tabs.Stop(err.Error())
 	}
-	failure, err := a.tabs.Navigate(ctx, tab, url)
+	failure, err := a.tabs.Navigate(ctx, t.Tab, a.value())
 	if failure != "" {
 		return tabs.Stop("the page could not be opened: " + failure)
 	}
 	return err
 }
+
+func (a *attempt) wait(ctx context.Context) error {
+	a.begin()
+	return a.tabs.Wait(ctx, float64(a.MS))
+}
+
+func (a *attempt) callServer(ctx context.Context) error { return a.runner.subject.call(ctx, a) }
 
 // selectOption waits for the option too, which often comes later than its list.
 func (a *attempt) selectOption(ctx context.Context) error {
@@ -94,76 +98,6 @@ func (a *attempt) selectOption(ctx context.Context) error {
 		a.begin()
 		return page.SelectOption(ctx, t.Doc, a.Step)
 	})
-}
-
-func (a *attempt) fill(ctx context.Context, t tabs.Target) error {
-	if t.Password {
-		a.runner.NotePassword(a.n)
-	}
-	done, err := page.BeginFill(ctx, t.Doc, a.Step)
-	if err != nil || done {
-		return err
-	}
-	if a.value() == "" {
-		return a.press(ctx, t.Tab, "Delete")
-	}
-	return t.Tab.InsertText(ctx, a.value())
-}
-
-func (a *attempt) press(ctx context.Context, tab *browser.Tab, chord string) error {
-	keys, err := browser.ParseChord(chord)
-	if err != nil {
-		return tabs.Stop(err.Error())
-	}
-	for _, key := range keys {
-		if err := tab.KeyDown(ctx, key); err != nil {
-			return err
-		}
-	}
-	if err := a.tabs.World.Settle(ctx); err != nil {
-		return err
-	}
-	for _, key := range slices.Backward(keys) {
-		if err := tab.KeyUp(ctx, key); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (a *attempt) upload(ctx context.Context, t tabs.Target) error {
-	blob, known := a.runner.Card.Files[a.value()]
-	if !known {
-		return tabs.Stop(fmt.Sprintf("the file %q was not given with the step", a.value()))
-	}
-	dir, err := os.MkdirTemp(a.tabs.Browser.Dir, "upload-")
-	if err != nil {
-		return err
-	}
-	name := path.Base(strings.ReplaceAll(a.value(), `\`, "/"))
-	if !filepath.IsLocal(name) || name == "." {
-		return tabs.Stop(fmt.Sprintf("%q is not a file's name", a.value()))
-	}
-	file := filepath.Join(dir, name)
-	if err := a.writeUpload(file, blob); err != nil {
-		return fmt.Errorf("preparing the upload of %s: %w", name, err)
-	}
-	return t.Doc.SetFiles(ctx, page.ElementExpression(a.Step), []string{file})
-}
-
-func (a *attempt) writeUpload(file string, blob card.Blob) error {
-	content, err := a.runner.Files.Open(blob)
-	if err != nil {
-		return err
-	}
-	defer content.Close()
-	out, err := os.Create(file)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(out, content)
-	// The page can read a file's date, so it must be the same in every run.
-	return errors.Join(err, out.Close(), os.Chtimes(file, a.runner.Card.StartTime, a.runner.Card.StartTime))
 }
 
 func (a *attempt) captureFrame(ctx context.Context) error {

@@ -22,6 +22,8 @@ type attempt struct {
 	begun     bool
 	// frame is the hash of the frame that the step took.
 	frame string
+	// check is the index of the check that it made.
+	check *int
 }
 
 func (a *attempt) value() string {
@@ -51,7 +53,12 @@ func (a *attempt) play(ctx context.Context) error {
 		}
 	}
 	if a.ofJourney {
-		if err := a.tabs.World.CatchUp(ctx, a.n); err != nil {
+		if err := a.runner.watch.catchUp(ctx, a.n); err != nil {
+			return err
+		}
+	}
+	if !a.Action.Watches() {
+		if err := a.runner.watch.beforeActing(ctx, a.n); err != nil {
 			return err
 		}
 	}

@@ -3,11 +3,11 @@ package steps
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"strconv"
+	"maps"
+	"reflect"
+	"slices"
 
-	"github.com/reprobox/reprobox/appliance/internal/match"
 	"github.com/reprobox/reprobox/appliance/internal/page"
 	"github.com/reprobox/reprobox/appliance/internal/stage/tabs"
 	"github.com/reprobox/reprobox/cardstore/card"
@@ -17,7 +17,7 @@ import (
 func (a *attempt) waitFor(ctx context.Context) error {
 	a.begin()
 	return a.tabs.Persist(ctx, a.timeoutMS, func() error {
-		reading, err := a.read(ctx, a.Step)
+		reading, err := a.read(ctx)
 		if err == nil && !reading.Holds {
 			return &page.ProblemError{Problem: fmt.Sprintf("wanted %s, found %s", reading.Expected, reading.Actual), Permanent: reading.Permanent}
 		}
@@ -25,17 +25,21 @@ func (a *attempt) waitFor(ctx context.Context) error {
 	})
 }
 
+// expect ends at the first moment at which its condition holds, so that the steps after it still meet
+// a page that is passing by. The runner's watch then keeps an eye on the check until the page is at rest.
 func (a *attempt) expect(ctx context.Context) error {
+	r := a.runner
 	a.begin()
+	watched := r.watch.takes(a.n, a.Step) && r.subject.leavesAnswers()
 	// A count or an absence means little while requests are still on their way.
-	if a.Request != "" || a.NoPageErrors {
+	if isTally(a.Step) && (!watched || r.watch.firstFormat) && !a.Transient {
 		if err := a.tabs.World.Quiet(ctx, tabs.QuietMS); err != nil {
 			return err
 		}
 	}
 	reading := page.Reading{Actual: "the page did not load"}
 	_, err := a.tabs.Poll(ctx, a.timeoutMS, func() (bool, error) {
-		latest, err := a.read(ctx, a.Step)
+		latest, err := a.read(ctx)
 		if err == nil {
 			reading = latest
 		}
@@ -44,63 +48,75 @@ func (a *attempt) expect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	check := evidence.Check{
-		Name: cmp.Or(a.Name, fmt.Sprint("step ", a.n)), Status: evidence.Pass, Expected: reading.Expected, Actual: reading.Actual, Step: a.n,
+	r.Checks = append(r.Checks, evidence.Check{Name: cmp.Or(a.Name, fmt.Sprint("step ", a.n)), Expected: reading.Expected, Step: a.n})
+	index := len(r.Checks) - 1
+	r.judge(index, reading)
+	if watched && reading.Holds {
+		if err := r.watch.add(ctx, index, a.Step, reading, a.following()); err != nil {
+			return err
+		}
 	}
-	if !reading.Holds {
-		check.Status, a.result.Status = evidence.Fail, card.StepFailed
+	if !a.ofJourney {
+		// Whoever asked is waiting for the verdict.
+		err = r.watch.await(ctx, everything)
 	}
-	a.runner.Checks = append(a.runner.Checks, check)
-	return nil
+	a.check = new(index)
+	return err
 }
 
-func (a *attempt) read(ctx context.Context, step card.Step) (page.Reading, error) {
+// read tells how the step's condition stands. In a card of the first format, steps
+// do not wait for what a person can see, since its frames would then show other moments.
+func (a *attempt) read(ctx context.Context) (page.Reading, error) {
+	reading, err := a.runner.watch.read(ctx, a.Step)
+	if tab, missing := a.tabs.Tab(a.Tab); missing == nil && !isTally(a.Step) {
+		a.tabs.Show(tab)
+	}
+	if a.runner.watch.firstFormat {
+		return reading, err
+	}
+	return reading.AsSeen(a.Step), err
+}
+
+// following is the steps that only watch, from the next one on.
+func (a *attempt) following() []card.Step {
+	if !a.ofJourney || a.n >= len(a.runner.Journey) {
+		return nil
+	}
+	rest := a.runner.Journey[a.n:]
+	if i := slices.IndexFunc(rest, func(step card.Step) bool { return !step.Action.Watches() }); i >= 0 {
+		return rest[:i]
+	}
+	return rest
+}
+
+// isTally reports whether a check counts what has happened, as opposed to reading the page.
+func isTally(step card.Step) bool { return step.Request != "" || step.NoPageErrors }
+
+// supersedes reports whether a later step asks anew about what a check asked about.
+func supersedes(later, check card.Step) bool {
+	if later.Action != card.Expect && later.Action != card.WaitFor || isTally(later) != isTally(check) {
+		return false
+	}
+	if isTally(check) {
+		return later.Request == check.Request
+	}
+	if later.Tab != check.Tab || later.Frame != check.Frame || !reflect.DeepEqual(later.Element, check.Element) {
+		return false
+	}
+	return later.State == "absent" || topic(later) == topic(check)
+}
+
+// topic is alike for conditions of which one can take the place of the other.
+func topic(step card.Step) string {
 	switch {
-	case step.NoPageErrors:
-		return a.readPageErrors(), nil
-	case step.Request != "":
-		return a.readRequestCount(step), nil
+	case step.Text != nil || step.Contains != nil:
+		return "text"
+	case step.Value != nil:
+		return "value"
+	case step.Count != nil:
+		return "count"
+	case len(step.Attribute)+len(step.Style) > 0:
+		return fmt.Sprint(slices.Sorted(maps.Keys(step.Attribute)), slices.Sorted(maps.Keys(step.Style)))
 	}
-	at, err := a.tabs.Scene(ctx, step)
-	if problem, is := errors.AsType[*page.ProblemError](err); is {
-		return page.Reading{Expected: expectation(step), Actual: problem.Problem, Permanent: problem.Permanent}, nil
-	} else if err != nil {
-		return page.Reading{}, err
-	}
-	a.tabs.Show(at.Tab)
-	return page.Read(ctx, at.Doc, step)
-}
-
-// expectation words a step's condition for when its document is not there to ask.
-func expectation(step card.Step) string {
-	if text := cmp.Or(step.Text, step.Contains); text != nil {
-		return *text
-	}
-	return cmp.Or(step.State, "its element")
-}
-
-func (a *attempt) readPageErrors() page.Reading {
-	const none = "no page errors"
-	for _, entry := range a.runner.Journal.Console() {
-		if entry.Uncaught {
-			return page.Reading{Expected: none, Actual: entry.Text, Permanent: true}
-		}
-	}
-	return page.Reading{Holds: true, Expected: none, Actual: none}
-}
-
-func (a *attempt) readRequestCount(step card.Step) page.Reading {
-	pattern, err := match.ParsePattern(step.Request)
-	if err != nil || step.Count == nil {
-		return page.Reading{Expected: step.Request, Actual: fmt.Sprint("not a pattern with a count: ", err), Permanent: true}
-	}
-	var run evidence.Run
-	a.tabs.World.Traffic(&run)
-	count := 0
-	for _, request := range run.Requests {
-		if pattern.Fits(request.Method, request.URL) {
-			count++
-		}
-	}
-	return page.Reading{Holds: count == *step.Count, Permanent: count > *step.Count, Expected: strconv.Itoa(*step.Count), Actual: strconv.Itoa(count)}
+	return cmp.Or(map[string]string{"disabled": "enabled", "unchecked": "checked", "absent": "visible"}[step.State], step.State, "visible")
 }

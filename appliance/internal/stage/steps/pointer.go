@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -14,24 +15,64 @@ import (
 // dragMoves is how many moves a drag is made of; libraries want to see several.
 const dragMoves = 5
 
+func clicks(times int) performer {
+	return onTarget(func(a *attempt, ctx context.Context, t tabs.Target) error { return a.click(ctx, t, times) })
+}
+
+// approach brings the pointer to the target. A finger comes from nowhere.
+func (a *attempt) approach(ctx context.Context, t tabs.Target) error {
+	if a.runner.Card.Environment.Device.Touch {
+		return nil
+	}
+	return t.Tab.MouseMove(ctx, t.Point())
+}
+
+// awaitUnfaded waits for words that the pointer may be revealing. Nobody clicks a button that they cannot see.
+func (a *attempt) awaitUnfaded(ctx context.Context, t tabs.Target) error {
+	if !t.Faded || a.runner.Card.Format == card.FirstFormat {
+		return nil
+	}
+	return a.tabs.Persist(ctx, a.timeoutMS, func() error {
+		faded, err := page.IsFaded(ctx, t.Doc, a.Step)
+		if faded {
+			return &page.ProblemError{Problem: "the element is transparent, even under the pointer"}
+		}
+		return err
+	})
+}
+
 func (a *attempt) click(ctx context.Context, t tabs.Target, times int) error {
-	mouse := t.Point()
-	if err := t.Tab.MouseMove(ctx, mouse); err != nil {
+	if err := a.approach(ctx, t); err != nil {
 		return err
 	}
-	mouse.Button = "left"
-	for mouse.Clicks = 1; mouse.Clicks <= times; mouse.Clicks++ {
-		if err := t.Tab.MouseDown(ctx, mouse); err != nil {
-			return err
-		}
-		if err := a.tabs.World.Settle(ctx); err != nil {
-			return err
-		}
-		if err := t.Tab.MouseUp(ctx, mouse); err != nil {
-			return err
-		}
+	if err := a.awaitUnfaded(ctx, t); err != nil {
+		return err
 	}
-	return nil
+	mouse := t.Point()
+	mouse.Button, mouse.Modifiers = cmp.Or(a.Button, "left"), browser.ModifiersNamed(a.Modifiers)
+	return a.holding(ctx, t.Tab, func() error {
+		for mouse.Clicks = 1; mouse.Clicks <= times; mouse.Clicks++ {
+			if err := t.Tab.MouseDown(ctx, mouse); err != nil {
+				return err
+			}
+			if err := a.tabs.World.Settle(ctx); err != nil {
+				return err
+			}
+			if err := t.Tab.MouseUp(ctx, mouse); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (a *attempt) wheel(ctx context.Context, t tabs.Target) error {
+	if err := a.approach(ctx, t); err != nil {
+		return err
+	}
+	mouse := t.Point()
+	mouse.Modifiers = browser.ModifiersNamed(a.Modifiers)
+	return a.holding(ctx, t.Tab, func() error { return t.Tab.TurnWheel(ctx, mouse, float64(a.DX), float64(a.DY)) })
 }
 
 // setChecked does not read the box afterwards: one that ignores its click is
@@ -48,7 +89,7 @@ func (a *attempt) drag(ctx context.Context, from tabs.Target) error {
 		return tabs.Stop("it has no `to`")
 	}
 	tab, start := from.Tab, from.Point()
-	destination := card.Step{Action: card.Hover, Element: *a.To, Frame: a.Frame, Tab: a.Tab}
+	destination := card.Step{Action: card.Hover, Element: *a.To, X: a.To.X, Y: a.To.Y, Frame: a.Frame, Tab: a.Tab}
 	err := a.tabs.Persist(ctx, a.timeoutMS, func() error {
 		located, err := page.Locate(ctx, from.Doc, destination)
 		if err == nil && located.Problem != "" {
@@ -59,7 +100,7 @@ func (a *attempt) drag(ctx context.Context, from tabs.Target) error {
 	if err != nil {
 		return err
 	}
-	if err := tab.MouseMove(ctx, start); err != nil {
+	if err := a.approach(ctx, from); err != nil {
 		return err
 	}
 	start.Button, start.Clicks = "left", 1

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/reprobox/reprobox/appliance/internal/page"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
@@ -32,6 +33,25 @@ func (p *Progress) NotePassword(n int) {
 	if !slices.Contains(p.Passwords, n) {
 		p.Passwords = append(p.Passwords, n)
 	}
+}
+
+// judge gives a check its verdict, and its step too if that has ended.
+func (p *Progress) judge(index int, reading page.Reading) {
+	check := &p.Checks[index]
+	check.Status, check.Actual = evidence.Fail, reading.Actual
+	if reading.Holds {
+		check.Status = evidence.Pass
+	}
+	if check.Step <= len(p.Steps) {
+		p.Steps[check.Step-1].Status = statusOf(*check)
+	}
+}
+
+func statusOf(check evidence.Check) card.StepStatus {
+	if check.Status == evidence.Fail {
+		return card.StepFailed
+	}
+	return card.StepOK
 }
 
 // AtManual reports whether the next step needs a person.

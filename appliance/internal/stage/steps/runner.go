@@ -38,6 +38,9 @@ type Runner struct {
 	Options
 	Progress
 	subject subject
+	watch   watch
+	// openedMS is the page time at which the journey could begin.
+	openedMS float64
 	// playingTo is the step at which Play will rest.
 	playingTo int
 	finished  bool
@@ -47,6 +50,8 @@ type Runner struct {
 func New(options Options) *Runner {
 	r := &Runner{Options: options, Progress: Progress{Journey: options.Card.Journey}}
 	r.subject = webPage{r}
+	r.watch = watch{reader: reader{r.Tabs, r.Journal}, card: r.Card, progress: &r.Progress, firstFormat: r.Card.Format == card.FirstFormat}
+	r.Tabs.Passed = r.watch.look
 	return r
 }
 
@@ -56,12 +61,15 @@ func (r *Runner) Play(ctx context.Context, until int, onStep func(n int, step ev
 	if until < 0 || until > len(r.Journey) {
 		until = len(r.Journey)
 	}
+	if len(r.Steps) == 0 {
+		r.openedMS = r.Tabs.DrawnMS
+	}
 	r.playingTo = until
 	defer func() { r.playingTo = 0 }()
 	for len(r.Steps) < until && !r.Stopped {
 		n := len(r.Steps) + 1
 		if r.AtManual() {
-			return cmp.Or(r.Tabs.World.CatchUp(ctx, n), ErrManual)
+			return cmp.Or(r.watch.catchUp(ctx, n), r.watch.beforeActing(ctx, n), ErrManual)
 		}
 		result, err := r.Run(ctx, n, r.Journey[n-1], true)
 		if err != nil {
@@ -90,6 +98,13 @@ func (r *Runner) closingFrame(ctx context.Context) error {
 	name := "stopped"
 	if !r.Stopped {
 		name = "final"
+		// It shows what the checks were judged on.
+		if p := everything; !r.watch.firstFormat {
+			p.tallies = false
+			if err := r.watch.await(ctx, p); err != nil {
+				return err
+			}
+		}
 		if slices.ContainsFunc(r.Journey[LastActing(r.Journey):], func(step card.Step) bool { return step.Action == card.Capture }) {
 			return nil
 		}
@@ -125,6 +140,11 @@ func (r *Runner) Run(ctx context.Context, n int, step card.Step, ofJourney bool)
 		err = r.subject.stopped(ctx, a)
 	}
 	a.result.EndMS, a.result.URL = r.Tabs.World.Now().MS, r.Tabs.Shown().Place().URL
+	if !step.Action.Watches() {
+		r.watch.acted = span{a.result.StartMS, a.result.EndMS}
+	} else if a.check != nil && a.result.Status == card.StepOK {
+		a.result.Status = statusOf(r.Checks[*a.check])
+	}
 	return a.result, err
 }
 

@@ -21,6 +21,8 @@ type subject interface {
 	// end follows a step that has done its part, and stopped one that could not.
 	end(ctx context.Context, a *attempt) error
 	stopped(ctx context.Context, a *attempt) error
+	// leavesAnswers reports whether a step may end while answers are under way.
+	leavesAnswers() bool
 	// document is the one that a snapshot keeps.
 	document(ctx context.Context) (*browser.Document, error)
 }
@@ -47,6 +49,8 @@ func (w webPage) end(ctx context.Context, a *attempt) error {
 	return w.settle(ctx, &a.result)
 }
 
+func (webPage) leavesAnswers() bool { return true }
+
 func (webPage) stopped(context.Context, *attempt) error { return nil }
 
 func (w webPage) document(ctx context.Context) (*browser.Document, error) {
@@ -64,6 +68,8 @@ type widgetPage struct {
 func (w widgetPage) call(ctx context.Context, a *attempt) error {
 	return w.host.Call(ctx, a.Step, a.begin)
 }
+
+func (widgetPage) leavesAnswers() bool { return false }
 
 // end keeps the widget also when the server has failed the step.
 func (w widgetPage) end(ctx context.Context, a *attempt) error {

@@ -16,7 +16,10 @@ func (s *Set) Draw(ctx context.Context, tab *browser.Tab, encoding *browser.Enco
 	picture, err := s.World.Tick(ctx, tab, encoding)
 	s.Screen.Show(picture)
 	s.DrawnMS = s.World.Now().MS
-	return picture, err
+	if err != nil {
+		return nil, err
+	}
+	return picture, s.Passed(ctx)
 }
 
 // PictureOptions choose what a picture shows and its format.

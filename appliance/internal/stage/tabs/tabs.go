@@ -32,6 +32,8 @@ type Set struct {
 	Root string
 	// ForViewers reports whether a frame that needs no picture should have one all the same.
 	ForViewers func() bool
+	// Passed is called each time that a wait has let page time pass.
+	Passed func(context.Context) error
 	// DrawnMS is the page time of the last frame that a step drew.
 	DrawnMS float64
 
@@ -42,10 +44,11 @@ type Set struct {
 }
 
 // New returns the tabs of a context that has just been opened.
-func New(context *browser.Context, world World, realTime bool) *Set {
-	first := context.Tabs()[0]
+func New(in *browser.Context, world World, realTime bool) *Set {
+	first := in.Tabs()[0]
 	return &Set{
-		Browser: context, World: world, Screen: screen.New(first), RealTime: realTime, ForViewers: func() bool { return false },
+		Browser: in, World: world, Screen: screen.New(first), RealTime: realTime, ForViewers: func() bool { return false },
+		Passed: func(context.Context) error { return nil },
 		active: first, awaited: map[*browser.Tab]int{},
 	}
 }
@@ -140,10 +143,18 @@ func (s *Set) Poll(ctx context.Context, limitMS float64, holds func() (bool, err
 		if s.World.Now().MS >= deadline {
 			return false, nil
 		}
-		if err := s.World.Pass(ctx, deadline); err != nil {
+		if err := s.Pass(ctx, deadline); err != nil {
 			return false, err
 		}
 	}
+}
+
+// Pass lets some page time pass, at most up to untilMS.
+func (s *Set) Pass(ctx context.Context, untilMS float64) error {
+	if err := s.World.Pass(ctx, untilMS); err != nil {
+		return err
+	}
+	return s.Passed(ctx)
 }
 
 // Wait lets page time pass.

@@ -117,15 +117,11 @@ type Target struct {
 // Point is where the pointer reaches the element, in the tab's viewport.
 func (t Target) Point() browser.Mouse { return browser.Mouse{X: t.X, Y: t.Y} }
 
-func usesPointer(action card.Action) bool {
-	return slices.Contains([]card.Action{card.Click, card.DblClick, card.Hover, card.Check, card.Uncheck, card.Drag}, action)
-}
-
 // AwaitTarget waits until step's element can be acted on, and has stopped moving.
 func (s *Set) AwaitTarget(ctx context.Context, limitMS float64, step card.Step) (Target, error) {
 	var found Target
 	err := s.Persist(ctx, limitMS, func() (err error) {
-		if found, err = s.Prepare(ctx, step); err != nil || !usesPointer(step.Action) {
+		if found, err = s.Prepare(ctx, step); err != nil || !step.Action.Points() {
 			return err
 		}
 		if restless, err := s.World.Restless(ctx); err != nil || !restless {
@@ -159,7 +155,7 @@ func (s *Set) Prepare(ctx context.Context, step card.Step) (Target, error) {
 	if found.Problem != "" {
 		return found, &page.ProblemError{Problem: found.Problem, Permanent: found.Permanent}
 	}
-	if !usesPointer(step.Action) {
+	if !step.Action.Points() {
 		return found, nil
 	}
 	for _, outer := range slices.Backward(at.around) {
@@ -173,4 +169,18 @@ func (s *Set) Prepare(ctx context.Context, step card.Step) (Target, error) {
 		found.X, found.Y = offset.PointX, offset.PointY
 	}
 	return found, nil
+}
+
+// WhyUnseen says why a person cannot see the iframes around the scene, and is empty if they can.
+func (at Scene) WhyUnseen(ctx context.Context) (string, error) {
+	for _, outer := range at.around {
+		reading, err := page.Read(ctx, outer.Doc, card.Step{Element: card.Element{Selector: outer.selector}})
+		if !reading.Holds && err == nil {
+			return "in a hidden frame", nil
+		}
+		if reading.Unseen != "" || err != nil {
+			return reading.Unseen, err
+		}
+	}
+	return "", nil
 }
