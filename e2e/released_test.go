@@ -2,6 +2,8 @@ package e2e
 
 import (
 	"archive/zip"
+	"encoding/json"
+	"io/fs"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -9,13 +11,14 @@ import (
 	"testing"
 
 	"github.com/reprobox/reprobox/api/client"
+	"github.com/reprobox/reprobox/cardstore/evidence"
 )
 
 // released names what a release made, beside its files.
 type released struct{ Run, Verification, Experiment, Token, Link string }
 
-// withRelease1 is a user with what the first release wrote: orders.card, the MCP app's
-// cart.card, the folder baselines, and a data folder. Only the dates on which things
+// withRelease1 is a user with what the first release wrote: orders.card, shapes.card,
+// the MCP app's cart.card, the folder baselines, and a data folder. Only the dates on which things
 // expire and the path of an app were edited. The fixture is never written again.
 func withRelease1(t *testing.T) (*user, released) {
 	archive, err := zip.OpenReader("testdata/release1.zip")
@@ -37,6 +40,10 @@ func TestTheFirstReleasesCardsAndBaselinesReplay(t *testing.T) {
 	if len(run.Misses) != 0 || run.Baseline == nil || len(run.Baseline.Against.Frames) != 1 || run.Baseline.Against.Frames[0].Name != "ordered" {
 		t.Errorf("misses %+v, baseline %+v", run.Misses, run.Baseline)
 	}
+	// Its text is drawn alike only by the renderer that drew the baseline.
+	if same := run.Baseline.Against.Renderer == run.Renderer; same != (run.Baseline.Result == evidence.Same) {
+		t.Errorf("on the renderer %+v: %+v", run.Renderer, run.Baseline)
+	}
 	sameLines(t, "the checks on the saved state", failedChecks(u.replay(1, "orders.card", "--state")[0]), "total: 42, then 402")
 	// The card holds the host's script of that release.
 	if calls := u.replay(0, "cart.card", "--strict")[0].Calls; len(calls) != 4 || calls[3].Name != "add_item" {
@@ -44,10 +51,28 @@ func TestTheFirstReleasesCardsAndBaselinesReplay(t *testing.T) {
 	}
 }
 
+// The page of shapes.card has no text, only boxes whose sizes and colours follow the clock, the frames,
+// a timer, a random number and a slow answer. So any renderer must draw the pixels of its baseline.
+func TestTheFirstReleasesPixelsHold(t *testing.T) {
+	t.Parallel()
+	u, _ := withRelease1(t)
+	now := u.replay(0, "shapes.card", "--no-baselines")[0].Renderer
+	indexes, err := fs.Glob(os.DirFS(u.dir), "baselines/shapes-*/baseline.json")
+	must(t, err)
+	index := decode[map[string]any](t, u.contentOf(indexes[0]))
+	index["renderer"] = now
+	text, err := json.Marshal(index)
+	must(t, err)
+	u.write(indexes[0], text)
+	if check := u.replay(0, "shapes.card", "--baselines", "baselines")[0].Baseline; check.Result != evidence.Same || len(check.Frames) != 3 {
+		t.Errorf("got %+v", check)
+	}
+}
+
 func TestTheFirstReleasesDataFolderOpens(t *testing.T) {
 	t.Parallel()
 	u, old := withRelease1(t)
-	contains(t, u.run(0, "check").stdout, "2 cards", "0 problems")
+	contains(t, u.run(0, "check").stdout, "3 cards", "0 problems")
 	s := u.serve()
 	admin := s.token
 	s.token = old.Token
