@@ -1378,6 +1378,7 @@ components:
         "created_at": {type: string, format: date-time}
         "expires_at": {type: string, format: date-time}
         "review": {$ref: "#/components/schemas/Review"}
+        "proof": {allOf: [{$ref: "#/components/schemas/card.Proof"}], description: "Proof tells how the card replayed. A draft that an older release made has none."}
         "warnings": {type: array, items: {type: string}, description: "Warnings name what was wrong with an imported file, and what a replay cannot reproduce."}
         "change": {type: string, description: "Change says what an update adds to its parent."}
         "run": {allOf: [{$ref: "#/components/schemas/evidence.Run"}], description: "Run tells how a capture went."}
@@ -2417,6 +2418,15 @@ components:
         "end_ms": {type: number}
         "url": {type: string, description: "URL is the page's address after the step."}
         "found": {type: string, description: "Found is what the check of a failed step read. It is nil when that is not known."}
+    card.Proof:
+      x-go-type: card.Proof
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "Proof is what a replay of the redacted card showed before the card was saved."
+      type: object
+      required: ["exact"]
+      properties:
+        "exact": {type: boolean, description: "Exact is set when every step and check went as in the capture, and no request missed."}
+        "difference": {type: string, description: "Difference names the first thing that went otherwise, and its cause where that is known."}
     card.Redaction:
       x-go-type: card.Redaction
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
@@ -2551,13 +2561,14 @@ components:
     card.Support:
       x-go-type: card.Support
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
-      description: "Support is what can be said of a card's replay without running it."
+      description: "Support is what a card says of its own replay."
       type: object
       required: ["level", "journey", "reasons"]
       properties:
         "level": {$ref: "#/components/schemas/card.SupportLevel"}
         "journey": {$ref: "#/components/schemas/card.JourneyExtent"}
         "reasons": {type: array, items: {$ref: "#/components/schemas/card.Limitation"}, description: "Reasons is empty exactly when Level is Supported."}
+        "proof": {allOf: [{$ref: "#/components/schemas/card.Proof"}], description: "Proof is the card's, if it has one."}
     card.SupportLevel:
       x-go-type: card.SupportLevel
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}

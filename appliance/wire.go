@@ -20,6 +20,7 @@ import (
 	"github.com/reprobox/reprobox/appliance/illustrations"
 	"github.com/reprobox/reprobox/appliance/internal/plan"
 	"github.com/reprobox/reprobox/appliance/internal/play"
+	"github.com/reprobox/reprobox/appliance/internal/proof"
 	"github.com/reprobox/reprobox/appliance/internal/vault"
 	"github.com/reprobox/reprobox/appliance/journeys"
 	"github.com/reprobox/reprobox/appliance/links"
@@ -66,7 +67,7 @@ func (a *Appliance) wire() {
 	a.Journeys = journeys.New(a.Cards, a.Runs, a.Experiments)
 
 	// Browsers that stay open.
-	a.Drafts = drafts.New(c.Home, store, a.Fleet, planner, log)
+	a.Drafts = drafts.New(c.Home, store, a.Fleet, planner, proof.New(a.engine, a.life, c.MaxStages), log)
 	a.Stages = stages.New(stages.Config{MaxStages: c.MaxStages, StageIdle: c.StageIdle, RunTimeout: c.RunTimeout},
 		a.life, a.engine, store, a.Fleet, a.Cards, a.Network, planner, a.Credentials, a.Drafts, a.Agents, log)
 	a.Passes = passes.New(a.Stages, a.Drafts)

@@ -36,6 +36,8 @@ func (o *OpenedCard) Copy() (*card.Card, error) {
 	if err != nil {
 		return nil, err
 	}
+	// It would speak of a card that is about to be changed.
+	parsed.Card.Proof = nil
 	return parsed.Card, nil
 }
 

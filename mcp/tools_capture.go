@@ -121,7 +121,7 @@ var saveCapture = define(tool{
 func (c *call) draftOf(id string) (client.Draft, error) {
 	if c.ownStage(id) != nil {
 		draft, err := onStage(c, id, func(st *stage) (client.Draft, error) {
-			c.progress.say("Redacting the capture")
+			c.progress.say("Redacting the capture and replaying it")
 			draft, err := c.api.StopCapture(c.ctx, id)
 			if err == nil {
 				c.forget(st)

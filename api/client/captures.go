@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/reprobox/reprobox/appliance/model"
+	"github.com/reprobox/reprobox/cardstore/card"
 )
 
 // Captures and the drafts that they make.
@@ -14,6 +15,7 @@ type (
 	MCPServer      = model.MCPServer
 	RedactRules    = model.RedactRules
 	Review         = model.Review
+	Proof          = card.Proof
 	Draft          = model.Draft
 	SaveRequest    = model.SaveRequest
 )

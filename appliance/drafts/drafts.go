@@ -19,6 +19,7 @@ import (
 	"github.com/reprobox/reprobox/appliance/fleet"
 	"github.com/reprobox/reprobox/appliance/internal/ids"
 	"github.com/reprobox/reprobox/appliance/internal/plan"
+	"github.com/reprobox/reprobox/appliance/internal/proof"
 	"github.com/reprobox/reprobox/appliance/lists"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore"
@@ -31,13 +32,14 @@ type Folder struct {
 	store   *cardstore.Store
 	fleet   *fleet.Fleet
 	planner *plan.Planner
+	prover  *proof.Prover
 	log     zerolog.Logger
 
 	saved func(id string, summary model.CardSummary)
 }
 
-func New(home string, store *cardstore.Store, fleet *fleet.Fleet, planner *plan.Planner, log zerolog.Logger) *Folder {
-	f := &Folder{home: home, store: store, fleet: fleet, planner: planner, log: log, saved: func(string, model.CardSummary) {}}
+func New(home string, store *cardstore.Store, fleet *fleet.Fleet, planner *plan.Planner, prover *proof.Prover, log zerolog.Logger) *Folder {
+	f := &Folder{home: home, store: store, fleet: fleet, planner: planner, prover: prover, log: log, saved: func(string, model.CardSummary) {}}
 	f.tellFleet()
 	return f
 }
@@ -56,8 +58,10 @@ func (f *Folder) path(id string, file ...string) string {
 	return filepath.Join(append([]string{f.home, draftsFolder, id}, file...)...)
 }
 
-// Keep writes a redacted card, and completes the draft that describes it.
-func (f *Folder) Keep(draft model.Draft, c *card.Card, blobs card.Blobs) (_ model.Draft, err error) {
+// Keep proves a redacted card, writes it, and completes the draft that describes it.
+func (f *Folder) Keep(ctx context.Context, draft model.Draft, claim proof.Claim) (_ model.Draft, err error) {
+	c, blobs := claim.Card, claim.Blobs
+	draft.Proof = new(f.prover.Prove(ctx, claim))
 	draft.Name, draft.URL, draft.Change, draft.Steps, draft.Exchanges = c.Name, c.URL, c.Change, len(c.Journey), len(c.Exchanges)
 	draft.CreatedAt = time.Now().UTC()
 	draft.ExpiresAt = draft.CreatedAt.Add(Life)

@@ -8,6 +8,7 @@ import (
 	"github.com/reprobox/reprobox/appliance/fault"
 	"github.com/reprobox/reprobox/appliance/internal/ids"
 	"github.com/reprobox/reprobox/appliance/internal/importer"
+	"github.com/reprobox/reprobox/appliance/internal/proof"
 	"github.com/reprobox/reprobox/appliance/internal/redact"
 	"github.com/reprobox/reprobox/appliance/lists"
 	"github.com/reprobox/reprobox/appliance/model"
@@ -23,7 +24,7 @@ type Import struct {
 }
 
 // Import makes a redacted draft from a HAR file.
-func (f *Folder) Import(_ context.Context, in Import) (model.Draft, error) {
+func (f *Folder) Import(ctx context.Context, in Import) (model.Draft, error) {
 	rules := f.planner.Rules(in.Options.Redact)
 	if err := redact.CheckRules(rules); err != nil {
 		return model.Draft{}, fault.Invalidf(model.CodeBadOptions, "%v", err)
@@ -45,5 +46,5 @@ func (f *Folder) Import(_ context.Context, in Import) (model.Draft, error) {
 	if err != nil {
 		return model.Draft{}, err
 	}
-	return f.Keep(model.Draft{ID: ids.New(), Review: redacted.Review, Warnings: lists.Map(warnings, redacted.Replacer.Text)}, c, blobs)
+	return f.Keep(ctx, model.Draft{ID: ids.New(), Review: redacted.Review, Warnings: lists.Map(warnings, redacted.Replacer.Text)}, proof.Claim{Card: c, Blobs: blobs})
 }

@@ -60,6 +60,8 @@ type Draft struct {
 	CreatedAt time.Time `json:"created_at"`
 	ExpiresAt time.Time `json:"expires_at"`
 	Review    Review    `json:"review"`
+	// Proof tells how the card replayed. A draft that an older release made has none.
+	Proof *card.Proof `json:"proof,omitempty"`
 	// Warnings name what was wrong with an imported file, and what a replay cannot reproduce.
 	Warnings []string `json:"warnings,omitempty"`
 	// Change says what an update adds to its parent.

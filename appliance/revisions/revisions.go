@@ -49,6 +49,9 @@ func (ed *Editor) Revise(ctx context.Context, id string, req model.RevisionReque
 	if change == "" {
 		return model.CardSummary{}, fault.Invalidf(model.CodeNoChange, "the revision would be the same as the card; change its steps, name, description or remaps")
 	}
+	if reflect.DeepEqual([]any{c.Journey, c.Remaps, c.Allow}, []any{parent.Card.Journey, parent.Card.Remaps, parent.Card.Allow}) {
+		c.Proof = parent.Card.Proof
+	}
 	c.Parent, c.Change = parent.Summary.ID, cmp.Or(req.Change, change)
 	summary, _, err := ed.store.WriteCard(ctx, c, blobs)
 	return cards.SummaryOf(summary), err

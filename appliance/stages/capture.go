@@ -163,5 +163,5 @@ func (m *Manager) draftOf(ctx context.Context, s *session) (model.Draft, error) 
 	if err != nil {
 		return model.Draft{}, err
 	}
-	return m.drafts.Keep(model.Draft{ID: view.ID, Review: review, Run: &run}, c, s.blobs)
+	return m.drafts.Keep(ctx, model.Draft{ID: view.ID, Review: review, Run: &run}, s.claim(c, run))
 }

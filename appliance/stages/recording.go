@@ -6,11 +6,13 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/reprobox/reprobox/appliance/internal/proof"
 	"github.com/reprobox/reprobox/appliance/internal/readings"
 	"github.com/reprobox/reprobox/appliance/internal/redact"
 	"github.com/reprobox/reprobox/appliance/lists"
 	"github.com/reprobox/reprobox/cardstore"
 	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/cardstore/evidence"
 )
 
 // recording is what a capture stage needs to become a draft, and to keep its
@@ -68,4 +70,17 @@ func (s *session) scrubbedText(text string) string {
 func secretsIn(redacted redact.Redacted) readings.Secrets {
 	all := lists.Map(redacted.Replacer.Secrets(), func(s redact.Secret) string { return s.Value })
 	return readings.Secrets{All: all, Made: redacted.Drawn, Replace: redacted.Replacer.Text}
+}
+
+// claim is what the card that a capture made should do in a replay.
+func (s *session) claim(c *card.Card, captured evidence.Run) proof.Claim {
+	if s.recording.parent == nil {
+		return proof.Claim{Card: c, Blobs: s.blobs, Captured: &captured}
+	}
+	// An update keeps the bug's own answers, so its checks rightly find other things than they did just now.
+	claim := proof.Claim{Card: c, Blobs: s.blobs}
+	if s.options.App != "" && captured.Server == nil {
+		claim.App, claim.Options = s.reach.App, s.options
+	}
+	return claim
 }

@@ -69,6 +69,8 @@ type Card struct {
 
 	Redactions  []Redaction  `json:"redactions,omitempty"`
 	Limitations []Limitation `json:"limitations,omitempty"`
+	// Proof is nil in format 1, and in a revision that replays otherwise than its parent.
+	Proof *Proof `json:"proof,omitempty"`
 }
 
 // Bug describes, in a person's or an agent's words, what the card reproduces.

@@ -27,17 +27,19 @@ const (
 	Blocked   SupportLevel = "blocked"
 )
 
-// Support is what can be said of a card's replay without running it.
+// Support is what a card says of its own replay.
 type Support struct {
 	Level   SupportLevel  `json:"level"`
 	Journey JourneyExtent `json:"journey"`
 	// Reasons is empty exactly when Level is Supported.
 	Reasons []Limitation `json:"reasons"`
+	// Proof is the card's, if it has one.
+	Proof *Proof `json:"proof,omitempty"`
 }
 
-// Support judges the card by its limitations, its exchanges and its journey.
+// Support judges the card by its proof, its limitations, its exchanges and its journey.
 func (c *Card) Support() Support {
-	s := Support{Level: Supported, Journey: JourneyFull, Reasons: append([]Limitation{}, c.Limitations...)}
+	s := Support{Level: Supported, Journey: JourneyFull, Reasons: append([]Limitation{}, c.Limitations...), Proof: c.Proof}
 	for _, found := range c.exchangeGaps() {
 		told := func(l Limitation) bool { return l.Code == found.Code && l.Blocks == found.Blocks }
 		if !slices.ContainsFunc(c.Limitations, told) {
@@ -46,6 +48,9 @@ func (c *Card) Support() Support {
 	}
 	if gaps := c.journeyGaps(); len(gaps) > 0 {
 		s.Journey, s.Reasons = JourneyPartial, append(s.Reasons, gaps...)
+	}
+	if c.Proof != nil && !c.Proof.Exact {
+		s.Reasons = append(s.Reasons, Limitation{Code: CodeDiffers, Detail: "the card " + c.Proof.String()})
 	}
 	if len(s.Reasons) > 0 {
 		s.Level = Limited

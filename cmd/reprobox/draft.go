@@ -57,6 +57,7 @@ type savedCard struct {
 	client.CardSummary
 	Path     string         `json:"path,omitempty"`
 	Review   *client.Review `json:"review,omitempty"`
+	Proof    *client.Proof  `json:"proof,omitempty"`
 	Warnings []string       `json:"warnings,omitempty"`
 	Run      *client.Run    `json:"run,omitempty"`
 }
@@ -71,6 +72,10 @@ func (c *cli) reviewAndSave(ctx context.Context, api *client.Client, draft clien
 		c.log.Line("  %s  %s", term.Warn("warning"), warning)
 	}
 	printReview(c.log, draft.Review)
+	if draft.Proof != nil {
+		c.log.Line("Replay")
+		c.log.Line("  %s", tonedProof(*draft.Proof))
+	}
 	if stay {
 		return client.CardSummary{}, c.print(draft, func() {
 			c.out.Line("%s  %s: `reprobox draft save %s -o FILE.card`, or `reprobox draft discard %s`", term.Warn("draft"), draft.Name, draft.ID, draft.ID)
@@ -82,7 +87,7 @@ func (c *cli) reviewAndSave(ctx context.Context, api *client.Client, draft clien
 	if err != nil {
 		return summary, err
 	}
-	return summary, c.deliverCard(ctx, api, savedCard{CardSummary: summary, Review: &draft.Review, Warnings: draft.Warnings, Run: draft.Run}, out)
+	return summary, c.deliverCard(ctx, api, savedCard{CardSummary: summary, Review: &draft.Review, Proof: draft.Proof, Warnings: draft.Warnings, Run: draft.Run}, out)
 }
 
 // deliverCard writes a new card to the output file, and prints it as the result.
@@ -101,6 +106,13 @@ func (c *cli) deliverCard(ctx context.Context, api *client.Client, saved savedCa
 			c.out.Line("  %s", saved.Change)
 		}
 	})
+}
+
+func tonedProof(proof client.Proof) any {
+	if proof.Exact {
+		return term.Good(proof.String())
+	}
+	return term.Warn(proof.String())
 }
 
 func localTime(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }

@@ -67,9 +67,15 @@ func (c *cli) printInspection(in client.Inspection) {
 	for _, remap := range in.Remaps {
 		add("remap", fmt.Sprintf("%s is answered by exchange %d", remap.Pattern, remap.Exchange))
 	}
-	add("replay", string(in.Support.Level))
+	if proof := in.Support.Proof; proof != nil {
+		add("replay", proof.String())
+	} else {
+		add("replay", string(in.Support.Level))
+	}
 	for _, reason := range in.Support.Reasons {
-		add("", reason.Detail)
+		if reason.Code != card.CodeDiffers {
+			add("", reason.Detail)
+		}
 	}
 	if !in.HasPositiveCheck {
 		add("verify", "no positive check, so this card cannot prove a fix; add an expect step with `reprobox edit`")

@@ -405,6 +405,9 @@ type CardMoment = card.Moment
 // CardOutcome Outcome is how one step went in the capture.
 type CardOutcome = card.Outcome
 
+// CardProof Proof is what a replay of the redacted card showed before the card was saved.
+type CardProof = card.Proof
+
 // CardRedaction Redaction records one secret that was replaced, without revealing it.
 type CardRedaction = card.Redaction
 
@@ -432,7 +435,7 @@ type CardStep = card.Step
 // CardStepStatus StepStatus is how a step ended.
 type CardStepStatus = card.StepStatus
 
-// CardSupport Support is what can be said of a card's replay without running it.
+// CardSupport Support is what a card says of its own replay.
 type CardSupport = card.Support
 
 // CardSupportLevel SupportLevel tells how faithfully a card replays.

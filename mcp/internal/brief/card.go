@@ -43,6 +43,7 @@ type Card struct {
 	Viewport string     `json:"viewport"`
 
 	Support      string         `json:"support"`
+	Proof        string         `json:"proof,omitempty"`
 	Limitations  []string       `json:"limitations,omitempty"`
 	CanProveAFix bool           `json:"has_positive_check"`
 	HasState     bool           `json:"has_state"`
@@ -60,12 +61,14 @@ func CardOf(in client.Inspection, offset int) Card {
 		ID: in.ID, Name: Clip(in.Name, 200), URL: Clip(in.URL, 300), Parent: in.Parent, Change: Clip(in.Change, 200),
 		Bug:      client.Bug{Description: Clip(in.Bug.Description, text), Observed: Clip(in.Bug.Observed, text), Expected: Clip(in.Bug.Expected, text)},
 		Captured: Time(in.StartTime), Viewport: fmt.Sprintf("%dx%d", in.Environment.Viewport.Width, in.Environment.Viewport.Height),
-		Support: string(in.Support.Level), CanProveAFix: in.HasPositiveCheck, HasState: in.HasState,
+		Support: string(in.Support.Level), Proof: proofOf(in.Support.Proof), CanProveAFix: in.HasPositiveCheck, HasState: in.HasState,
 		Exchanges: in.Exchanges, Redactions: len(in.Redactions), Remaps: in.Remaps[:min(len(in.Remaps), 20)],
 	}
 	var limitations, steps []string
 	for _, reason := range in.Support.Reasons {
-		limitations = append(limitations, reason.Code+": "+reason.Detail)
+		if reason.Code != "differs" {
+			limitations = append(limitations, reason.Code+": "+reason.Detail)
+		}
 	}
 	for i, step := range in.Journey {
 		line := fmt.Sprintf("%d. %s", i+1, Clip(step.String(), 300))
@@ -87,6 +90,7 @@ func CardOf(in client.Inspection, offset int) Card {
 
 // Review tells what a capture keeps and what was taken out of it.
 type Review struct {
+	Proof     string   `json:"proof,omitempty"`
 	Steps     int      `json:"steps"`
 	Exchanges int      `json:"exchanges"`
 	BodyBytes int64    `json:"body_bytes"`
@@ -117,6 +121,13 @@ func ReviewOf(draft client.Draft) Review {
 		Cookies: Few(kept.Cookies, few), Storage: Few(kept.StorageItems, few), Databases: Few(kept.Databases, few),
 		Fields: Few(kept.Fields, few), Files: Few(kept.Files, few), Replaced: Few(replaced, few),
 		LeftOut: Few(draft.Review.LeftOut, few), Notes: Few(draft.Review.Notes, few), Warnings: Few(draft.Warnings, few),
-		Change: Clip(draft.Change, 300),
+		Change: Clip(draft.Change, 300), Proof: proofOf(draft.Proof),
 	}
+}
+
+func proofOf(proof *client.Proof) string {
+	if proof == nil {
+		return ""
+	}
+	return Clip(proof.String(), 700)
 }

@@ -1,0 +1,91 @@
+// Package proof replays a card before it is saved, and tells whether that went as the capture did.
+package proof
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+
+	"github.com/reprobox/reprobox/appliance/fault"
+	"github.com/reprobox/reprobox/appliance/internal/life"
+	"github.com/reprobox/reprobox/appliance/internal/play"
+	"github.com/reprobox/reprobox/appliance/internal/stage"
+	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/cardstore/evidence"
+)
+
+// Prover replays new cards, a few at a time.
+type Prover struct {
+	engine *stage.Engine
+	life   *life.Life
+	places chan struct{}
+}
+
+// New returns a prover that keeps at most browsers open.
+func New(engine *stage.Engine, life *life.Life, browsers int) *Prover {
+	return &Prover{engine: engine, life: life, places: make(chan struct{}, max(browsers, 1))}
+}
+
+// Claim is a redacted card, and what it should do.
+type Claim struct {
+	Card  *card.Card
+	Blobs card.Blobs
+	// Captured is the redacted run that made the card. Without it, as for an import,
+	// the steps need only run and find their answers.
+	Captured *evidence.Run
+	// App, when not nil, is the code that the card was made for, and Options names it.
+	App     http.RoundTripper
+	Options evidence.Options
+}
+
+// Prove replays a card, and notes the proof in it if that speaks of the card alone.
+// A replay that cannot be had is a difference, not an error: it must not cost the capture.
+func (p *Prover) Prove(ctx context.Context, claim Claim) card.Proof {
+	c := claim.Card
+	reasons := c.Support().Reasons
+	if at := slices.IndexFunc(reasons, func(l card.Limitation) bool { return l.Blocks }); at >= 0 {
+		return card.Proof{Difference: reasons[at].Detail}
+	}
+	replayed, err := p.replay(ctx, claim)
+	if err != nil {
+		return card.Proof{Difference: "the replay could not be made: " + err.Error()}
+	}
+	difference := FirstDifference(c, claim.Captured, replayed)
+	proof := card.Proof{Exact: difference == "", Difference: difference}
+	if claim.App == nil && c.Format > card.FirstFormat {
+		c.Proof = &proof
+	}
+	return proof
+}
+
+func (p *Prover) replay(caller context.Context, claim Claim) (evidence.Run, error) {
+	// The capture may have used up the caller's time, so only hanging up ends the replay.
+	ctx, cancel := context.WithCancel(context.WithoutCancel(caller))
+	defer cancel()
+	defer context.AfterFunc(caller, func() {
+		if errors.Is(context.Cause(caller), context.Canceled) {
+			cancel()
+		}
+	})()
+	select {
+	case p.places <- struct{}{}:
+		defer func() { <-p.places }()
+	case <-ctx.Done():
+		return evidence.Run{}, ctx.Err()
+	}
+	ctx, stop := p.life.WithDeadline(ctx, 0)
+	defer stop()
+
+	frames, err := card.NewTempBlobs()
+	if err != nil {
+		return evidence.Run{}, err
+	}
+	defer frames.Close()
+	st, err := p.engine.Replay(ctx, stage.ReplayOptions{Card: claim.Card, Bodies: claim.Blobs, Blobs: frames, Run: claim.Options, App: claim.App})
+	if err != nil {
+		return evidence.Run{}, fault.WithCause(ctx, err)
+	}
+	defer st.Close()
+	return play.Through(ctx, st)
+}
