@@ -61,7 +61,7 @@ func (p *Policy) route(ctx context.Context, wanted endpoint) (route, error) {
 	byName := p.listed(wanted, netip.Addr{})
 	ips, err := p.resolve(ctx, wanted.host)
 	if err != nil {
-		if byName && p.config.Loopback != nil {
+		if local, known := p.sides.Load(wanted.host); byName && p.config.Loopback != nil && (!known || local.(bool)) {
 			// The name may stand for the loopback in the caller's hosts file.
 			return route{loopback: wanted.String(), lookupFailure: err}, nil
 		}
@@ -75,6 +75,8 @@ func (p *Policy) route(ctx context.Context, wanted endpoint) (route, error) {
 			// A stranger's name that points at the loopback is how a web page attacks local servers.
 			if !byName {
 				refusal = &RefusedError{Host: wanted.host, Cause: "this name leads to the loopback", Fix: allowFix}
+			} else if !p.keepsSide(wanted.host, true) {
+				refusal = changedSides(wanted)
 			} else if refusal = p.needLoopback(wanted); refusal == nil {
 				return route{loopback: wanted.String()}, nil
 			}
@@ -89,7 +91,14 @@ func (p *Policy) route(ctx context.Context, wanted endpoint) (route, error) {
 	if len(found.direct) == 0 {
 		return route{}, refusal
 	}
+	if !p.keepsSide(wanted.host, false) {
+		return route{}, changedSides(wanted)
+	}
 	return found, nil
+}
+
+func changedSides(e endpoint) error {
+	return &RefusedError{Host: e.host, Cause: "this name has led both to the loopback and elsewhere", Fix: "give it one address"}
 }
 
 // resolve returns at least one address, or a *net.DNSError.

@@ -14,6 +14,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/net/http/httpproxy"
 )
@@ -58,6 +59,8 @@ type Policy struct {
 	own       []endpoint
 	proxyFor  func(*url.URL) (*url.URL, error)
 	proxies   []endpoint
+	// sides tells of each name whether it first led to the loopback.
+	sides sync.Map
 }
 
 // RefusedError is a page or a connection that the policy does not allow.

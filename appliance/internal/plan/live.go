@@ -109,7 +109,7 @@ func (pl *Planner) connect(ctx context.Context, p *LivePlan, req Live) (err erro
 	}
 	p.Reach.PageOrigins = req.PageOrigins
 	o := &p.Options
-	o.Dial, o.Proxy, o.AllowPage, o.App = p.Reach.Dial, p.Reach.Proxy, p.Reach.MayOpen, p.Reach.App
+	o.Dial, o.Proxy, o.AllowPage, o.App = p.Reach.Dial, p.Reach.ProxyForPages(o.URL, o.Journey), p.Reach.MayOpen, p.Reach.App
 	if o.MCP != nil {
 		err = p.bridge(req.MCP)
 	} else {
