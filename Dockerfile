@@ -42,5 +42,6 @@ EXPOSE 8420
 HEALTHCHECK --interval=10s --timeout=25s --start-period=30s CMD ["reprobox", "health"]
 ENTRYPOINT ["tini", "--", "reprobox-entrypoint"]
 CMD ["serve"]
+COPY images/seccomp.json /usr/share/reprobox/
 COPY images/entrypoint.sh /usr/local/bin/reprobox-entrypoint
 COPY --from=build /reprobox /usr/local/bin/reprobox

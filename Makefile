@@ -27,6 +27,8 @@ demo: browser build
 	bin/reprobox demo
 
 # Skipped tests are listed at the end with their reasons. With CI=true they fail.
+# Where Chromium's sandbox cannot start, as in a container, the tests do without: they run only their own pages.
+test: export REPROBOX_SANDBOX ?= $(shell unshare --map-root-user true 2>/dev/null || echo off)
 test: browser
 	@if docker info >/dev/null 2>&1; then echo "Building the image for its tests"; images/build.sh --for-tests -t reprobox:test; fi
 	@mkdir -p bin

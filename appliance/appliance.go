@@ -39,6 +39,7 @@ import (
 	"github.com/reprobox/reprobox/appliance/stages"
 	"github.com/reprobox/reprobox/appliance/verdicts"
 	"github.com/reprobox/reprobox/cardstore"
+	"github.com/reprobox/reprobox/cardstore/card"
 )
 
 // Appliance is one running service. Its parts are safe for concurrent use, and
@@ -88,10 +89,14 @@ func Open(ctx context.Context, config Config) (*Appliance, error) {
 	}
 	config = config.withDefaults()
 	a := &Appliance{config: config, Metrics: metrics.New()}
-	a.engine = stage.NewEngine(stage.Config{
+	browsers := stage.Config{
 		Chromium: config.Chromium, Sandbox: config.Sandbox, Spare: config.Workers, Log: config.Log,
 		JobsPerBrowser: config.JobsPerBrowser, MemoryLimitMB: config.RunMemoryMB, Restarted: a.Metrics.BrowserRestarted,
-	})
+	}
+	if config.Sandbox == "auto" {
+		browsers.FromElsewhere = func(ctx context.Context, c *card.Card) (bool, error) { return a.store.FromElsewhere(ctx, c) }
+	}
+	a.engine = stage.NewEngine(browsers)
 	if config.WarmBrowser {
 		a.engine.Warm()
 	}

@@ -38,7 +38,7 @@ type Config struct {
 	Chromium string
 	// WarmBrowser starts a browser at once, while the rest starts and the card is read.
 	WarmBrowser bool
-	// Sandbox is auto, require or off.
+	// Sandbox is auto, require or off. Empty is auto that trusts every card, for tests.
 	Sandbox string
 	// Workers is how many runs go on at once; the default is one for each core.
 	Workers int

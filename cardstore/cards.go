@@ -20,6 +20,8 @@ type Summary struct {
 	URL     string      `json:"url"`
 	Bug     card.Bug    `json:"bug,omitzero"`
 	Source  card.Source `json:"source"`
+	// Received is set when the card, or one that it revises, came as a file.
+	Received bool `json:"received,omitempty"`
 
 	Steps     int                `json:"steps"`
 	Checks    int                `json:"checks"`
@@ -63,6 +65,10 @@ func clip(text string) string {
 // file is returned as it is, and neither leaves anything behind. Putting a card
 // again mends a damaged copy of it.
 func (s *Store) PutCard(ctx context.Context, file io.Reader) (summary Summary, created bool, err error) {
+	return s.putCard(ctx, file, false)
+}
+
+func (s *Store) putCard(ctx context.Context, file io.Reader, received bool) (summary Summary, created bool, err error) {
 	spool, err := s.cache.spool(io.LimitReader(file, card.MaxFileSize+1))
 	if err != nil {
 		return Summary{}, false, err
@@ -87,6 +93,11 @@ func (s *Store) PutCard(ctx context.Context, file io.Reader) (summary Summary, c
 	}
 
 	summary = summarize(id, spool.Size, parsed.Card)
+	parent, err := s.Card(ctx, summary.Parent)
+	if Retryable(err) {
+		return Summary{}, false, err
+	}
+	summary.Received = received || parent.Received
 	if err := s.putContent(ctx, cardFolder+id, spool.file, spool.Size); err != nil {
 		return Summary{}, false, err
 	}

@@ -70,13 +70,13 @@ type box struct {
 	container *testcontainers.DockerContainer
 }
 
-// startBox starts the image with a token, waits until it is ready, and removes it
+// startBox starts the image with a token and no sandbox, waits until it is ready, and removes it
 // when the test ends. Its log is shown if the test fails. Later options win.
 func startBox(t *testing.T, options ...testcontainers.ContainerCustomizer) *box {
 	t.Helper()
 	b := &box{server: &server{t: t, token: rand.Text()}}
 	defaults := []testcontainers.ContainerCustomizer{
-		testcontainers.WithEnv(map[string]string{"REPROBOX_TOKEN": b.token}),
+		testcontainers.WithEnv(map[string]string{"REPROBOX_TOKEN": b.token, "REPROBOX_SANDBOX": "off"}),
 		testcontainers.WithWaitStrategyAndDeadline(patience, wait.ForExec([]string{"reprobox", "health"}).WithStartupTimeout(patience)),
 		testcontainers.WithExposedPorts(apiPort),
 		withHostConfig(func(host *container.HostConfig) {
@@ -123,7 +123,7 @@ func hardened(t *testing.T) testcontainers.CustomizeRequestOption {
 	profile, err := os.ReadFile("../images/seccomp.json")
 	must(t, err)
 	return func(request *testcontainers.GenericContainerRequest) error {
-		request.Env["REPROBOX_SANDBOX"] = "require"
+		delete(request.Env, "REPROBOX_SANDBOX")
 		return withHostConfig(func(host *container.HostConfig) {
 			host.SecurityOpt = []string{"no-new-privileges:true", "seccomp=" + string(profile)}
 			host.CapDrop = []string{"ALL"}

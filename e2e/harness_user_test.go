@@ -59,7 +59,7 @@ type user struct {
 func newUser(t *testing.T) *user {
 	u := &user{t: t, dir: t.TempDir(), home: t.TempDir()}
 	u.env = slices.DeleteFunc(os.Environ(), func(setting string) bool {
-		return strings.HasPrefix(setting, "REPROBOX_") && !strings.HasPrefix(setting, "REPROBOX_CHROMIUM=")
+		return strings.HasPrefix(setting, "REPROBOX_") && !strings.HasPrefix(setting, "REPROBOX_CHROMIUM=") && !strings.HasPrefix(setting, "REPROBOX_SANDBOX=")
 	})
 	return u.with("REPROBOX_HOME=" + u.home)
 }

@@ -3,7 +3,9 @@ package e2e
 import (
 	"crypto/rand"
 	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -86,6 +88,34 @@ func TestRequiredSandboxIsNotGivenUp(t *testing.T) {
 		"docker", "run", "--rm", "--network", "none", "--env", "REPROBOX_SANDBOX=require", image(t), "demo"))
 	if r.code != 4 || !strings.Contains(r.stderr, "sandbox") {
 		t.Errorf("without the seccomp profile, want exit 4 and the reason; got %v", r)
+	}
+}
+
+func TestTheImageServesNothingWithoutItsSandbox(t *testing.T) {
+	t.Parallel()
+	r := finish(t, exec.CommandContext(t.Context(), "docker", "run", "--rm", "--network", "none", image(t)))
+	if r.code != 4 {
+		t.Errorf("want exit 4, got %v", r)
+	}
+	contains(t, r.stderr, "--security-opt seccomp=", "REPROBOX_SANDBOX=off")
+}
+
+// The options are those of the examples in docs/ci.md.
+func TestACardFromElsewhereRunsInTheImageWithItsOwnProfile(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.greetingCard()
+	docker := func(args ...string) result {
+		return finish(t, exec.CommandContext(t.Context(), "docker", append([]string{"run", "--rm", "--network", "none"}, args...)...))
+	}
+	profile := u.write("seccomp.json", []byte(docker(image(t), "/bin/cat", "/usr/share/reprobox/seccomp.json").stdout))
+	must(t, os.Chmod(u.dir, 0o755))
+	must(t, os.Chmod(filepath.Join(u.dir, "greeting.card"), 0o644))
+	run := []string{"--user", "1001:1001", "-e", "REPROBOX_HOME=/tmp/data", "-v", u.dir + ":/repo", "-w", "/repo", image(t), "run", "greeting.card", "--json"}
+	contains(t, docker(run...).stdout, "no_sandbox")
+	confined := docker(append([]string{"--security-opt", "seccomp=" + profile, "--security-opt", "no-new-privileges", "--cap-drop", "ALL"}, run...)...)
+	if run := decode[evidence.Run](t, confined.stdout); run.Status != evidence.Failed {
+		t.Errorf("got %v", confined)
 	}
 }
 

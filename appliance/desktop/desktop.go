@@ -38,7 +38,9 @@ func (d Window) Show(ctx context.Context) error {
 		return err
 	}
 	defer file.Close()
-	engine := stage.NewEngine(stage.Config{Sandbox: d.Sandbox})
+	engine := stage.NewEngine(stage.Config{Sandbox: d.Sandbox, FromElsewhere: func(context.Context, *card.Card) (bool, error) {
+		return true, nil // There is no store here to say otherwise.
+	}})
 	defer engine.Close()
 	s, err := engine.Desktop(ctx, stage.DesktopOptions{
 		Card: file.Card, Bodies: file, Blobs: &card.MemoryBlobs{}, State: d.State, Chrome: d.Chrome, Proxy: d.Proxy, TrustedKey: d.TrustedKey,

@@ -3,6 +3,7 @@ package health
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"strings"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/reprobox/reprobox/appliance/fault"
 	"github.com/reprobox/reprobox/appliance/internal/life"
+	"github.com/reprobox/reprobox/appliance/internal/pool"
 	"github.com/reprobox/reprobox/appliance/internal/stage"
 	"github.com/reprobox/reprobox/appliance/lists"
 	"github.com/reprobox/reprobox/appliance/model"
@@ -109,6 +111,9 @@ var fontPackages = map[string]string{"latin": "fonts-liberation", "emoji": "font
 
 func (d *Doctor) browserProbes() []model.Probe {
 	health, err := d.probeBrowser()
+	if refusal, is := errors.AsType[*stage.Error](err); is && refusal.Code == stage.CodeNoSandbox {
+		return []model.Probe{probeOf("sandbox", "", err, "")}
+	}
 	fix := "install Chromium's headless shell (on Debian: apt-get install chromium-headless-shell), name it with REPROBOX_CHROMIUM, or use the container with --server"
 	if runtime.GOOS != "linux" {
 		fix = "use the container; docs/container.md has the steps"
@@ -125,7 +130,11 @@ func (d *Doctor) browserProbes() []model.Probe {
 	sandbox := model.Probe{Name: "sandbox", Status: model.ProbeOK, Detail: "Chromium's sandbox is on"}
 	if !health.Sandboxed {
 		sandbox.Status, sandbox.Detail = model.ProbeWarn, "Chromium's sandbox is off, so replay only cards that you trust"
-		sandbox.Fix = "run as a user other than root, with user namespaces allowed; in Docker use compose.yaml, which brings the seccomp profile"
+		sandbox.Fix = "set REPROBOX_SANDBOX=auto"
+	}
+	if cause := health.SandboxFailure; cause != nil {
+		sandbox.Detail = fmt.Sprintf("Chromium's sandbox does not start (%v), so `serve` and cards that were not captured here are refused", cause)
+		sandbox.Fix = pool.SandboxFix
 	}
 	return []model.Probe{browser, fonts, sandbox}
 }

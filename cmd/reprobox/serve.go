@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -60,6 +61,10 @@ func (c *cli) serve(ctx context.Context, address string, first func(*client.Clie
 	log := c.logger(zerolog.InfoLevel)
 	settings := c.applianceConfig(log)
 	settings.Serving, settings.Role, settings.Address = true, appliance.Role(c.config.Role), listener.Addr().String()
+	// The demo shows a card that it has just made.
+	if settings.Sandbox == "auto" && first == nil {
+		settings.Sandbox = "require"
+	}
 	a, err := appliance.Open(ctx, settings)
 	if err != nil {
 		return err
@@ -133,11 +138,13 @@ func (c *cli) frontOf(a *appliance.Appliance, url string, log zerolog.Logger) (f
 	return f, err
 }
 
-// checkAtStart logs what doctor would warn of. It refuses to serve only without a sandbox that is required.
+// checkAtStart logs what doctor would warn of. It refuses to serve only without the sandbox.
 func (c *cli) checkAtStart(ctx context.Context, a *appliance.Appliance, log zerolog.Logger) error {
 	for _, probe := range a.Health.Diagnose(ctx).Probes {
 		switch {
 		case probe.Status == client.ProbeOK:
+		case probe.Name == "sandbox" && probe.Status == client.ProbeFail:
+			return errors.New(probe.Detail)
 		case probe.Name == "browser" && c.config.Sandbox == "require":
 			return fmt.Errorf("the sandbox is required, and the browser does not start: %s", probe.Detail)
 		default:

@@ -46,23 +46,7 @@ func (p *Pool) launch(ctx context.Context, realTime bool) (*browser.Process, err
 	if err != nil {
 		return nil, err
 	}
-	p.mu.Lock()
-	options := browser.Options{Path: path, RealTime: realTime, Sandbox: !p.unsandboxed, TrustedKey: identity.TrustedKey, Patience: p.config.Patience}
-	p.mu.Unlock()
-	process, err := browser.Launch(ctx, options)
-	if err == nil || !options.Sandbox || ctx.Err() != nil {
-		return process, err
-	}
-	if p.config.Sandbox == "require" {
-		return nil, fmt.Errorf("%w; its sandbox is required, so run as a user other than root, in a container with the seccomp profile of compose.yaml, or set REPROBOX_SANDBOX=auto", err)
-	}
-	options.Sandbox = false
-	if process, err = browser.Launch(ctx, options); err == nil {
-		p.mu.Lock()
-		p.unsandboxed = true
-		p.mu.Unlock()
-	}
-	return process, err
+	return p.start(ctx, browser.Options{Path: path, RealTime: realTime, TrustedKey: identity.TrustedKey, Patience: p.config.Patience})
 }
 
 func (p *Pool) openContext(ctx context.Context, l *Lease) error {

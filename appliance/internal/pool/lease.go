@@ -35,8 +35,8 @@ func (p *Pool) Desktop(ctx context.Context, chrome, proxy, trustedKey string) (*
 		return nil, err
 	}
 	l := &Lease{pool: p}
-	l.Process, err = browser.Launch(ctx, browser.Options{
-		Path: chrome, Desktop: true, RealTime: true, Sandbox: !p.unsandboxed, TrustedKey: trustedKey, Patience: p.config.Patience,
+	l.Process, err = p.start(ctx, browser.Options{
+		Path: chrome, Desktop: true, RealTime: true, TrustedKey: trustedKey, Patience: p.config.Patience,
 	})
 	if err != nil {
 		return nil, &StartError{err}

@@ -4,14 +4,15 @@ package pool
 import (
 	"cmp"
 	"context"
-	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rs/zerolog"
 
 	"github.com/reprobox/reprobox/appliance/internal/browser"
 	"github.com/reprobox/reprobox/appliance/internal/intercept"
+	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
 
@@ -27,6 +28,8 @@ type Config struct {
 	Chromium string
 	// Sandbox is auto (the default), require or off.
 	Sandbox string
+	// FromElsewhere, when not nil, tells the cards that auto does not run without the sandbox.
+	FromElsewhere func(context.Context, *card.Card) (bool, error)
 	// Spare is how many idle browsers are kept warm.
 	Spare int
 	// JobsPerBrowser is how many stages a browser serves before it is replaced.
@@ -53,8 +56,8 @@ type Pool struct {
 	processes map[*browser.Process]bool
 	// spares each yield one lease, or nil when it could not be made ready.
 	spares []chan *Lease
-	// unsandboxed is set once the sandbox is known not to work here.
-	unsandboxed bool
+	// noSandbox is why the sandbox does not start here, once that is known.
+	noSandbox atomic.Pointer[error]
 }
 
 // New returns a pool that has started no browser yet.
@@ -63,8 +66,6 @@ func New(config Config) *Pool {
 	p := &Pool{
 		config: config, identity: sync.OnceValues(intercept.NewIdentity), fonts: sync.OnceValue(browser.InstalledFonts),
 		processes: map[*browser.Process]bool{},
-		// Chromium refuses to sandbox itself as root.
-		unsandboxed: config.Sandbox == "off" || (config.Sandbox != "require" && os.Geteuid() == 0),
 	}
 	p.life, p.end = context.WithCancel(context.Background())
 	return p
@@ -114,6 +115,8 @@ type Health struct {
 	Renderer  evidence.Renderer
 	Path      string
 	Sandboxed bool
+	// SandboxFailure is nil when the sandbox is on, or was turned off.
+	SandboxFailure error
 	// MissingFonts lists which of latin, emoji and cjk have no font.
 	MissingFonts []string
 }
@@ -132,9 +135,11 @@ func (p *Pool) Probe(ctx context.Context) (Health, error) {
 		p.discard(l)
 	}
 	path, _ := browser.Find(p.config.Chromium)
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return Health{Renderer: l.Renderer(), Path: path, Sandboxed: !p.unsandboxed, MissingFonts: p.fonts().Missing}, nil
+	health := Health{Renderer: l.Renderer(), Path: path, Sandboxed: p.sandboxed(), MissingFonts: p.fonts().Missing}
+	if cause := p.noSandbox.Load(); cause != nil {
+		health.SandboxFailure = *cause
+	}
+	return health, nil
 }
 
 func (p *Pool) acquire(ctx context.Context) (*Lease, error) {

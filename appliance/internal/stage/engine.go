@@ -31,5 +31,5 @@ func (e *Engine) Close() { e.browsers.Close() }
 // Probe checks that a browser starts and answers.
 func (e *Engine) Probe(ctx context.Context) (Health, error) {
 	health, err := e.browsers.Probe(ctx)
-	return health, explain(err)
+	return health, explain(withSandboxCode(err))
 }

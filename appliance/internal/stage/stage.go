@@ -95,6 +95,9 @@ func newStage(p parts) *Stage {
 func (s *Stage) start(ctx context.Context, open func(context.Context) error) (*Stage, error) {
 	s.lease.Proxy.Handle(s.world.Serve)
 	err := s.turns.Do(ctx, func(ctx context.Context) error {
+		if err := s.confine(ctx); err != nil {
+			return err
+		}
 		err := s.lease.Context.Start(ctx, browser.Setup{
 			Environment: s.card.Environment, Library: injected.Library(), Script: s.scripts.Document(), Coverage: s.options.Coverage, Listener: s.handle,
 			WorkerScript: func(url string) string { return s.scripts.Worker(url, s.world.Now().MS) },
