@@ -63,11 +63,24 @@ services:
     volumes:
       - fleet-queue:/data
 
+  # SeaweedFS answers before a write is on the disk, whatever its settings say. This has the
+  # file system write the volume's files through, and fails on one that cannot.
+  s3-sync:
+    profiles: [fleet]
+    image: &seaweedfs chrislusf/seaweedfs:4.18
+    entrypoint: [chattr, -R, +S, /data]
+    command: []
+    network_mode: none
+    volumes:
+      - fleet-store:/data
+
   # Its master, volume server and filer ask for no keys, so they stay on its loopback.
   s3:
     profiles: [fleet]
-    image: chrislusf/seaweedfs:4.18
+    image: *seaweedfs
     restart: unless-stopped
+    depends_on:
+      s3-sync: {condition: service_completed_successfully}
     command: >-
       server -dir=/data -ip=127.0.0.1 -ip.bind=127.0.0.1 -master.telemetry=false -master.volumeSizeLimitMB=1024 -volume.max=0
       -master.volumePreallocate=false

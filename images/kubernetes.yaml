@@ -29,10 +29,18 @@ items:
       selector: {app: reprobox, role: api}
       ports: [{name: http, port: 80, targetPort: http}]
 
+  # An API node keeps drafts and its audit log in /data, so each has a volume that outlasts it.
   - apiVersion: apps/v1
-    kind: Deployment
+    kind: StatefulSet
     metadata: {name: reprobox-api}
     spec:
+      serviceName: reprobox
+      podManagementPolicy: Parallel
+      volumeClaimTemplates:
+        - metadata: {name: data}
+          spec:
+            accessModes: [ReadWriteOnce]
+            resources: {requests: {storage: 10Gi}}
       replicas: 2
       selector:
         matchLabels: {app: reprobox, role: api}
@@ -73,9 +81,8 @@ items:
                 - {name: tmp, mountPath: /tmp}
                 - {name: shm, mountPath: /dev/shm}
           volumes:
-            - {name: data, emptyDir: {}}
-            - {name: tmp, emptyDir: {}}
-            - {name: shm, emptyDir: {medium: Memory, sizeLimit: 1Gi}}
+            - &tmp {name: tmp, emptyDir: {}}
+            - &shm {name: shm, emptyDir: {medium: Memory, sizeLimit: 1Gi}}
 
   - apiVersion: apps/v1
     kind: Deployment
@@ -87,4 +94,7 @@ items:
       template:
         metadata:
           labels: {app: reprobox, role: worker}
-        spec: *pod
+        spec:
+          <<: *pod
+          # A worker keeps only a cache.
+          volumes: [{name: data, emptyDir: {}}, *tmp, *shm]
