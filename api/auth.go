@@ -7,7 +7,6 @@ import (
 	"errors"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/labstack/echo/v4"
 	"github.com/rs/zerolog"
@@ -20,9 +19,6 @@ import (
 
 // openRoutes need no token. Every other route does, whoever adds it.
 var openRoutes = map[string]bool{"/healthz": true, "/readyz": true, "/openapi.json": true}
-
-// recheckToken is how soon a revocation ends a socket or a wait that the token opened.
-const recheckToken = time.Second
 
 // gate lets a request in when its token has the role that its route takes.
 type gate struct {
@@ -59,9 +55,13 @@ func (g *gate) guard(next echo.HandlerFunc) echo.HandlerFunc {
 		})
 		if token.Name != access.AdminName {
 			var cancel context.CancelFunc
-			ctx, cancel = context.WithCancel(ctx)
+			ctx, cancel = access.Until(ctx, func(ctx context.Context) error {
+				if _, err := g.appliance.Tokens.Identify(ctx, secret); errors.Is(err, access.ErrUnknownToken) {
+					return context.Canceled
+				}
+				return nil
+			})
 			defer cancel()
-			go g.watch(ctx, secret, cancel)
 		}
 		c.SetRequest(c.Request().WithContext(ctx))
 		return next(c)
@@ -84,7 +84,7 @@ func (g *gate) identify(ctx context.Context, secret string) (model.Token, error)
 }
 
 func (g *gate) refuse(c echo.Context, secret string) error {
-	if err := g.rates.takeForAddress(c); err != nil {
+	if err := g.rates.take(c, ""); err != nil {
 		return err
 	}
 	c.Response().Header().Set("WWW-Authenticate", `Bearer realm="reprobox"`)
@@ -106,18 +106,4 @@ func (g *gate) admit(c echo.Context, token model.Token) error {
 	}
 	return refusal(http.StatusForbidden, model.CodeForbidden, "this takes the role %s, and the token %q has the role %s; ask an admin for a token that has it",
 		needed, token.Name, token.Role)
-}
-
-// watch ends a request that outlasts its token.
-func (g *gate) watch(ctx context.Context, secret string, end context.CancelFunc) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(recheckToken):
-		}
-		if _, err := g.appliance.Tokens.Identify(ctx, secret); errors.Is(err, access.ErrUnknownToken) {
-			end()
-		}
-	}
 }

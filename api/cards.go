@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"net/http"
 
 	"github.com/labstack/echo/v4"
@@ -57,5 +58,10 @@ func (h handlers) ListRevisions(c echo.Context, id string) error {
 }
 
 func (h handlers) ReviseCard(c echo.Context, id string) error {
-	return callOn(c, http.StatusCreated, id, h.appliance.Revisions.Revise)
+	return call(c, http.StatusCreated, func(ctx context.Context, req model.RevisionRequest) (model.CardSummary, error) {
+		if req.IfNewest {
+			return h.appliance.Revisions.ReviseNewest(ctx, id, req)
+		}
+		return h.appliance.Revisions.Revise(ctx, id, req)
+	})
 }

@@ -1833,6 +1833,7 @@ components:
         "remaps": {type: array, items: {$ref: "#/components/schemas/card.Remap"}, description: "Remaps are added. One replaces an earlier remap with the same pattern."}
         "allow": {allOf: [{$ref: "#/components/schemas/card.Allow"}], description: "Allow is added to what the card allows."}
         "change": {type: string, description: "Change describes the revision; without it the appliance does."}
+        "if_newest": {type: boolean, description: "IfNewest refuses the edit with not_newest when the card has a newer revision."}
     Role:
       x-go-type: model.Role
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -1944,6 +1945,10 @@ components:
         "run": {type: string}
         "created_at": {type: string, format: date-time}
         "expires_at": {type: string, format: date-time}
+        "label": {type: string}
+        "created_by": {type: string, description: "CreatedBy is the name of the token that made the link."}
+        "last_used_at": {type: string, format: date-time, description: "LastUsedAt is right to a minute. A link that nobody has opened has none."}
+        "local_only": {type: boolean, description: "LocalOnly comes with URL, when that is on the loopback and so opens on no other machine."}
     ShareList:
       x-go-type: model.ShareList
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -1960,6 +1965,7 @@ components:
       properties:
         "expires_in": {type: string, description: "ExpiresIn is a duration such as 90m or 1d: 7d when absent, 30d at most."}
         "run": {type: string, description: "Run is a run of that card for the link's page to show."}
+        "label": {type: string, description: "Label tells the link from the card's others, such as by whom it is for. Its holder does not see it."}
     ShrinkRequest:
       x-go-type: model.ShrinkRequest
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}

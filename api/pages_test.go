@@ -22,6 +22,9 @@ type browsing struct {
 	t      *testing.T
 	http   *http.Client
 	cookie *http.Cookie
+	// key is the session's, and text the last answer.
+	key  string
+	text []byte
 }
 
 func newBrowsing(b *bench) *browsing {
@@ -44,14 +47,19 @@ func (b *browsing) ask(status int, request, body string, headers ...string) http
 	}
 	if b.cookie != nil {
 		req.AddCookie(b.cookie)
+		req.Header.Set("Reprobox-Session-Key", b.key)
 	}
 	res, err := b.http.Do(req)
 	if err != nil {
 		b.t.Fatal(err)
 	}
 	defer res.Body.Close()
-	if text := must(io.ReadAll(res.Body))(b.t); res.StatusCode != status {
-		b.t.Errorf("%s %q: %d, want %d\n%.300s", request, headers, res.StatusCode, status, text)
+	if b.text = must(io.ReadAll(res.Body))(b.t); res.StatusCode != status {
+		b.t.Errorf("%s %q: %d, want %d\n%.300s", request, headers, res.StatusCode, status, b.text)
+	}
+	if to, key, given := strings.Cut(res.Header.Get("Location"), "?session_key="); given {
+		b.key = key
+		res.Header.Set("Location", to)
 	}
 	for _, b.cookie = range res.Cookies() {
 		if !b.cookie.HttpOnly || !b.cookie.Secure || strings.Contains(b.cookie.Value, testToken) {

@@ -11,7 +11,6 @@ package api
 
 import (
 	"net/http"
-	"slices"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -62,7 +61,7 @@ func New(a *appliance.Appliance, config Config) *Server {
 	around := []echo.MiddlewareFunc{traffic.count, logRequests(config.Log), relay.middleware, recoverPanics}
 	links := share.New(a)
 	site := web.New(a, links, web.Config{
-		PublicURL: config.PublicURL, Middleware: append(slices.Clip(around), rates.byAddress), Guard: gate.guard,
+		PublicURL: config.PublicURL, Middleware: around, TakeRate: rates.take, Guard: gate.guard,
 		Problem: problemOf, WriteProblem: writeProblem, Elsewhere: relay.elsewhere,
 	})
 	e := echo.New()

@@ -70,7 +70,7 @@ func (a *Appliance) wire() {
 	a.Drafts = drafts.New(c.Home, store, a.Fleet, planner, proof.New(a.engine, a.life, c.MaxStages), log)
 	a.Stages = stages.New(stages.Config{MaxStages: c.MaxStages, StageIdle: c.StageIdle, RunTimeout: c.RunTimeout},
 		a.life, a.engine, store, a.Fleet, a.Cards, a.Network, planner, a.Credentials, a.Drafts, a.Agents, log)
-	a.Passes = passes.New(a.Stages, a.Drafts)
+	a.Passes = passes.New(a.Stages, a.Drafts, a.Tokens)
 	a.Annotations = annotations.New(a.life, store, a.Cards, a.Runs, a.Stages)
 	a.Proxies = proxies.New(a.life, a.Cards, a.Network, planner)
 	a.Sample = sample.New(a.Network, a.Stages, a.Drafts)

@@ -18,11 +18,22 @@ type CardQuery struct {
 	Lineage string
 	// Latest keeps only the newest revision of each lineage.
 	Latest bool
+	Order  Order
 	// Offset skips cards, and Limit bounds them unless it is 0.
 	Offset, Limit int
 }
 
-// Cards lists the cards that fit a query, newest first, and counts all that fit.
+// Order is an order of cards. Any other value is NewestFirst.
+type Order string
+
+// The orders of cards.
+const (
+	NewestFirst Order = "newest"
+	OldestFirst Order = "oldest"
+	ByName      Order = "name"
+)
+
+// Cards lists the cards that fit a query, and counts all that fit.
 func (s *Store) Cards(ctx context.Context, query CardQuery) (page []Summary, total int, err error) {
 	var cards []Summary
 	if query.Lineage != "" {
@@ -46,6 +57,12 @@ func (s *Store) Cards(ctx context.Context, query CardQuery) (page []Summary, tot
 		cards = slices.DeleteFunc(cards, func(c Summary) bool { return !c.mentions(words) })
 	}
 	slices.SortFunc(cards, newestFirst)
+	switch query.Order {
+	case OldestFirst:
+		slices.Reverse(cards)
+	case ByName:
+		slices.SortStableFunc(cards, func(a, b Summary) int { return strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) })
+	}
 	return window(cards, query.Offset, query.Limit), len(cards), nil
 }
 

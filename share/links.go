@@ -13,17 +13,22 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"github.com/reprobox/reprobox/appliance"
+	"github.com/reprobox/reprobox/appliance/access"
+	"github.com/reprobox/reprobox/appliance/audit"
 	"github.com/reprobox/reprobox/appliance/fault"
 	"github.com/reprobox/reprobox/appliance/links"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 const (
-	defaultLife = "7d"
-	longestLife = 30 * 24 * time.Hour
+	defaultLife  = "7d"
+	longestLife  = 30 * 24 * time.Hour
+	longestLabel = 100
 )
 
 // ErrDead is the one answer for a link that has expired, was revoked or never was.
@@ -34,14 +39,19 @@ var ErrDead = &fault.Error{Class: fault.NotFound, Code: model.CodeLinkDead,
 type Links struct {
 	appliance *appliance.Appliance
 	records   cardstore.Collection[links.Record]
-	guesses   Guesses
+	uses      cardstore.Collection[time.Time]
+	// noted holds when each link's use was last written.
+	noted   sync.Map
+	guesses *access.Budgets
 	// genuine holds the hashes that have been seen to belong to a link. To ask for one is no guess.
 	genuine sync.Map
 	stages  stages
 }
 
 // New returns the links of a.
-func New(a *appliance.Appliance) *Links { return &Links{appliance: a, records: a.Links.Collection} }
+func New(a *appliance.Appliance) *Links {
+	return &Links{appliance: a, records: a.Links.Collection, uses: a.Links.Uses, guesses: access.NewGuesses()}
+}
 
 // Create makes a link to a card, at the address under which holders reach the appliance.
 func (l *Links) Create(ctx context.Context, address, cardID string, req model.ShareRequest) (model.Share, error) {
@@ -52,6 +62,10 @@ func (l *Links) Create(ctx context.Context, address, cardID string, req model.Sh
 	if life == 0 || life > longestLife {
 		return model.Share{}, invalid("a link cannot last %s; give more than nothing and 30d at most", req.ExpiresIn)
 	}
+	label := strings.TrimSpace(req.Label)
+	if utf8.RuneCountInString(label) > longestLabel {
+		return model.Share{}, invalid("the label is too long; give %d characters at most", longestLabel)
+	}
 	card, err := l.appliance.Cards.Summary(ctx, cardID)
 	if err != nil {
 		return model.Share{}, err
@@ -59,7 +73,7 @@ func (l *Links) Create(ctx context.Context, address, cardID string, req model.Sh
 	token := strings.ToLower(rand.Text()) // 130 random bits or more
 	hash, id := model.HashLinkToken(token)
 	now := time.Now().UTC()
-	link := model.Share{ID: id, Card: card.ID, Name: card.Name, CreatedAt: now, ExpiresAt: now.Add(life)}
+	link := model.Share{ID: id, Card: card.ID, Name: card.Name, CreatedAt: now, ExpiresAt: now.Add(life), Label: label, CreatedBy: audit.CallerOf(ctx).Name}
 	if req.Run != "" {
 		run, err := l.appliance.Runs.Get(ctx, req.Run, 0)
 		if err != nil {
@@ -75,7 +89,7 @@ func (l *Links) Create(ctx context.Context, address, cardID string, req model.Sh
 	}
 	l.genuine.Store(hash, true)
 	l.appliance.Audit.Record(ctx, "link.create", "link", link.ID, "card", link.Card, "expires_at", link.ExpiresAt.Format(time.RFC3339))
-	link.URL = address + "/s/" + token
+	link.URL, link.LocalOnly = address+"/s/"+token, weburl.IsLoopback(weburl.Host(address))
 	return link, nil
 }
 
@@ -83,18 +97,29 @@ func (l *Links) Create(ctx context.Context, address, cardID string, req model.Sh
 // is empty. It deletes those that have expired.
 func (l *Links) List(ctx context.Context, cardID string) (model.ShareList, error) {
 	list := model.ShareList{Shares: []model.Share{}}
-	var revisions model.CardList
+	// A use that is read first belongs to a link that is listed, unless the link is gone.
+	uses, err := l.uses.List(ctx, "")
+	if err != nil {
+		return list, err
+	}
 	records, err := l.records.List(ctx, "")
-	if err == nil && cardID != "" {
-		revisions, err = l.appliance.Cards.History(ctx, cardID)
+	if err != nil {
+		return list, err
 	}
 	for _, record := range records {
-		switch link := record.Value.Share; {
-		case expired(link):
+		if link := record.Value.Share; expired(link) {
 			_ = l.records.Delete(ctx, link.ID) // It is dead either way.
-		case cardID == "" || slices.ContainsFunc(revisions.Cards, func(c model.CardSummary) bool { return c.ID == link.Card }):
+		} else {
 			list.Shares = append(list.Shares, link)
 		}
+	}
+	l.addUses(ctx, uses, list.Shares)
+	if cardID != "" {
+		var revisions model.CardList
+		revisions, err = l.appliance.Cards.History(ctx, cardID)
+		list.Shares = slices.DeleteFunc(list.Shares, func(link model.Share) bool {
+			return !slices.ContainsFunc(revisions.Cards, func(c model.CardSummary) bool { return c.ID == link.Card })
+		})
 	}
 	slices.SortFunc(list.Shares, func(x, y model.Share) int { return y.CreatedAt.Compare(x.CreatedAt) })
 	return list, err
@@ -118,22 +143,16 @@ func (l *Links) Revoke(ctx context.Context, id string) error {
 }
 
 // Open checks a token against the store, on every request. client is the
-// caller's network address, by which wrong tokens are counted.
+// caller's network address, by which wrong tokens are counted. They never hold up a right one.
 func (l *Links) Open(ctx context.Context, token, client string) (*Holder, error) {
 	hash, id := model.HashLinkToken(token)
-	_, genuine := l.genuine.Load(hash)
-	if !genuine {
-		if err := l.guesses.Check(client); err != nil {
-			return nil, err
-		}
-	}
 	record, err := l.records.Get(ctx, id)
 	if err != nil && !errors.Is(err, cardstore.ErrNotFound) {
 		return nil, err
 	}
 	if err != nil || subtle.ConstantTimeCompare([]byte(record.TokenHash), []byte(hash)) != 1 {
-		if !genuine {
-			l.guesses.Count(client)
+		if _, genuine := l.genuine.Load(hash); !genuine && !l.guesses.Take(access.Network(client)) {
+			return nil, access.ErrTooManyTries
 		}
 		return nil, ErrDead
 	}
@@ -141,6 +160,7 @@ func (l *Links) Open(ctx context.Context, token, client string) (*Holder, error)
 	if expired(record.Share) {
 		return nil, ErrDead
 	}
+	l.noteUse(ctx, id)
 	return &Holder{Share: record.Share, links: l}, nil
 }
 

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/reprobox/reprobox/appliance"
+	"github.com/reprobox/reprobox/appliance/access"
 	"github.com/reprobox/reprobox/appliance/fault"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/card"
@@ -89,6 +90,8 @@ func (b *bench) refused(err error, code string) {
 	}
 }
 
+func first[A, B any](a A, _ B) A { return a }
+
 func errorOf[T any](_ T, err error) error { return err }
 
 func TestALinkLastsAsLongAsAsked(t *testing.T) {
@@ -161,11 +164,13 @@ func TestWrongTokensAreSlowedDownAndGoodLinksGoOn(t *testing.T) {
 	b.must(b.Revoke(t.Context(), revoked.ID))
 	b.refused(b.Revoke(t.Context(), revoked.ID), model.CodeLinkNotFound)
 
+	b.genuine.Delete(first(model.HashLinkToken(good))) // as for a link that another server made
+
 	var err error
-	for i := 0; !errors.Is(err, errTooManyTries); i++ {
-		if _, err = b.Open(t.Context(), strconv.Itoa(i), "2001:db8::"+strconv.Itoa(i)); i < freeGuesses {
+	for i := 0; !errors.Is(err, access.ErrTooManyTries); i++ {
+		if _, err = b.Open(t.Context(), strconv.Itoa(i), "2001:db8::"+strconv.Itoa(i)); i < access.FreeGuesses {
 			b.refused(err, model.CodeLinkDead)
-		} else if i > 10*freeGuesses {
+		} else if i > 10*access.FreeGuesses {
 			t.Fatal("guessing is not limited")
 		}
 	}

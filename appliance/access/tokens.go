@@ -119,8 +119,7 @@ func (t *Tokens) Identify(ctx context.Context, secret string) (model.Token, erro
 	if err != nil && !errors.Is(err, cardstore.ErrNotFound) {
 		return model.Token{}, err
 	}
-	expired := !record.ExpiresAt.IsZero() && time.Now().After(record.ExpiresAt)
-	if expired || subtle.ConstantTimeCompare([]byte(record.Hash), []byte(hashOfSecret(secret))) != 1 {
+	if record.expired() || subtle.ConstantTimeCompare([]byte(record.Hash), []byte(hashOfSecret(secret))) != 1 {
 		return model.Token{}, ErrUnknownToken
 	}
 	return record.Token, nil
@@ -132,3 +131,21 @@ func AdminToken(home string) (token, path string, made bool, err error) {
 	token, made, err = vault.KeepSecret(path)
 	return token, path, made, err
 }
+
+// Watch returns a function that gives [ErrUnknownToken] once the named token is revoked or
+// has expired, also if another has taken its name.
+func (t *Tokens) Watch(ctx context.Context, name string) (func(context.Context) error, error) {
+	if name == AdminName || name == "" {
+		return func(context.Context) error { return nil }, nil
+	}
+	watched, err := t.records().Get(ctx, name)
+	return func(ctx context.Context) error {
+		record, err := t.records().Get(ctx, name)
+		if errors.Is(err, cardstore.ErrNotFound) || err == nil && (record.Hash != watched.Hash || record.expired()) {
+			return ErrUnknownToken
+		}
+		return err
+	}, err
+}
+
+func (r tokenRecord) expired() bool { return !r.ExpiresAt.IsZero() && time.Now().After(r.ExpiresAt) }

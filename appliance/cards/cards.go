@@ -27,7 +27,7 @@ func New(store *cardstore.Store) *Library {
 
 // Upload verifies a card file and stores it as it is.
 func (l *Library) Upload(ctx context.Context, file io.Reader) (id string, isNew bool, err error) {
-	summary, isNew, err := l.store.PutCard(ctx, file)
+	summary, isNew, err := l.store.ReceiveCard(ctx, file)
 	if bad, ok := errors.AsType[*card.Error](err); ok {
 		err = fault.Invalidf(model.CodeBadCard, "%v", bad)
 	}
@@ -39,9 +39,9 @@ func (l *Library) List(ctx context.Context, search string, page lists.Page) (mod
 	return l.list(ctx, cardstore.CardQuery{Search: search}, page)
 }
 
-// Latest is [Library.List] with only the newest revision of each card.
-func (l *Library) Latest(ctx context.Context, search string, page lists.Page) (model.CardList, error) {
-	return l.list(ctx, cardstore.CardQuery{Search: search, Latest: true}, page)
+// Latest is [Library.List] with only the newest revision of each card, in an order.
+func (l *Library) Latest(ctx context.Context, search string, order cardstore.Order, page lists.Page) (model.CardList, error) {
+	return l.list(ctx, cardstore.CardQuery{Search: search, Latest: true, Order: order}, page)
 }
 
 func (l *Library) list(ctx context.Context, query cardstore.CardQuery, page lists.Page) (model.CardList, error) {

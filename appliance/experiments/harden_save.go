@@ -3,6 +3,7 @@ package experiments
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 
@@ -43,7 +44,8 @@ func (l *Lab) SaveHardenFinding(ctx context.Context, id string, number int, req 
 	if err != nil {
 		return model.SavedFinding{}, err
 	}
-	c.Lineage, c.Parent, c.Change = card.NewLineage(), "", ""
+	// Saving a finding twice gives the same card.
+	c.Lineage, c.Parent, c.Change = fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, x.ID, " ", number, " ", req.Name))), "", ""
 	c.Name = cmp.Or(req.Name, c.Name+", "+finding.Variants[0])
 	c.Bug = card.Bug{Description: fmt.Sprintf("The card %.12s with one change: %s", x.Card, finding.Variants[0]), Observed: finding.Symptom.Detail}
 	saved := model.SavedFinding{}

@@ -58,6 +58,9 @@ func (k *Keeper) deleteRevision(ctx context.Context, summary cardstore.Summary, 
 	if err == nil {
 		err = k.store.DeleteCard(ctx, summary.ID)
 	}
+	if err == nil {
+		err = k.deleteLateRuns(ctx, summary.ID)
+	}
 	if err != nil {
 		return err
 	}
@@ -65,6 +68,15 @@ func (k *Keeper) deleteRevision(ctx context.Context, summary cardstore.Summary, 
 	deleted.Runs, deleted.Links, deleted.Annotations = deleted.Runs+len(runs), deleted.Links+revoked, deleted.Annotations+notes
 	k.audit.Record(ctx, "card.delete", "card", summary.ID, "name", summary.Name)
 	return nil
+}
+
+// deleteLateRuns removes what was started during a card's deletion, as by a page that was showing the card.
+func (k *Keeper) deleteLateRuns(ctx context.Context, cardID string) error {
+	late, err := k.store.RunIDsOfCard(ctx, cardID)
+	if err != nil || len(late) == 0 {
+		return err
+	}
+	return k.deleteRuns(ctx, late)
 }
 
 // DeleteRun removes a run with its findings and the links that show it. A run

@@ -21,11 +21,13 @@ type Record struct {
 // Records holds the links by their ids.
 type Records struct {
 	cardstore.Collection[Record]
+	// Uses holds when each link was last opened.
+	Uses  cardstore.Collection[time.Time]
 	store *cardstore.Store
 }
 
 func New(store *cardstore.Store) *Records {
-	return &Records{Collection: cardstore.Records[Record](store, "links"), store: store}
+	return &Records{Collection: cardstore.Records[Record](store, "links"), Uses: cardstore.Records[time.Time](store, "link-uses"), store: store}
 }
 
 // Dead lists the links that have expired, or lost their card.

@@ -85,6 +85,8 @@ type RevisionRequest struct {
 	Allow card.Allow `json:"allow,omitzero"`
 	// Change describes the revision; without it the appliance does.
 	Change string `json:"change,omitempty"`
+	// IfNewest refuses the edit with not_newest when the card has a newer revision.
+	IfNewest bool `json:"if_newest,omitempty"`
 }
 
 // EditOp is what a StepEdit does.

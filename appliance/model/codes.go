@@ -22,6 +22,7 @@ const (
 	CodeBadOptions   = "bad_options"
 	CodeDataChanged  = "data_changed"
 	CodeNoChange     = "no_change"
+	CodeNotNewest    = "not_newest"
 
 	CodeRunNotFound   = "run_not_found"
 	CodeRunDeadline   = "run_deadline"

@@ -104,6 +104,9 @@ type LiveStatus struct {
 	// Misses and Errors hold the latest ones.
 	Misses []evidence.Miss `json:"misses"`
 	Errors []string        `json:"errors"`
+	// MissCount and ErrorCount include the earlier ones.
+	MissCount  int `json:"miss_count"`
+	ErrorCount int `json:"error_count"`
 }
 
 // LiveStep is one step of the journey. Status is empty until it has run.

@@ -12,6 +12,8 @@ type ShareRequest struct {
 	ExpiresIn string `json:"expires_in,omitempty"`
 	// Run is a run of that card for the link's page to show.
 	Run string `json:"run,omitempty"`
+	// Label tells the link from the card's others, such as by whom it is for. Its holder does not see it.
+	Label string `json:"label,omitempty"`
 }
 
 // Share is a link to one revision of a card.
@@ -25,6 +27,13 @@ type Share struct {
 	Run       string    `json:"run,omitempty"`
 	CreatedAt time.Time `json:"created_at"`
 	ExpiresAt time.Time `json:"expires_at"`
+	Label     string    `json:"label,omitempty"`
+	// CreatedBy is the name of the token that made the link.
+	CreatedBy string `json:"created_by,omitempty"`
+	// LastUsedAt is right to a minute. A link that nobody has opened has none.
+	LastUsedAt time.Time `json:"last_used_at,omitzero"`
+	// LocalOnly comes with URL, when that is on the loopback and so opens on no other machine.
+	LocalOnly bool `json:"local_only,omitempty"`
 }
 
 // HashLinkToken returns the hash under which a link's token is stored, and the link's id, which is its start.

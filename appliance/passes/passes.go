@@ -5,9 +5,12 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
+	"errors"
 	"sync/atomic"
 	"time"
 
+	"github.com/reprobox/reprobox/appliance/access"
+	"github.com/reprobox/reprobox/appliance/audit"
 	"github.com/reprobox/reprobox/appliance/drafts"
 	"github.com/reprobox/reprobox/appliance/fault"
 	"github.com/reprobox/reprobox/appliance/internal/ids"
@@ -19,12 +22,13 @@ import (
 type Issuer struct {
 	stages *stages.Manager
 	drafts *drafts.Folder
+	tokens *access.Tokens
 
 	open ids.Table[*pass]
 }
 
-func New(stages *stages.Manager, drafts *drafts.Folder) *Issuer {
-	i := &Issuer{stages: stages, drafts: drafts}
+func New(stages *stages.Manager, drafts *drafts.Folder, tokens *access.Tokens) *Issuer {
+	i := &Issuer{stages: stages, drafts: drafts, tokens: tokens}
 	drafts.WhenSaved(i.noteSaved)
 	return i
 }
@@ -34,11 +38,35 @@ const passCheck = 50 * time.Millisecond
 
 // pass lets a browser use one stage. It lives in this process alone, like the stage.
 type pass struct {
-	key, stage string
-	issuedAt   time.Time
+	stage string
+	// keys holds a key for each token that has asked, by the token's name.
+	keys     ids.Table[*Key]
+	issuedAt time.Time
 	// closed is closed after a capture's draft has been written.
 	closed <-chan struct{}
 	saved  atomic.Pointer[model.CardSummary]
+}
+
+// Key opens one stage, or its draft, for as long as the token that asked for it lasts.
+type Key struct {
+	Stage string
+	// Check returns [access.ErrUnknownToken] once that token has ended.
+	Check  func(context.Context) error
+	secret string
+}
+
+func (i *Issuer) keyFor(ctx context.Context, p *pass) (*Key, error) {
+	name := audit.CallerOf(ctx).Name
+	if key, found := p.keys.Get(name); found && !errors.Is(key.Check(ctx), access.ErrUnknownToken) {
+		return key, nil
+	}
+	check, err := i.tokens.Watch(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	key := &Key{Stage: p.stage, Check: check, secret: rand.Text()}
+	p.keys.Add(name, key)
+	return key, nil
 }
 
 // Issue returns the address of a page on which anyone who has it can use one open stage.
@@ -54,10 +82,14 @@ func (i *Issuer) Issue(ctx context.Context, id string) (model.Pass, error) {
 	}
 	p, found := i.open.Get(id)
 	if !found {
-		p = &pass{key: rand.Text(), stage: id, issuedAt: time.Now(), closed: closed}
+		p = &pass{stage: id, issuedAt: time.Now(), closed: closed}
 		i.open.Add(id, p)
 	}
-	return i.view(ctx, p), nil
+	key, err := i.keyFor(ctx, p)
+	if err != nil {
+		return model.Pass{}, err
+	}
+	return i.view(ctx, p, key), nil
 }
 
 // Get returns a stage's pass once its recording is saved or the stage is gone, or as it stands after wait.
@@ -66,10 +98,14 @@ func (i *Issuer) Get(ctx context.Context, id string, wait time.Duration) (model.
 	if !found {
 		return model.Pass{}, fault.NotFoundf(model.CodeStageNotFound, "the stage %.80q has no pass; passes end with the appliance's process", id)
 	}
+	key, err := i.keyFor(ctx, p)
+	if err != nil {
+		return model.Pass{}, err
+	}
 	looks := time.NewTicker(passCheck)
 	defer looks.Stop()
 	for deadline := time.Now().Add(wait); ; {
-		view := i.view(ctx, p)
+		view := i.view(ctx, p, key)
 		if view.State.Ended() || !time.Now().Before(deadline) {
 			return view, nil
 		}
@@ -81,18 +117,20 @@ func (i *Issuer) Get(ctx context.Context, id string, wait time.Duration) (model.
 	}
 }
 
-// StageOf returns the stage, or the draft, that a pass's key is for.
-func (i *Issuer) StageOf(key string) (id string, found bool) {
+// Find returns the key with this secret, or nil.
+func (i *Issuer) Find(secret string) *Key {
 	for _, p := range i.open.All() {
-		if subtle.ConstantTimeCompare([]byte(p.key), []byte(key)) == 1 {
-			return p.stage, true
+		for _, key := range p.keys.All() {
+			if subtle.ConstantTimeCompare([]byte(key.secret), []byte(secret)) == 1 {
+				return key
+			}
 		}
 	}
-	return "", false
+	return nil
 }
 
-func (i *Issuer) view(ctx context.Context, p *pass) model.Pass {
-	view := model.Pass{Path: "/live/" + p.key, State: model.PassOpen}
+func (i *Issuer) view(ctx context.Context, p *pass, key *Key) model.Pass {
+	view := model.Pass{Path: "/live/" + key.secret, State: model.PassOpen}
 	select {
 	case <-p.closed:
 	default:

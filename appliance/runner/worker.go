@@ -134,6 +134,10 @@ func (r *Runner) finish(ctx context.Context, run evidence.Run) error {
 			r.log.Warn().Err(err).Str("run", run.ID).Msg("the request of an ended run stays stored")
 		}
 	}
+	// A deletion removes the card and then its runs, so it has seen this run or is seen here.
+	if _, err := r.store.Card(ctx, run.Card); run.Card != "" && errors.Is(err, cardstore.ErrNotFound) {
+		_ = r.store.DeleteRun(ctx, run.ID) // The deletion may have been first.
+	}
 	r.log.Info().Str("run", run.ID).Str("card", run.Card).Str("status", string(run.Status)).Str("code", run.ErrorCode).
 		Int("misses", len(run.Misses)).Int64("ms", run.WallMS).Msg("run ended")
 	r.metrics.RunEnded(run)

@@ -77,6 +77,15 @@ func (a *Archive) Get(ctx context.Context, id string, wait time.Duration) (evide
 
 // List lists the runs of a card, or all runs when cardID is empty, newest first.
 func (a *Archive) List(ctx context.Context, cardID string, page lists.Page) (model.RunList, error) {
+	return a.list(ctx, cardID, page, false)
+}
+
+// OfLineage is [Archive.List] with the runs of the card's other revisions.
+func (a *Archive) OfLineage(ctx context.Context, cardID string, page lists.Page) (model.RunList, error) {
+	return a.list(ctx, cardID, page, true)
+}
+
+func (a *Archive) list(ctx context.Context, cardID string, page lists.Page, allRevisions bool) (model.RunList, error) {
 	offset, limit, err := page.Window()
 	if err != nil {
 		return model.RunList{}, err
@@ -87,7 +96,9 @@ func (a *Archive) List(ctx context.Context, cardID string, page lists.Page) (mod
 		if err != nil {
 			return model.RunList{}, err
 		}
-		query.Card, query.Lineage = summary.ID, summary.Lineage
+		if query.Lineage = summary.Lineage; !allRevisions {
+			query.Card = summary.ID
+		}
 	}
 	runs, total, err := a.store.Runs(ctx, query)
 	return model.RunList{Next: lists.NextCursor(offset, limit, total), Runs: lists.Map(runs, func(r evidence.Run) model.RunSummary {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/reprobox/reprobox/api/client"
 	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
-	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 func (c *cli) shareCommand() *cobra.Command {
@@ -28,6 +27,7 @@ the link can see, replay and download that revision of the card, and nothing els
 	})
 	cmd.Flags().StringVar(&req.ExpiresIn, "expires", "7d", "how long the link lasts: a `duration` such as 2h or 1d, 30d at most")
 	cmd.Flags().StringVar(&req.Run, "run", "", "show the run with this `id` on the link's page")
+	cmd.Flags().StringVar(&req.Label, "label", "", "a `text` to tell the link by, such as who it is for")
 	c.addJSONFlag(cmd)
 	cmd.AddCommand(c.shareListCommand(), c.shareRevokeCommand())
 	return cmd
@@ -43,7 +43,7 @@ func (c *cli) needServer(*cobra.Command, []string) error {
 
 func (c *cli) printLink(link client.Share) {
 	c.log.Line("%s", term.Dim("Until "+localTime(link.ExpiresAt)+". To end it sooner: reprobox share revoke "+link.ID))
-	if weburl.IsLoopback(weburl.Host(link.URL)) {
+	if link.LocalOnly {
 		c.log.Line("%s", term.Dim("It opens on this machine only. For others, give the server a REPROBOX_PUBLIC_URL that they can reach."))
 	}
 	c.out.Line("%s", link.URL)
@@ -63,9 +63,13 @@ func (c *cli) shareListCommand() *cobra.Command {
 			return err
 		}
 		return c.print(map[string]any{"shares": links}, func() {
-			rows := [][]string{{"ID", "CARD", "NAME", "EXPIRES"}}
+			rows := [][]string{{"ID", "CARD", "NAME", "EXPIRES", "LABEL", "MADE BY", "LAST USED"}}
 			for _, link := range links {
-				rows = append(rows, []string{link.ID, short(link.Card), term.Cut(link.Name, 40), localTime(link.ExpiresAt)})
+				used := "never"
+				if !link.LastUsedAt.IsZero() {
+					used = localTime(link.LastUsedAt)
+				}
+				rows = append(rows, []string{link.ID, short(link.Card), term.Cut(link.Name, 40), localTime(link.ExpiresAt), term.Cut(link.Label, 30), link.CreatedBy, used})
 			}
 			c.printTable(rows, "No links. Make one with `reprobox share CARD`.")
 		})

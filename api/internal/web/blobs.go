@@ -45,10 +45,10 @@ func (s *Site) serveBlob(c echo.Context) error {
 	defer content.Close()
 	buffered := bufio.NewReader(content)
 	if head, _ := buffered.Peek(len(signature)); string(head) == signature {
-		return c.Stream(http.StatusOK, "image/png", buffered)
+		return stream(c, "image/png", buffered)
 	}
 	c.Response().Header().Set(echo.HeaderContentDisposition, "attachment")
-	return c.Stream(http.StatusOK, echo.MIMEOctetStream, buffered)
+	return stream(c, echo.MIMEOctetStream, buffered)
 }
 
 func (s *Site) serveSnapshot(c echo.Context) error {
@@ -59,7 +59,7 @@ func (s *Site) serveSnapshot(c echo.Context) error {
 	defer content.Close()
 	c.Response().Header().Set(echo.HeaderContentSecurityPolicy, snapshotPolicy)
 	c.Response().Header().Set("X-DNS-Prefetch-Control", "off")
-	return c.Stream(http.StatusOK, echo.MIMETextHTMLCharsetUTF8, content)
+	return stream(c, echo.MIMETextHTMLCharsetUTF8, content)
 }
 
 func (s *Site) serveThumbnail(c echo.Context) error {

@@ -31,6 +31,14 @@ func (s *Site) cardHead(ctx context.Context, card model.Inspection, tab string) 
 	return head, err
 }
 
+// Newest is the revision that names the card, and that a new name revises.
+func (h cardHead) Newest() model.CardSummary {
+	if h.Newer == "" {
+		return h.Card.CardSummary
+	}
+	return h.Revisions[0]
+}
+
 func cardPageOf(template string, card model.Inspection, data any) page {
 	return page{
 		Template: template, Title: titleOf(card.Name), Section: "library", Data: data,
@@ -42,7 +50,7 @@ type cardView struct {
 	cardHead
 	Verdict  verdictView
 	Film     filmView
-	Runs     model.RunList
+	Runs     runList
 	Baseline evidence.Baseline
 	Links    model.ShareList
 	Notes    model.AnnotationList
@@ -69,7 +77,7 @@ func (s *Site) cardPage(c echo.Context) error {
 			source.trouble = fault.Explain(errs[0]).Message
 		}
 		view.cardHead, errs[1] = s.cardHead(ctx, source.card, "")
-		view.Runs, errs[2] = s.appliance.Runs.List(ctx, id, lists.Page{Limit: runsOnACard})
+		view.Runs, errs[2] = s.listRuns(ctx, id, lists.Page{Limit: runsOnACard})
 		view.Links, errs[3] = s.links.List(ctx, id)
 		view.Notes, errs[4] = s.appliance.Annotations.List(ctx, model.AnnotationQuery{Card: id})
 		view.Baseline, _ = s.appliance.Baselines.Get(ctx, id) // Most cards have none.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/reprobox/reprobox/appliance/lists"
 	"github.com/reprobox/reprobox/appliance/model"
+	"github.com/reprobox/reprobox/cardstore"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
 
@@ -62,7 +63,7 @@ func linesOf(text string) (lines []string) {
 func (s *Site) findAffected(ctx context.Context, files []string, view *changesView) error {
 	req := model.AffectedRequest{Files: files}
 	for window := (lists.Page{}); ; {
-		list, err := s.appliance.Cards.Latest(ctx, "", window)
+		list, err := s.appliance.Cards.Latest(ctx, "", cardstore.NewestFirst, window)
 		if err != nil {
 			return err
 		}

@@ -57,6 +57,10 @@ type filmStep struct {
 	run string
 }
 
+func (s filmStep) wentWrong() bool {
+	return s.Status == card.StepFailed || s.Status == card.StepStopped
+}
+
 func (f filmSource) hasRun() bool {
 	return f.told.Status.Ended() && len(f.told.Steps)+len(f.told.Requests) > 0
 }
@@ -73,7 +77,7 @@ func (f filmSource) view(c echo.Context) filmView {
 	v.Shown = v.Steps[len(v.Steps)-1]
 	if n, err := strconv.Atoi(c.QueryParam("step")); err == nil && n >= 0 && n < len(v.Steps) {
 		v.Shown = v.Steps[n]
-	} else if i := slices.IndexFunc(v.Steps, func(s filmStep) bool { return s.Status == card.StepFailed || s.Status == card.StepStopped }); i >= 0 {
+	} else if i := slices.IndexFunc(v.Steps, filmStep.wentWrong); i >= 0 {
 		v.Shown = v.Steps[i]
 	}
 	v.DOM = c.QueryParam("view") == "dom" && v.Shown.Snapshot != ""

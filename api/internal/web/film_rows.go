@@ -9,19 +9,20 @@ import (
 )
 
 const (
-	mostOwnRows     = 500
-	mostEarlierRows = 4
+	mostOwnRows         = 500
+	mostEarlierRows     = 4
+	mostEarlierFailures = 20
 )
 
 // rows are a step's requests or console messages. The cause of a failed check
-// lies before it, so the last few of the earlier steps come too, newest first.
+// lies before it, so the failures and the last few of the earlier steps come too, newest first.
 type rows[T any] struct {
 	Own, Earlier []T
 	// Count includes those of the step's own that there is no room for.
 	Count int
 }
 
-func rowsOf[Event, Row any](events []Event, step int, rowOf func(Event) (row Row, step int)) rows[Row] {
+func rowsOf[Event, Row any](events []Event, step int, rowOf func(Event) (row Row, step int), failed func(Row) bool) rows[Row] {
 	var r rows[Row]
 	for _, event := range events {
 		if row, at := rowOf(event); max(at, 0) == step {
@@ -31,7 +32,13 @@ func rowsOf[Event, Row any](events []Event, step int, rowOf func(Event) (row Row
 		}
 	}
 	slices.Reverse(r.Earlier)
-	r.Count, r.Own, r.Earlier = len(r.Own), r.Own[:min(len(r.Own), mostOwnRows)], r.Earlier[:min(len(r.Earlier), mostEarlierRows)]
+	kept := r.Earlier[:min(len(r.Earlier), mostEarlierRows)]
+	for _, row := range r.Earlier[len(kept):] {
+		if failed(row) && len(kept) < mostEarlierRows+mostEarlierFailures {
+			kept = append(kept, row)
+		}
+	}
+	r.Count, r.Own, r.Earlier = len(r.Own), r.Own[:min(len(r.Own), mostOwnRows)], kept
 	return r
 }
 
@@ -53,7 +60,8 @@ func (f filmSource) console() []card.ConsoleEntry {
 }
 
 func (f filmSource) consoleRows(step int) rows[card.ConsoleEntry] {
-	return rowsOf(f.console(), step, func(e card.ConsoleEntry) (card.ConsoleEntry, int) { return e, e.Step })
+	return rowsOf(f.console(), step, func(e card.ConsoleEntry) (card.ConsoleEntry, int) { return e, e.Step },
+		func(e card.ConsoleEntry) bool { return e.Level == "error" })
 }
 
 func (f filmSource) callRows(step int) []evidence.Call {
@@ -61,15 +69,21 @@ func (f filmSource) callRows(step int) []evidence.Call {
 	if !f.hasRun() {
 		calls = f.card.Calls
 	}
-	return rowsOf(calls, step, func(c evidence.Call) (evidence.Call, int) { return c, c.Step }).Own
+	return rowsOf(calls, step, func(c evidence.Call) (evidence.Call, int) { return c, c.Step }, func(evidence.Call) bool { return false }).Own
 }
 
-func (f filmSource) requestRows(step int) rows[filmRequest] {
-	requests := f.told.Requests
-	if !f.hasRun() {
-		requests = capturedRequests(f.exchanges)
+func (f filmSource) requests() []evidence.Request {
+	if f.hasRun() {
+		return f.told.Requests
 	}
-	return rowsOf(requests, step, func(r evidence.Request) (filmRequest, int) { return f.requestRow(r), r.Step })
+	return capturedRequests(f.exchanges)
+}
+
+// failed leaves out the icon that a browser asks for by itself.
+func (r filmRequest) failed() bool { return r.Tone == "bad" && pathOf(r.URL) != "/favicon.ico" }
+
+func (f filmSource) requestRows(step int) rows[filmRequest] {
+	return rowsOf(f.requests(), step, func(r evidence.Request) (filmRequest, int) { return f.requestRow(r), r.Step }, filmRequest.failed)
 }
 
 func capturedRequests(exchanges []card.Exchange) []evidence.Request {

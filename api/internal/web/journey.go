@@ -10,6 +10,7 @@ import (
 
 	"github.com/reprobox/reprobox/appliance/lists"
 	"github.com/reprobox/reprobox/appliance/model"
+	"github.com/reprobox/reprobox/cardstore"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
@@ -89,7 +90,7 @@ type journeysView struct {
 
 func (s *Site) journeysPage(c echo.Context) error {
 	return s.follow(c, calmly, func(ctx context.Context) (page, error) {
-		list, err := s.appliance.Cards.Latest(ctx, c.QueryParam("q"), lists.Page{Limit: cardsInADiagram})
+		list, err := s.appliance.Cards.Latest(ctx, c.QueryParam("q"), cardstore.NewestFirst, lists.Page{Limit: cardsInADiagram})
 		query := url.Values{}
 		for _, summary := range list.Cards {
 			query.Add("card", summary.ID)

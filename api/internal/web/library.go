@@ -8,6 +8,7 @@ import (
 
 	"github.com/reprobox/reprobox/appliance/lists"
 	"github.com/reprobox/reprobox/appliance/model"
+	"github.com/reprobox/reprobox/cardstore"
 )
 
 const cardsOnAPage = 48
@@ -15,6 +16,7 @@ const cardsOnAPage = 48
 type libraryView struct {
 	model.CardList
 	Search string
+	Sort   cardstore.Order
 	// Later is set on every page but the first.
 	Later  bool
 	Drafts []model.Draft
@@ -23,12 +25,12 @@ type libraryView struct {
 func (s *Site) libraryPage(c echo.Context) error {
 	window := lists.Page{Limit: cardsOnAPage, Cursor: c.QueryParam("cursor")}
 	return s.follow(c, briskly, func(ctx context.Context) (page, error) {
-		view := libraryView{Search: c.QueryParam("q"), Later: window.Cursor != ""}
+		view := libraryView{Search: c.QueryParam("q"), Sort: cardstore.Order(c.QueryParam("sort")), Later: window.Cursor != ""}
 		drafts, err := s.appliance.Drafts.List(ctx)
 		if view.Drafts = drafts.Drafts; err == nil {
-			view.CardList, err = s.appliance.Cards.Latest(ctx, view.Search, window)
+			view.CardList, err = s.appliance.Cards.Latest(ctx, view.Search, view.Sort, window)
 		}
-		return page{Template: "library", Title: "Library", Section: "library", Styles: []string{"library.css"}, Scripts: []string{"library.js", "search.js"}, Data: view}, err
+		return page{Template: "library", Title: "Library", Section: "library", Styles: []string{"library.css"}, Scripts: []string{"library.js", "search.js", "selection.js"}, Data: view}, err
 	})
 }
 

@@ -3,7 +3,6 @@ package web
 import (
 	"context"
 	"io"
-	"net/http"
 	"strconv"
 
 	"github.com/labstack/echo/v4"
@@ -72,5 +71,5 @@ func SendCard(c echo.Context, file io.ReadCloser, summary model.CardSummary) err
 	header := c.Response().Header()
 	header.Set(echo.HeaderContentLength, strconv.FormatInt(summary.Size, 10))
 	header.Set(echo.HeaderContentDisposition, `attachment; filename="`+summary.ID[:12]+`.card"`)
-	return c.Stream(http.StatusOK, "application/zip", file)
+	return stream(c, "application/zip", file)
 }

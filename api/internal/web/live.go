@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -8,6 +9,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/reprobox/reprobox/appliance/access"
+	"github.com/reprobox/reprobox/appliance/fault"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/card"
 )
@@ -60,6 +63,9 @@ func smallBody(next echo.HandlerFunc) echo.HandlerFunc {
 
 func (s *Site) ownerSeat(handle seatHandler) echo.HandlerFunc {
 	return func(c echo.Context) error {
+		if err := needsRun(c); err != nil {
+			return err
+		}
 		id := c.Param("id")
 		at := seat{stage: id, Base: "/stages/" + id, Back: "/stages", Drives: c.QueryParams().Has("drive")}
 		if stage, err := s.appliance.Stages.Get(id); err == nil && stage.Kind == model.ReplayStage && at.Drives {
@@ -69,20 +75,33 @@ func (s *Site) ownerSeat(handle seatHandler) echo.HandlerFunc {
 	}
 }
 
+var errNoPass = &model.Problem{Status: http.StatusNotFound, Code: model.CodeStageNotFound, Detail: "this address leads to no stage; run the command again for a new one"}
+
+// passSeat lets through whoever has a pass, until the token that asked for it ends.
 func (s *Site) passSeat(handle seatHandler) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		if err := s.guesses.Check(c.RealIP()); err != nil {
-			return err
+		key := s.appliance.Passes.Find(c.Param("pass"))
+		if key == nil {
+			if err := s.config.TakeRate(c, ""); err != nil || s.config.Elsewhere(c) {
+				return err
+			}
+			if !s.guesses.Take(access.Network(c.RealIP())) {
+				return access.ErrTooManyTries
+			}
+			return errNoPass
 		}
-		id, found := s.appliance.Passes.StageOf(c.Param("pass"))
-		if !found && s.config.Elsewhere(c) {
+		ended := func(ctx context.Context) error {
+			if errors.Is(key.Check(ctx), access.ErrUnknownToken) {
+				return errNoPass
+			}
 			return nil
 		}
-		if !found {
-			s.guesses.Count(c.RealIP())
-			return &model.Problem{Status: http.StatusNotFound, Code: model.CodeStageNotFound, Detail: "this address leads to no stage; run the command again for a new one"}
+		if err := cmp.Or(s.config.TakeRate(c, "pass "+key.Stage), ended(c.Request().Context())); err != nil {
+			return err
 		}
-		return handle(c, seat{stage: id, Base: "/live/" + c.Param("pass"), Drives: true})
+		return until(c, ended, func(c echo.Context) error {
+			return handle(c, seat{stage: key.Stage, Base: "/live/" + c.Param("pass"), Drives: true})
+		})
 	}
 }
 
@@ -103,7 +122,7 @@ func (s *Site) openForOwner(c echo.Context) error {
 		return s.appliance.Stages.Open(ctx, model.StageRequest{Card: c.Param("id"), Step: step})
 	})
 	if err != nil {
-		return err
+		return s.unlessFull(c, seat{Back: "/cards/" + c.Param("id")}, err)
 	}
 	return c.Redirect(http.StatusSeeOther, "/stages/"+id+"?drive")
 }
@@ -111,9 +130,24 @@ func (s *Site) openForOwner(c echo.Context) error {
 func (s *Site) openForHolder(c echo.Context) error {
 	id, err := s.openLive(c, holderOf(c).CloseStage, holderOf(c).OpenStage)
 	if err != nil {
-		return err
+		return s.unlessFull(c, seat{Back: "/s/" + c.Param("token"), Guest: true}, err)
 	}
 	return c.Redirect(http.StatusSeeOther, "/s/"+c.Param("token")+"/live/"+id)
+}
+
+type fullView struct {
+	seat
+	Limit, Step string
+}
+
+// unlessFull returns err, unless a browser has met the limit of stages. That gets a page to try again from.
+func (s *Site) unlessFull(c echo.Context, at seat, err error) error {
+	why := fault.Explain(err)
+	if why.Code != model.CodeTooManyStages || !wantsPage(c.Request()) {
+		return err
+	}
+	at.Reopen = at.Back + "/live"
+	return s.render(c, page{Template: "live-full", Title: "No live stage is free", Status: http.StatusTooManyRequests, Data: fullView{at, why.Message, c.FormValue("step")}})
 }
 
 // openLive opens a stage at the form's step, in place of the one that the form names.

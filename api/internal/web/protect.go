@@ -1,11 +1,16 @@
 package web
 
 import (
+	"cmp"
+	"context"
+	"io"
 	"net/http"
 	"net/url"
+	"time"
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/reprobox/reprobox/appliance/access"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/share"
 )
@@ -58,16 +63,49 @@ const (
 	ownerKey  = "owner"
 )
 
-// holder lets through whoever has the link in the path's :token, while it lasts.
+// stranger limits a route that anyone may ask for.
+func (s *Site) stranger(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		if err := s.config.TakeRate(c, ""); err != nil {
+			return err
+		}
+		return next(c)
+	}
+}
+
+// holder lets through whoever has the link in the path's :token, and ends their request with the link.
 func (s *Site) holder(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		holder, err := s.links.Open(c.Request().Context(), c.Param("token"), c.RealIP())
 		if err != nil {
+			return cmp.Or(s.config.TakeRate(c, ""), err)
+		}
+		if err := s.config.TakeRate(c, "link "+holder.ID+" "+access.Network(c.RealIP())); err != nil {
 			return err
 		}
 		c.Set(holderKey, holder)
-		return next(c)
+		return until(c, func(ctx context.Context) error { return only(share.ErrDead, holder.Check(ctx)) }, next)
 	}
+}
+
+// until runs a handler until ended gives a cause, which is then the answer if there is none yet.
+func until(c echo.Context, ended func(context.Context) error, handle echo.HandlerFunc) error {
+	r := c.Request()
+	ctx, stop := access.Until(r.Context(), ended)
+	defer stop()
+	c.SetRequest(r.WithContext(ctx))
+	err := handle(c)
+	if ctx.Err() != nil && r.Context().Err() == nil && !c.Response().Committed {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+// stream sends content, and breaks the connection off when the request ends, also under a reader that is slow.
+func stream(c echo.Context, contentType string, content io.Reader) error {
+	ctx, connection := c.Request().Context(), http.NewResponseController(c.Response())
+	defer context.AfterFunc(ctx, func() { _ = connection.SetWriteDeadline(time.Now()) })()
+	return c.Stream(http.StatusOK, contentType, content)
 }
 
 // holderOf returns the holder of a route that has s.holder, and nil on any other.

@@ -39,6 +39,9 @@ type recordView struct {
 }
 
 func (s *Site) recordPage(c echo.Context) error {
+	if err := needsRun(c); err != nil {
+		return err
+	}
 	return s.showRecordPage(c, http.StatusOK, recordView{URL: c.QueryParam("url"), Size: screenSizes[0]})
 }
 

@@ -37,8 +37,8 @@ type page struct {
 	Wide bool
 	// Version is set on a page that keeps itself up to date; see [Site.follow].
 	Version string
-	// Owner and ReadOnly are set by render. They show the menu, and hide what the token may not do.
-	Owner, ReadOnly bool
+	// Role is set by render on an owner's page. It shows the menu, and hides what the token may not do.
+	Role model.Role
 }
 
 // parsed holds each page's template from its first use, so that a command that shows no page parses none.
@@ -60,8 +60,9 @@ func (s *Site) render(c echo.Context, p page) error {
 	if err != nil {
 		return err
 	}
-	p.Owner = c.Get(ownerKey) != nil
-	p.ReadOnly = p.Owner && !audit.CallerOf(c.Request().Context()).Role.Includes(model.RoleRun)
+	if c.Get(ownerKey) != nil {
+		p.Role = audit.CallerOf(c.Request().Context()).Role
+	}
 	var html bytes.Buffer
 	if err := t.ExecuteTemplate(&html, "layout", p); err != nil {
 		return err
@@ -84,6 +85,14 @@ func serveStatic(c echo.Context) error {
 	header.Set("ETag", fmt.Sprintf(`"%.8x"`, sha256.Sum256(content)))
 	http.ServeContent(c.Response(), c.Request(), name, time.Time{}, bytes.NewReader(content))
 	return nil
+}
+
+// needsRun refuses a token that may only read a page on which all is for changing.
+func needsRun(c echo.Context) error {
+	if audit.CallerOf(c.Request().Context()).Role.Includes(model.RoleRun) {
+		return nil
+	}
+	return &model.Problem{Status: http.StatusForbidden, Code: model.CodeForbidden, Detail: "this takes a token with the role run, and yours may only read; ask an admin for one"}
 }
 
 func badRequest(detail string) error {
@@ -115,7 +124,8 @@ func (s *Site) showError(err error, c echo.Context) {
 		view.Detail = "Links expire, and their owners can revoke them. Ask the person who sent it for a new one."
 	case p.Code == model.CodeNotFound:
 		view.Icon, view.Heading, view.Detail = "search", "There is no such page", "Check the address for a typo."
-		view.Home = view.Home || s.sessionToken(r) != ""
+		_, signedOut := s.sessionOf(r)
+		view.Home = view.Home || signedOut == nil
 	case p.Status == http.StatusNotFound:
 		view.Icon, view.Heading = "search", "That is not here"
 	case p.Status == http.StatusTooManyRequests:

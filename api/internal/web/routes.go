@@ -9,16 +9,17 @@ import (
 // routes lists every page. A route takes s.owner or s.holder, unless anyone may see it.
 func (s *Site) routes(e *echo.Echo) {
 	e.GET("/static/:name", serveStatic)
-	e.GET("/signin", s.signInPage)
-	e.POST("/signin", s.signInWithToken)
-	e.GET("/signin/:ticket", s.signInWithTicket)
-	e.POST("/signout", s.signOut)
+	e.GET("/signin", s.signInPage, s.stranger)
+	e.POST("/signin", s.signInWithToken, s.stranger)
+	e.GET("/signin/:ticket", s.signInWithTicket, s.stranger)
+	e.POST("/signout", s.signOut, s.stranger)
 
 	// Chat programs and link checkers ask with HEAD, and people add slashes.
 	reading := []string{http.MethodGet, http.MethodHead}
 	e.Match(reading, "/s/:token", s.linkPage, s.holder)
 	e.Match(reading, "/s/:token/", s.linkPage, s.holder)
 	e.Match(reading, "/s/:token/card", s.linkFile, s.holder)
+	e.GET("/s/:token/alive", func(c echo.Context) error { return c.NoContent(http.StatusNoContent) }, s.holder)
 	e.GET("/s/:token/blob/:hash", s.serveBlob, s.holder)
 	e.GET("/s/:token/thumb/:hash", s.serveThumbnail, s.holder)
 	e.GET("/s/:token/dom/:hash", s.serveSnapshot, s.holder)

@@ -14,16 +14,23 @@ import (
 )
 
 type runsView struct {
-	model.RunList
+	runList
 	Card  string
 	Later bool
 }
 
 func (s *Site) runsPage(c echo.Context) error {
 	window := lists.Page{Cursor: c.QueryParam("cursor")}
+	var shown model.CardSummary
+	if id := c.QueryParam("card"); id != "" {
+		var err error
+		if shown, err = s.appliance.Cards.Summary(c.Request().Context(), id); err != nil {
+			return err
+		}
+	}
 	return s.follow(c, calmly, func(ctx context.Context) (page, error) {
-		list, err := s.appliance.Runs.List(ctx, c.QueryParam("card"), window)
-		view := runsView{RunList: list, Card: c.QueryParam("card"), Later: window.Cursor != ""}
+		list, err := s.listRuns(ctx, shown.ID, window)
+		view := runsView{runList: list, Card: shown.ID, Later: window.Cursor != ""}
 		return page{Template: "runs", Title: "Runs", Section: "runs", Scripts: []string{"compare.js"}, Data: view}, err
 	})
 }
@@ -36,6 +43,10 @@ type runView struct {
 	Others   []model.RunSummary
 	Findings model.FindingList
 	Notes    model.AnnotationList
+	// Baseline is set when the run's frames are its card's baseline.
+	Baseline bool
+	// Hardening is nil unless the visitor came from a finding of an experiment.
+	Hardening *hardeningView
 }
 
 func (s *Site) runPage(c echo.Context) error {
@@ -50,8 +61,10 @@ func (s *Site) runPage(c echo.Context) error {
 	} else if err != nil {
 		source.base = "/cards/none"
 	}
+	hardening := s.hardeningOf(c, run.ID)
 	return s.follow(c, calmly, func(ctx context.Context) (page, error) {
 		view, err := s.runView(ctx, run.ID, &source)
+		view.Hardening = hardening
 		view.Verdict, view.Film = source.verdict(), source.view(c)
 		return page{
 			Template: "run", Title: "Run of " + titleOf(run.Name), Section: "runs", Data: view,
@@ -74,7 +87,9 @@ func (s *Site) runView(ctx context.Context, id string, source *filmSource) (view
 		if source.drawn.ID != id {
 			query = model.AnnotationQuery{Card: source.card.ID}
 		}
-		if others, err = s.appliance.Runs.List(ctx, source.card.ID, lists.Page{Limit: 20}); err != nil {
+		baseline, _ := s.appliance.Baselines.Get(ctx, source.card.ID) // Most cards have none.
+		view.Baseline = baseline.Run == id
+		if others, err = s.appliance.Runs.OfLineage(ctx, source.card.ID, lists.Page{Limit: 20}); err != nil {
 			return view, err
 		}
 	}

@@ -1,48 +1,120 @@
 package web
 
 import (
+	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/labstack/echo/v4"
+
+	"github.com/reprobox/reprobox/appliance/access"
+	"github.com/reprobox/reprobox/cardstore/card"
 )
 
 const sessionLife = 30 * 24 * time.Hour
 
-// WithSession turns a signed-in browser's cookie into the bearer token that it
-// signed in with, so that the API's check decides on every request.
+// A browser shows its session's key in a header, or where it can set none, in the address.
+// In static, keep-key.js stores the key, key.js adds it to requests, and unlock.js to the address of a page.
+const (
+	keyHeader    = "Reprobox-Session-Key"
+	keyParameter = "session_key"
+)
+
+// WithSession turns a signed-in browser's cookie and key into the bearer token
+// that it signed in with, so that the API's check decides on every request.
 func (s *Site) WithSession(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		r := c.Request()
 		if r.Header.Get(echo.HeaderAuthorization) != "" {
 			return next(c)
 		}
-		token := s.sessionToken(r)
-		if token == "" {
+		key := takeKey(r)
+		session, err := s.sessionOf(r)
+		if errors.Is(err, access.ErrNoSession) {
 			return next(c)
+		} else if err != nil {
+			return err
 		}
 		// Another site may link to a page, and do nothing else.
-		followsLink := !changes(r) && s.Serves(r) && r.Header.Get("Sec-Fetch-Dest") == "document"
-		if s.foreign(r) && !followsLink {
+		opensPage := !changes(r) && s.Serves(r)
+		if s.foreign(r) && (!opensPage || r.Header.Get("Sec-Fetch-Dest") != "document") {
 			return errForeignOrigin
 		}
-		r.Header.Set(echo.HeaderAuthorization, "Bearer "+token)
+		switch {
+		case session.HasKey(key) || showsPicture(c):
+		case opensPage && wantsPage(r) && r.Header.Get(keyHeader) == "":
+			return serveUnlock(c)
+		default:
+			return next(c)
+		}
+		r.Header.Set(echo.HeaderAuthorization, "Bearer "+session.Token)
+		ctx, stop := access.Until(r.Context(), func(ctx context.Context) error {
+			return only(access.ErrNoSession, s.appliance.Tokens.CheckSession(ctx, session))
+		})
+		defer stop()
+		c.SetRequest(r.WithContext(ctx))
 		return next(c)
 	}
 }
 
-func (s *Site) sessionToken(r *http.Request) string {
+// only drops any error but wanted: an outage ends nobody's access.
+func only(wanted, err error) error {
+	if errors.Is(err, wanted) {
+		return wanted
+	}
+	return nil
+}
+
+// takeKey leaves no key in the address, which may be handed on.
+func takeKey(r *http.Request) string {
+	key := r.URL.Query().Get(keyParameter)
+	r.URL.RawQuery = strings.Join(slices.DeleteFunc(strings.Split(r.URL.RawQuery, "&"), func(pair string) bool {
+		return strings.HasPrefix(pair, keyParameter+"=")
+	}), "&")
+	return cmp.Or(r.Header.Get(keyHeader), key)
+}
+
+// showsPicture reports whether a request is one of an img or an iframe, which
+// cannot show the key. It names its picture by a whole id, which only a page with the key was told.
+func showsPicture(c echo.Context) bool {
+	switch route := c.Path(); {
+	case changes(c.Request()):
+		return false
+	case route == "/cards/:id/cover":
+		return card.IsHash(c.Param("id"))
+	case route == "/v1/journeys":
+		cards := c.QueryParams()["card"]
+		return len(cards) > 0 && !slices.ContainsFunc(cards, func(id string) bool { return !card.IsHash(id) })
+	default:
+		return strings.HasSuffix(route, "/:hash") || strings.HasPrefix(route, "/v1/blobs/") || route == "/stages/:id/picture"
+	}
+}
+
+// serveUnlock answers with a page whose script asks again with the key.
+func serveUnlock(c echo.Context) error {
+	page, err := files.ReadFile("templates/unlock.html")
+	if err != nil {
+		return err
+	}
+	return c.HTMLBlob(http.StatusOK, page)
+}
+
+func (s *Site) sessionOf(r *http.Request) (access.Session, error) {
 	for _, cookie := range r.CookiesNamed(cookieName(r)) {
-		sealed, err := base64.RawURLEncoding.DecodeString(cookie.Value)
-		if token := s.appliance.Tokens.SessionToken(sealed); err == nil && token != "" {
-			return token
+		sealed, _ := base64.RawURLEncoding.DecodeString(cookie.Value) // What does not decode does not unseal.
+		if session, err := s.appliance.Tokens.OpenSession(r.Context(), sealed); !errors.Is(err, access.ErrNoSession) {
+			return session, err
 		}
 	}
-	return ""
+	return access.Session{}, access.ErrNoSession
 }
 
 // cookieName keeps two appliances on one host apart, as cookies ignore ports.
@@ -51,17 +123,32 @@ func cookieName(r *http.Request) string {
 	return fmt.Sprintf("reprobox_session_%x", sum[:3])
 }
 
-func (s *Site) startSession(c echo.Context, token string) error {
-	sealed, err := s.appliance.Tokens.SealSession(token, time.Now().Add(sessionLife))
-	if err == nil {
-		s.setCookie(c, base64.RawURLEncoding.EncodeToString(sealed), int(sessionLife.Seconds()))
+// startSession leads to the path next, whose script takes the key from its address.
+func (s *Site) startSession(c echo.Context, token, next string) error {
+	to, err := url.Parse(next)
+	if err != nil {
+		return err
 	}
-	return err
+	session, sealed, err := s.appliance.Tokens.StartSession(token, sessionLife)
+	if err != nil {
+		return err
+	}
+	s.setCookie(c, base64.RawURLEncoding.EncodeToString(sealed), int(sessionLife.Seconds()))
+	to.RawQuery = strings.TrimSuffix(keyParameter+"="+session.Key+"&"+to.RawQuery, "&")
+	return c.Redirect(http.StatusSeeOther, to.String())
 }
 
 func (s *Site) signOut(c echo.Context) error {
-	if s.foreign(c.Request()) {
+	r := c.Request()
+	if s.foreign(r) {
 		return errForeignOrigin
+	}
+	session, err := s.sessionOf(r)
+	if err == nil {
+		err = s.appliance.Tokens.EndSession(r.Context(), session)
+	}
+	if err != nil && !errors.Is(err, access.ErrNoSession) {
+		return err
 	}
 	s.setCookie(c, "", -1)
 	return c.Redirect(http.StatusSeeOther, "/signin")

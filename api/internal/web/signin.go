@@ -11,6 +11,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/reprobox/reprobox/appliance/access"
 	"github.com/reprobox/reprobox/appliance/model"
 )
 
@@ -120,28 +121,26 @@ func (s *Site) signInWithTicket(c echo.Context) error {
 	if !valid && s.config.Elsewhere(c) {
 		return nil
 	}
-	if !valid {
-		token = s.sessionToken(c.Request()) // A link that is opened again still leads to its page.
+	if _, err := s.sessionOf(c.Request()); !valid && err == nil {
+		return c.Redirect(http.StatusSeeOther, ownPath(c.FormValue("next"))) // A link that is opened again still leads to its page.
 	}
 	return s.signIn(c, token, "That sign-in link has been used or is more than an hour old.")
 }
 
 func (s *Site) signIn(c echo.Context, token, trouble string) error {
-	if err := s.guesses.Check(c.RealIP()); err != nil {
-		return err
+	client := access.Network(c.RealIP())
+	if s.guesses.Spent(client) {
+		return access.ErrTooManyTries
 	}
 	err := s.checkToken(c, token)
 	if err != nil && s.config.Problem(err, c.Request()).Status == http.StatusUnauthorized {
-		s.guesses.Count(c.RealIP())
+		s.guesses.Take(client)
 		return s.askForToken(c, http.StatusUnauthorized, trouble)
-	}
-	if err == nil {
-		err = s.startSession(c, token)
 	}
 	if err != nil {
 		return err
 	}
-	return c.Redirect(http.StatusSeeOther, ownPath(c.FormValue("next")))
+	return s.startSession(c, token, ownPath(c.FormValue("next")))
 }
 
 // checkToken asks the API whether it would show the library to this token.

@@ -16,6 +16,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/reprobox/reprobox/appliance"
+	"github.com/reprobox/reprobox/appliance/access"
 	"github.com/reprobox/reprobox/appliance/fault"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/share"
@@ -27,6 +28,8 @@ type Config struct {
 	PublicURL string
 	// Middleware runs around every page.
 	Middleware []echo.MiddlewareFunc
+	// TakeRate spends a request of who, or of the request's address if who is empty.
+	TakeRate func(c echo.Context, who string) error
 	// Guard is the API's check of a request's bearer token.
 	Guard echo.MiddlewareFunc
 	// Problem gives an error its status and words, and WriteProblem answers a program with it.
@@ -45,14 +48,14 @@ type Site struct {
 	// sections holds the first part of each route's path.
 	sections   map[string]bool
 	tickets    tickets
-	guesses    share.Guesses
+	guesses    *access.Budgets
 	thumbnails thumbnails
 }
 
 // New returns the pages of a.
 func New(a *appliance.Appliance, links *share.Links, config Config) *Site {
 	config.PublicURL = strings.TrimRight(config.PublicURL, "/")
-	s := &Site{config: config, appliance: a, links: links, echo: echo.New(), sections: map[string]bool{}}
+	s := &Site{config: config, appliance: a, links: links, echo: echo.New(), sections: map[string]bool{}, guesses: access.NewGuesses()}
 	s.echo.HTTPErrorHandler = s.showError
 	s.echo.IPExtractor = echo.ExtractIPDirect()
 	if config.PublicURL != "" {

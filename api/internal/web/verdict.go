@@ -16,6 +16,9 @@ type verdictView struct {
 	Stopped  *filmStep
 	// Uncaught is the first error that the page did not handle.
 	Uncaught *card.ConsoleEntry
+	// Causes are the failed requests, and Logged the errors that the page handled, up to the first step that went wrong.
+	Causes []filmRequest
+	Logged []card.ConsoleEntry
 	// Otherwise is why a run did not pass although no step went wrong: a baseline, a miss, harm, or a breakdown.
 	Otherwise string
 	Passed    int
@@ -51,7 +54,28 @@ func (f filmSource) verdict() verdictView {
 	if i := slices.IndexFunc(f.console(), func(e card.ConsoleEntry) bool { return e.Uncaught }); i >= 0 {
 		v.Uncaught = &f.console()[i]
 	}
+	if i := slices.IndexFunc(f.steps(), filmStep.wentWrong); i >= 0 {
+		v.Causes, v.Logged = f.troubleUpTo(i)
+	} else {
+		v.Causes, v.Logged = f.troubleUpTo(len(f.steps()))
+	}
 	return v
+}
+
+// troubleUpTo returns the last few failed requests and handled errors up to a step.
+func (f filmSource) troubleUpTo(step int) (requests []filmRequest, logged []card.ConsoleEntry) {
+	const mostRequests, mostErrors = 3, 2
+	for _, request := range f.requests() {
+		if row := f.requestRow(request); request.Step <= step && row.failed() {
+			requests = append(requests, row)
+		}
+	}
+	for _, entry := range f.console() {
+		if entry.Step <= step && entry.Level == "error" && !entry.Uncaught {
+			logged = append(logged, entry)
+		}
+	}
+	return requests[max(0, len(requests)-mostRequests):], logged[max(0, len(logged)-mostErrors):]
 }
 
 // Wrong reports whether the run, or else the capture, did not pass.

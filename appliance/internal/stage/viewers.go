@@ -59,6 +59,7 @@ func (s *Stage) Status(ctx context.Context) (model.LiveStatus, error) {
 				status.Errors = append(status.Errors, entry.Text)
 			}
 		}
+		status.MissCount, status.ErrorCount = len(status.Misses), len(status.Errors)
 		status.Misses, status.Errors = status.Misses[max(0, len(status.Misses)-latestShown):], status.Errors[max(0, len(status.Errors)-latestShown):]
 		return s.turns.broken
 	})

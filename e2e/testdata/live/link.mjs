@@ -36,8 +36,5 @@ await page.locator("#errors").getByText("TypeError").waitFor();
 
 const revoked = await fetch(given.revoke, { method: "DELETE", headers: { Authorization: `Bearer ${given.token}` } });
 assert.equal(revoked.status, 204);
-await mode(page, "Closed");
-await shot(page, "link-closed");
-await page.reload();
 await page.getByRole("heading", { name: "This link is no longer active" }).waitFor();
 await finish();

@@ -41,3 +41,30 @@ export async function rest(method, path, body) {
   assert.ok(response.ok, `${method} ${path}: ${text}`);
   return text && JSON.parse(text);
 }
+
+/** Returns a page that is signed in with a token. */
+export async function signedIn(server, token, options) {
+  const page = await newPage(options);
+  await page.goto(`${server}/signin`);
+  await page.getByLabel("Token").fill(token);
+  await page.keyboard.press("Enter");
+  await heading(page, "Library");
+  return page;
+}
+
+/** Demands that a page fits a phone and a laptop, and keeps a picture of each when REPROBOX_SHOTS names a folder. */
+export async function fits(page, name) {
+  const size = page.viewportSize();
+  for (const width of [390, 1280]) {
+    await page.setViewportSize({ width, height: 800 });
+    assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), `${name} is wider than ${width}`);
+    if (process.env.REPROBOX_SHOTS) await page.screenshot({ path: `${process.env.REPROBOX_SHOTS}/${name}-${width}.png`, fullPage: true });
+  }
+  await page.setViewportSize(size);
+}
+
+/** Uses a control with the keyboard alone. */
+export async function byKeyboard(control, key = "Enter") {
+  await control.waitFor();
+  await control.press(key);
+}

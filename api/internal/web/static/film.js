@@ -8,7 +8,8 @@ const mostBodyBytes = 200_000;
 on("keydown", ".strip a", (step, event) => {
   const strip = step.parentElement;
   const next = {
-    ArrowLeft: step.previousElementSibling, ArrowRight: step.nextElementSibling, Home: strip?.firstElementChild, End: strip?.lastElementChild,
+    ArrowLeft: step.previousElementSibling, ArrowRight: step.nextElementSibling,
+    ArrowUp: step.previousElementSibling, ArrowDown: step.nextElementSibling, Home: strip?.firstElementChild, End: strip?.lastElementChild,
   }[event.key];
   if (!(next instanceof HTMLElement) || event.altKey || event.metaKey) return;
   event.preventDefault();
@@ -71,7 +72,9 @@ function centreStep() {
   const step = document.querySelector(".strip [aria-current]");
   const strip = step?.parentElement;
   if (!(step instanceof HTMLElement) || !strip || step === centred) return;
-  strip.scrollTo({ left: step.offsetLeft - (strip.clientWidth - step.offsetWidth) / 2, behavior: centred ? "smooth" : "instant" });
+  // On a phone the strip is a list.
+  const [left, top] = [step.offsetLeft - (strip.clientWidth - step.offsetWidth) / 2, step.offsetTop - (strip.clientHeight - step.offsetHeight) / 2];
+  strip.scrollTo({ left, top, behavior: centred ? "smooth" : "instant" });
   centred = step;
 }
 

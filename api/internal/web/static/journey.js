@@ -9,7 +9,7 @@ const example = JSON.stringify({ action: "expect", name: "total", selector: "#to
  * @param {{op?: string, at: number, step?: unknown}} edit
  */
 async function revise(form, edit) {
-  const revision = await rest("POST", `/v1/cards/${form.dataset.card}/revisions`, { edits: [edit] });
+  const revision = await rest("POST", `/v1/cards/${form.dataset.card}/revisions`, { edits: [edit], if_newest: form.dataset.newest === "true" });
   form.closest("dialog")?.close();
   toast("Saved as a new revision");
   await show(`/cards/${revision.id}/journey`);
@@ -19,6 +19,8 @@ on("click", "[data-edit]", (button) => {
   const form = document.querySelector("#editor form");
   const { edit: op, at, step } = button.dataset;
   if (!(form instanceof HTMLFormElement)) return;
+  // Whoever opened an older revision means to branch from it.
+  form.dataset.newest = String(!document.getElementById("newer"));
   if (op === "remove") {
     if (confirm(`Remove step ${at}? The card keeps this revision too.`)) void busy(button, () => revise(form, { op, at: Number(at) }));
     return;
@@ -34,7 +36,8 @@ on("click", "[data-edit]", (button) => {
 on("submit", "#editor form", (form, event) => {
   event.preventDefault();
   if (!(form instanceof HTMLFormElement)) return;
-  void busy(event.submitter, async () => {
+  if (!form.closest("dialog")?.open) return;
+  void busy(form.querySelector(".primary"), async () => {
     try {
       await revise(form, { op: form.dataset.op, at: Number(form.at.value), step: JSON.parse(form.step.value) });
     } catch (error) {

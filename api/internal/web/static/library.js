@@ -39,7 +39,7 @@ picker.addEventListener("change", () => {
 });
 
 addEventListener("dragover", (event) => {
-  if (!event.dataTransfer?.types.includes("Files")) return;
+  if (!event.dataTransfer?.types.includes("Files") || document.body.dataset.role === "read") return;
   event.preventDefault();
   veil.hidden = false;
 });

@@ -1,4 +1,5 @@
 // The connection to a stage: input goes out, pictures and events come in.
+import { keyHeader, withKey } from "./key.js";
 
 /**
  * The messages of appliance/model/live.go.
@@ -7,7 +8,8 @@
  * @typedef {{x: number, y: number, width: number, height: number}} Box
  * @typedef {{action: string, text: string, status?: string, detail?: string}} Step
  * @typedef {{state: string, reason?: string, driving: boolean, paused: boolean, playing: boolean, tabs: string[], tab: number,
- *   steps: Step[], misses: {method: string, url: string, reason: string}[], errors: string[]}} Status
+ *   steps: Step[], misses: {method: string, url: string, reason: string}[], errors: string[],
+ *   miss_count: number, error_count: number}} Status
  * @typedef {{value: string, label: string, selected?: boolean, disabled?: boolean}} Choice
  * @typedef {{type: string, options?: Choice[], value?: string, min?: string, max?: string, step?: string}} Popup
  * @typedef {{kind: string, message?: string, default?: string, popup?: Popup}} Question
@@ -22,7 +24,7 @@ const mostAttempts = 8;
  * Connects, and connects again after a drop, until the stage ends.
  * @param {string} base the stage's page
  * @param {HTMLCanvasElement} canvas
- * @param {{opened: () => void, event: (event: StageEvent) => void, drawn: () => void, dropped: () => void}} hear
+ * @param {{opened: () => void, event: (event: StageEvent) => void, drawn: () => void, dropped: () => void, gone: () => void}} hear
  * @returns {Send}
  */
 export function connect(base, canvas, hear) {
@@ -52,14 +54,15 @@ export function connect(base, canvas, hear) {
   const reconnect = async () => {
     if (ended) return;
     hear.dropped();
-    const gone = await fetch(base).then((page) => page.status >= 400 && page.status < 429, () => false);
-    if (gone) hear.event({ ended: "The stage was closed, or its time is up." });
+    const gone = await fetch(base, { headers: keyHeader() }).then((page) => page.status >= 400 && page.status < 429, () => false);
+    // The page says whether it was the stage that ended or the access to it, and keeps nothing of the card.
+    if (gone) hear.gone();
     else if (++attempts > mostAttempts) hear.event({ ended: "The appliance does not answer. Reload the page to try again." });
     else setTimeout(open, 250 * attempts);
   };
 
   const open = () => {
-    socket = new WebSocket(`${location.origin.replace("http", "ws")}${base}/socket`);
+    socket = new WebSocket(withKey(`${base}/socket`).replace("http", "ws"));
     socket.binaryType = "arraybuffer";
     socket.onopen = () => {
       attempts = 0;

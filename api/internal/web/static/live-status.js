@@ -30,14 +30,24 @@ function showSteps(steps, done) {
   if (moved && latest) list.scrollTop += latest.getBoundingClientRect().bottom - list.getBoundingClientRect().bottom + 6;
 }
 
-/** @param {string} id @param {string} countID @param {HTMLElement[]} lines */
-function showLatest(id, countID, lines) {
+/** @param {string} id @param {string} countID @param {number} count @param {HTMLElement[]} lines the latest of count */
+function showLatest(id, countID, count, lines) {
   const list = document.getElementById(id);
-  if (!list || list.textContent === lines.map((item) => item.textContent).join("")) return;
+  if (!list) return;
+  element(countID).textContent = String(count);
+  show(`#${countID}`, count > 0);
+  if (list.textContent === lines.map((item) => item.textContent).join("")) return;
   list.replaceChildren(...lines);
   list.scrollTop = list.scrollHeight;
-  element(countID).textContent = String(lines.length);
-  show(`#${countID}`, lines.length > 0);
+}
+
+/** @param {Status} status */
+function showLatestMiss({ misses, miss_count: count }) {
+  const miss = misses.at(-1);
+  show("#latest-miss", Boolean(miss));
+  if (!miss) return;
+  element("latest-miss-count").textContent = count === 1 ? "1 miss" : `${count} misses`;
+  element("latest-miss-text").textContent = `${miss.method} ${miss.url.replace(/^\w+:\/\/[^/]*/, "")}`;
 }
 
 /** @param {Status} status */
@@ -88,6 +98,7 @@ export function showStatus(status, recording) {
   element("progress").textContent = recording ? String(steps.length) : `${done} of ${steps.length}`;
   showSteps(steps, done);
   showTabs(status);
-  showLatest("misses", "miss-count", status.misses.map((miss) => line(`${miss.method} ${miss.url}`, miss.reason)));
-  showLatest("errors", "error-count", status.errors.map((text) => line(text.slice(0, 500))));
+  showLatestMiss(status);
+  showLatest("misses", "miss-count", status.miss_count, status.misses.map((miss) => line(`${miss.method} ${miss.url}`, miss.reason)));
+  showLatest("errors", "error-count", status.error_count, status.errors.map((text) => line(text.slice(0, 500))));
 }

@@ -35,6 +35,7 @@ const send = connect(base, canvas, {
     annotatesAtOnce = false;
   },
   dropped: () => cover("Reconnecting", "The connection dropped. Trying again…"),
+  gone: () => leaving || location.reload(),
   event: hear,
 });
 
@@ -78,6 +79,14 @@ function end(why) {
   show("#again", true);
   // An idle recording has become a draft, which this address now shows.
   if (recording && why.startsWith("The stage was closed")) location.reload();
+  if ("guest" in flags) void leaveWithLink();
+}
+
+/** A closed stage still shows its last picture and its steps, which must go when the link does. */
+async function leaveWithLink() {
+  const alive = await fetch(`${back}/alive`).then(({ status }) => status !== 404, () => true);
+  if (alive) setTimeout(leaveWithLink, 2000);
+  else location.reload();
 }
 
 function showHint() {

@@ -1,4 +1,5 @@
 // What every page's script needs: REST, messages, and delegated events.
+import { keyHeader } from "./key.js";
 
 /**
  * Calls the appliance. A refusal is thrown with the problem's own words.
@@ -12,7 +13,7 @@ export async function rest(method, path, body) {
   const response = await fetch(path, {
     method,
     body: raw ? body : JSON.stringify(body),
-    headers: raw ? {} : { "Content-Type": "application/json" },
+    headers: raw ? keyHeader() : { ...keyHeader(), "Content-Type": "application/json" },
   }).catch(() => {
     throw new Error("The appliance does not answer. Check that it is running, and try again.");
   });
