@@ -54,6 +54,9 @@ type Source struct {
 // New checks a run's options against its card.
 func New(c Config) (*Source, error) {
 	s := &Source{card: c.Card, bodies: c.Bodies, now: c.Now, matcher: match.New(c.Card, c.Bodies, c.Ledger, c.Run.State)}
+	if c.App == nil && !c.Run.State && len(c.Run.Overlays)+len(c.Run.Routes) == 0 {
+		s.matcher.OwnCode()
+	}
 	if s.now == nil {
 		s.now = time.Now
 	}

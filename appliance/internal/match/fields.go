@@ -20,7 +20,12 @@ type field struct {
 	value string
 	// bare is set for what JSON writes without quotes, so that 1 is not "1".
 	bare bool
+	// hashed is set for bytes whose value is their size and hash. A table drops data, which holds them.
+	hashed bool
+	data   *[]byte
 }
+
+func (f field) equals(other field) bool { return f.value == other.value && f.bare == other.bare }
 
 // maxText is the size above which text that has no structure is compared by its hash.
 const maxText = 1 << 20
@@ -109,7 +114,7 @@ func (f *flattener) body(contentType string, body []byte) {
 func (f *flattener) content(name string, data []byte) {
 	if len(data) > maxText || !utf8.Valid(data) {
 		sum := sha256.Sum256(data)
-		f.addBare(name, describeBytes(int64(len(data)), hex.EncodeToString(sum[:])))
+		f.addBytes(name, int64(len(data)), hex.EncodeToString(sum[:]), &data)
 		return
 	}
 	text := string(data)
@@ -126,8 +131,9 @@ func (f *flattener) content(name string, data []byte) {
 	}
 }
 
-func describeBytes(size int64, hash string) string {
-	return strconv.FormatInt(size, 10) + " bytes with SHA-256 " + hash
+func (f *flattener) addBytes(name string, size int64, hash string, data *[]byte) {
+	value := strconv.FormatInt(size, 10) + " bytes with SHA-256 " + hash
+	f.fields = append(f.fields, field{name: name, value: value, bare: true, hashed: true, data: data})
 }
 
 func (f *flattener) multipart(body []byte, boundary string) bool {

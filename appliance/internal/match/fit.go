@@ -40,6 +40,9 @@ func (m *Matcher) fits(fields []field, now int64, tables ...*table) []fit {
 		if more := a.loose() - b.loose(); more != 0 {
 			return more
 		}
+		if more := min(len(m.exact(b)), 1) - min(len(m.exact(a)), 1); m.ownCode && more != 0 {
+			return more
+		}
 		return a.lineup.nextIndex() - b.lineup.nextIndex()
 	})
 	return fits

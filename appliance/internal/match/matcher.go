@@ -64,6 +64,7 @@ type Matcher struct {
 	bodies    card.Blobs
 	ledger    *Ledger
 	fromState bool
+	ownCode   bool
 	// forServer is set when the requests are those of the app's server.
 	forServer bool
 	eras      []int
@@ -231,6 +232,9 @@ func (m *Matcher) matchOne(r Request, meant meaning, tables []*table) (choice, *
 
 // settle picks the entry of c's lineup, or none if each is tied to other values.
 func (m *Matcher) settle(c *choice, at card.Moment) error {
+	if settled, err := m.settleExactly(c, at); settled || err != nil {
+		return err
+	}
 	for len(c.lineup.entries) > 0 {
 		place, err := m.choose(c.lineup, c.group, at)
 		if err != nil {

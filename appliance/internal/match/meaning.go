@@ -99,7 +99,7 @@ func recordedMeanings(x *card.Exchange, blobs card.Blobs, mintedKey func(string)
 	if body := x.Request.Body; body != nil && body.Size > maxText && isOpaque(r.Header.Get("Content-Type")) {
 		m := meaningsOf(r, mintedKey)[0]
 		f := flattener{fields: m.fields}
-		f.addBare("body", describeBytes(body.Size, body.SHA256))
+		f.addBytes("body", body.Size, body.SHA256, nil)
 		m.fields = f.sorted()
 		return []meaning{m}, nil
 	}

@@ -87,8 +87,8 @@ func TestLargeBodiesStayUnread(t *testing.T) {
 	c.add("PUT /photo "+photo, "Content-Type: image/png").Response.Body = c.put(photo)
 	r := c.replay()
 	r.gets(0, "PUT /photo "+photo, "Content-Type: image/png")
-	r.misses("", "PUT /photo "+photo+"!", "Content-Type: image/png")
 	equal(t, c.blobs.opened, 0)
+	r.misses("", "PUT /photo "+photo+"!", "Content-Type: image/png")
 }
 
 func op(name string) string {

@@ -45,7 +45,7 @@ func (m *Matcher) differences(fields []field, g *group, now int64) []difference 
 		case len(sent) == 0 || recorded[0].name < sent[0].name:
 			found, recorded = append(found, difference{name: recorded[0].name, recorded: &recorded[0]}), recorded[1:]
 		default:
-			if sent[0] != recorded[0] && (!excused[sent[0].name] || sent[0].bare != recorded[0].bare) {
+			if !sent[0].equals(recorded[0]) && (!excused[sent[0].name] || sent[0].bare != recorded[0].bare) {
 				found = append(found, difference{sent[0].name, &sent[0], &recorded[0]})
 			}
 			sent, recorded = sent[1:], recorded[1:]
@@ -116,7 +116,7 @@ func clip(text string, around int) string {
 const mostCompared = 500
 
 // nearest returns the group that differs least from fields, and how.
-func (m *Matcher) nearest(fields []field, groups []*group, now int64) (*group, string) {
+func (m *Matcher) nearest(fields []field, groups []*group, now int64, again reread) (*group, string) {
 	var (
 		best      *group
 		bestFound []difference
@@ -141,15 +141,15 @@ func (m *Matcher) nearest(fields []field, groups []*group, now int64) (*group, s
 	case len(bestFound) == 0:
 		return best, otherIdentity(fields, best)
 	case len(bestFound) == 1:
-		return best, bestFound[0].String()
+		return best, bestFound[0].describe(best.all.entries[0], again)
 	}
-	return best, bestFound[0].String() + " (and " + strconv.Itoa(len(bestFound)-1) + " more)"
+	return best, bestFound[0].describe(best.all.entries[0], again) + " (and " + strconv.Itoa(len(bestFound)-1) + " more)"
 }
 
 // otherIdentity explains a miss in which only minted values differ.
 func otherIdentity(fields []field, g *group) string {
 	for _, s := range g.slots {
-		if s.field < len(fields) && fields[s.field] != g.fields[s.field] && s.holes[0].kind != holeSecret {
+		if s.field < len(fields) && !fields[s.field].equals(g.fields[s.field]) && s.holes[0].kind != holeSecret {
 			d := difference{fields[s.field].name, &fields[s.field], &g.fields[s.field]}
 			return d.String() + ", which the page made for something else"
 		}
@@ -175,7 +175,7 @@ func (m *Matcher) explain(r Request, fields []field, tables []*table) (*Miss, er
 			groups = append(groups, t.groups[:min(len(t.groups), 20)]...)
 		}
 	}
-	g, reason := m.nearest(fields, groups, m.epoch(r.At))
+	g, reason := m.nearest(fields, groups, m.epoch(r.At), m.rereadRequest)
 	if g == nil {
 		return &Miss{Reason: "the card has no request to " + Origin(u), Nearest: -1}, nil
 	}

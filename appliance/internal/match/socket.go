@@ -112,7 +112,8 @@ func (c *Conversation) Heard(data []byte) ([]Reply, *Miss) {
 		return nil, nil
 	}
 	miss := &Miss{Reason: "message " + clip(string(data), 0) + ": the page sent none on this socket in the capture", Nearest: c.index}
-	if g, reason := m.nearest(fields, c.table.groups, now); g != nil {
+	again := func(e *entry) []field { return messageFields(c.data[e.index], nil) }
+	if g, reason := m.nearest(fields, c.table.groups, now, again); g != nil {
 		miss.Reason = reason
 	}
 	return nil, miss

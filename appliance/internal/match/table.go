@@ -93,6 +93,7 @@ func (t *table) add(m meaning, e *entry, c cutter) {
 		key   []byte
 	)
 	for i, f := range m.fields {
+		m.fields[i].data = nil
 		if cut := c.template(f); cut != nil {
 			slots, open, e.olds = append(slots, slot{i, cut}), append(open, i), append(e.olds, cut.olds...)
 			key = append(binary.AppendVarint(key, int64(i)), cut.key()...)
