@@ -2940,6 +2940,7 @@ components:
         "measure": {type: boolean}
         "coverage": {type: boolean}
         "sources": {type: boolean, description: "Sources lists the source files behind the code that was delivered. Coverage does so too."}
+        "decisions": {type: boolean, description: "Decisions keeps the log of a replay's scheduler."}
         "live": {type: boolean, description: "Live runs the journey against the real backend, in real time."}
         "app": {type: string, description: "App names the code under test: a URL, or a folder on the caller's side."}
         "serve": {type: boolean, description: "Serve has the caller start the app's own server at App, with the card to answer its calls."}
@@ -3104,6 +3105,7 @@ components:
         "blame_reason": {type: string}
         "experiment": {type: string, description: "Experiment is the id of the harden or shrink that made this run, which then stands in no list."}
         "warnings": {type: array, items: {type: string}, description: "Warnings name whatever may have kept this run from being exact."}
+        "decisions": {type: array, items: {type: string}, description: "Decisions is what the scheduler decided, a line each, with Options.Decisions. Exact replays have the same."}
     evidence.Server:
       x-go-type: evidence.Server
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}

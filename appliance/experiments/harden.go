@@ -193,7 +193,7 @@ func (h *hardening) judge(ctx context.Context, v variant.Variant) (verdict, erro
 	judged := verdict{Variant: model.Variant{Name: v.Name, Kind: v.Kind, URL: v.URL, Inferred: v.Inferred, Run: t.Run.ID}}
 	if err != nil {
 		// One variant that runs out of time or takes its browser along must not end the others.
-		if code := fault.Explain(err).Code; ctx.Err() != nil || !slices.Contains([]string{model.CodeRunDeadline, stage.CodeBrowserDied, stage.CodeBadOptions}, code) {
+		if code := fault.Explain(err).Code; ctx.Err() != nil || !slices.Contains([]string{model.CodeRunDeadline, stage.CodeBrowserDied, stage.CodeStalled, stage.CodeBadOptions}, code) {
 			return judged, err
 		}
 		judged.Note = notJudged + fault.Explain(err).Message

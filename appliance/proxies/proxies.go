@@ -60,8 +60,8 @@ func (m *Manager) Open(ctx context.Context, req model.ProxyRequest) (model.Proxy
 	if err := m.life.Accepting(); err != nil {
 		return model.Proxy{}, err
 	}
-	if o := req.Options; o.Live || o.Trace || o.Measure || o.Coverage {
-		return model.Proxy{}, fault.Invalidf(model.CodeBadOptions, "a proxy is sealed and drives no browser; leave out live, trace, measure and coverage")
+	if o := req.Options; o.Live || o.Trace || o.Measure || o.Coverage || o.Decisions {
+		return model.Proxy{}, fault.Invalidf(model.CodeBadOptions, "a proxy is sealed and drives no browser; leave out live, trace, measure, coverage and decisions")
 	}
 	if len(m.open.All()) >= maxProxies {
 		return model.Proxy{}, fault.New(fault.Busy, model.CodeTooManyStages, "%d proxies are open, which is the most; let one end first", maxProxies)

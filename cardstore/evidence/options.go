@@ -20,6 +20,8 @@ type Options struct {
 	Coverage bool `json:"coverage,omitempty"`
 	// Sources lists the source files behind the code that was delivered. Coverage does so too.
 	Sources bool `json:"sources,omitempty"`
+	// Decisions keeps the log of a replay's scheduler.
+	Decisions bool `json:"decisions,omitempty"`
 	// Live runs the journey against the real backend, in real time.
 	Live bool `json:"live,omitempty"`
 

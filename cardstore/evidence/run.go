@@ -90,6 +90,8 @@ type Run struct {
 	Experiment string `json:"experiment,omitempty"`
 	// Warnings name whatever may have kept this run from being exact.
 	Warnings []string `json:"warnings,omitempty"`
+	// Decisions is what the scheduler decided, a line each, with Options.Decisions. Exact replays have the same.
+	Decisions []string `json:"decisions,omitempty"`
 }
 
 // Outcome tells how Steps[i] went, in the form in which a card keeps it.

@@ -76,6 +76,9 @@ func saveEvidence(ctx context.Context, api *client.Client, run *client.Run, dir 
 	if run.Baseline != nil && failure == nil {
 		_, failure = saveDiffs(ctx, api, run.Baseline.Frames, filepath.Join(dir, "baseline"))
 	}
+	if len(run.Decisions) > 0 && failure == nil {
+		failure = saveFile(filepath.Join(dir, "decisions.txt"), strings.NewReader(strings.Join(run.Decisions, "\n")+"\n"))
+	}
 	record, err := json.MarshalIndent(run, "", "  ")
 	if err := errors.Join(failure, err); err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/reprobox/reprobox/api/client"
+	"github.com/reprobox/reprobox/cardstore/evidence"
 	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
 )
 
@@ -41,9 +42,17 @@ func (c *cli) reportStability(repeats []client.Run) exitCode {
 	return exitPassed
 }
 
-// firstDifference names the first frame that differs between two runs, or else
-// whatever else does. It is "" when they are alike.
+// firstDifference names what differs between two runs, and where their decisions part. It is "" when they are alike.
 func firstDifference(a, b client.Run) string {
+	result, decision := otherResult(a, b), evidence.FirstOtherDecision(a.Decisions, b.Decisions)
+	if result != "" && decision != "" {
+		return result + ", and in " + decision
+	}
+	return result + decision
+}
+
+// otherResult names the first frame that differs between two runs, or else whatever else does.
+func otherResult(a, b client.Run) string {
 	pictures, others := picturesOf(a), picturesOf(b)
 	for i, p := range pictures[:min(len(pictures), len(others))] {
 		if other := others[i]; p.name == other.name && p.sha256 != other.sha256 {

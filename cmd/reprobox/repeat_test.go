@@ -17,11 +17,18 @@ func TestRepeatsThatDifferNameTheFirstFrame(t *testing.T) {
 		}
 	}
 	first := run("a", "b", "c", "1")
+	first.Decisions = []string{"frame", "release a"}
+	decided := func(run client.Run, decisions ...string) client.Run {
+		run.Decisions = decisions
+		return run
+	}
 	for want, other := range map[string]client.Run{
 		"3 runs, identical frames":                                        first,
 		`run 3 of 3 differs from the first in frame "middle" (b, then x)`: run("a", "x", "y", "1"),
 		"the frame after step 1 (a, then x)":                              run("x", "x", "c", "1"),
 		`check "total" ("1", then "2")`:                                   run("a", "b", "c", "2"),
+		`first in decision 2 ("release a", then "release b")`:             decided(first, "frame", "release b"),
+		`(c, then x), and in decision 2 ("release a", then none)`:         decided(run("a", "b", "x", "1"), "frame"),
 		"its status (failed, then error)":                                 {Status: client.Errored},
 	} {
 		var out strings.Builder

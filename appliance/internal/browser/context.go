@@ -156,9 +156,17 @@ func (c *Context) FlushEvents() {
 	targets := slices.Collect(maps.Values(c.targets))
 	c.mu.Unlock()
 	for _, t := range targets {
-		// This is one of the few commands that interrupt a running script, and any reply flushes.
-		send(t.session, debugger.SetBreakpointsActive, debugger.SetBreakpointsActiveParams{Active: true})
+		// Any reply flushes.
+		t.interrupt()
 	}
+}
+
+// Interrupt returns once the target's thread has answered, which it does in a running script and in Atomics.wait too.
+func (t *Target) Interrupt(ctx context.Context) error { return t.interrupt().finish(ctx) }
+
+// interrupt sends one of the few commands that need no idle thread, and change nothing.
+func (t *Target) interrupt() *call {
+	return send(t.session, debugger.SetBreakpointsActive, debugger.SetBreakpointsActiveParams{Active: true}).call
 }
 
 // Excuse keeps the page from counting as hung until the returned function is called: it may be waiting for us.

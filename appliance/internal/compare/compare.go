@@ -114,6 +114,9 @@ func notes(before, after evidence.Run) []string {
 	if b, a := len(before.Options.Overlays), len(after.Options.Overlays); b+a > 0 {
 		list = append(list, fmt.Sprintf("overlays: %d, then %d", b, a))
 	}
+	if other := evidence.FirstOtherDecision(before.Decisions, after.Decisions); other != "" {
+		list = append(list, "the replays part at "+other)
+	}
 	if before.Options.Live {
 		list = append(list, "the runs are live, so their data and clocks differ too")
 	}

@@ -174,6 +174,14 @@ type Status struct {
 	Drifted bool `json:"drifted"`
 }
 
+// Prepared is what a document says of its next frame.
+type Prepared struct {
+	// Composited is set when the compositor has a part in it.
+	Composited bool `json:"composited"`
+	// MayBeBlocked is set for a tab's document that is loading and has had no frame yet.
+	MayBeBlocked bool `json:"mayBeBlocked"`
+}
+
 const handle = "globalThis.__reprobox?."
 
 // Expressions that a stage evaluates in a realm.
@@ -187,8 +195,10 @@ const (
 	// AskAnimationEnd gives the page time at which the next animation ends.
 	AskAnimationEnd = handle + "animationEnd()"
 	// PrepareFrame brings the animation clock up to date and lets the next frame run callbacks.
-	// It gives whether the compositor has a part in that frame.
+	// It gives a Prepared.
 	PrepareFrame = handle + "prepareFrame()"
+	// AskMayBeBlocked gives Prepared.MayBeBlocked as it is now.
+	AskMayBeBlocked = handle + "mayBeBlocked()"
 	// AskDragBegan gives whether a native drag has begun since it was last asked.
 	AskDragBegan = handle + "dragBegan()"
 )
@@ -198,3 +208,8 @@ func AskStatusAndClock(pageMS float64) string { return fmt.Sprintf("%sstatus(%f)
 
 // Advance moves the realm's clock to pageMS, running the timers on the way.
 func Advance(pageMS float64) string { return fmt.Sprintf("%sadvance(%f)", handle, pageMS) }
+
+// AdvanceWithinTick is Advance that begins no new tick.
+func AdvanceWithinTick(pageMS float64) string {
+	return fmt.Sprintf("%sadvanceWithinTick(%f)", handle, pageMS)
+}

@@ -50,9 +50,7 @@ func (p *Player) perform(ctx context.Context, action schedule.Action, shot *shot
 	case schedule.HandOver:
 		a.Realm.(*browser.Realm).Start(injected.HandOver)
 	case schedule.Advance:
-		for _, r := range p.Browser.Realms() {
-			r.Start(injected.Advance(a.PageMS))
-		}
+		p.advance(a)
 	case schedule.Frame:
 		return p.draw(ctx, a, shot)
 	case schedule.ReadClock:

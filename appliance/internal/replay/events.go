@@ -26,6 +26,8 @@ func (p *Player) told(r *browser.Realm, notice injected.Notice) {
 	switch {
 	case notice.Minted != nil:
 		p.Ledger.Add(*notice.Minted)
+	case notice.Report != nil && notice.Report.Parked:
+		go p.awaitParking(r, *notice.Report)
 	case notice.Report != nil:
 		p.apply(schedule.Reported{Realm: r, Report: *notice.Report})
 	case notice.Blocking != "":

@@ -3,7 +3,6 @@ package replay
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/reprobox/reprobox/appliance/internal/browser"
 	"github.com/reprobox/reprobox/appliance/internal/injected"
@@ -25,11 +24,16 @@ func (p *Player) draw(ctx context.Context, frame schedule.Frame, shot *shot) err
 		prepare = injected.Advance(frame.AdvanceMS) + ";" + prepare
 	}
 	composited := p.DrawAll || p.animatedImages.Load() || p.keptLayers.Load()
-	moves, err := askDocuments[bool](ctx, p.Browser, prepare)
+	prepared, err := askDocuments[injected.Prepared](ctx, p.Browser, prepare)
 	if err != nil {
 		return err
 	}
-	composited = composited || slices.Contains(moves, true)
+	loading := map[*browser.Tab]*browser.Realm{}
+	for r, says := range prepared {
+		if composited = composited || says.Composited; says.MayBeBlocked {
+			loading[r.Target.Tab()] = r
+		}
+	}
 	stamp := p.stamp(frame.PageMS)
 	for _, tab := range p.Browser.OpenTabs() {
 		var err error
@@ -41,11 +45,9 @@ func (p *Player) draw(ctx context.Context, frame schedule.Frame, shot *shot) err
 		switch {
 		case err != nil:
 		case shot != nil && tab == shot.tab:
-			var drawn browser.Drawn
-			drawn, err = tab.Draw(ctx, stamp, shot.encoding)
-			shot.picture = drawn.Picture
+			shot.picture, err = drawUnlessBlocked(ctx, tab, loading[tab], stamp, shot.encoding)
 		case composited:
-			_, err = tab.Draw(ctx, stamp, nil)
+			_, err = drawUnlessBlocked(ctx, tab, loading[tab], stamp, nil)
 		default:
 			err = tab.Animate(ctx, stamp)
 		}
@@ -54,6 +56,25 @@ func (p *Player) draw(ctx context.Context, frame schedule.Frame, shot *shot) err
 		}
 	}
 	return nil
+}
+
+// drawUnlessBlocked draws a tab, whose document is loading unless that is nil. With nothing to draw,
+// as for a page that waits for its styles, Chromium ends a frame only when the real clock reaches its
+// stamp, which after a jump is far off. So the page's thread is first given the frame alone.
+func drawUnlessBlocked(ctx context.Context, tab *browser.Tab, loading *browser.Realm, stamp float64, encoding *browser.Encoding) ([]byte, error) {
+	if loading != nil {
+		if err := tab.Animate(ctx, stamp); err != nil {
+			return nil, err
+		}
+		var blocked bool
+		if err := loading.Start(injected.AskMayBeBlocked).Result(ctx, &blocked); blocked || err != nil {
+			return nil, err
+		}
+		// At the very same time Chromium would draw nothing.
+		stamp += 0.001
+	}
+	drawn, err := tab.Draw(ctx, stamp, encoding)
+	return drawn.Picture, err
 }
 
 func (p *Player) stamp(pageMS float64) float64 { return p.frameBaseMS + pageMS - schedule.FrameLagMS }

@@ -3,6 +3,7 @@ package replay
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/reprobox/reprobox/appliance/internal/browser"
@@ -53,6 +54,14 @@ func (p *Player) awaitWorker(r *browser.Realm, asked browser.Evaluation) {
 	}
 }
 
+// awaitParking passes on that a worker is parked once it really is. It says so just
+// before it waits, and a notify in between would wake nobody.
+func (p *Player) awaitParking(r *browser.Realm, report schedule.Report) {
+	if r != nil && r.Target.Interrupt(p.life) == nil {
+		p.apply(schedule.Reported{Realm: r, Report: report})
+	}
+}
+
 func (p *Player) hear(ctx context.Context, r *browser.Realm, asked browser.Evaluation) error {
 	var status injected.Status
 	if err := asked.Result(ctx, &status); err != nil && !errors.Is(err, browser.ErrGone) {
@@ -87,29 +96,40 @@ func (p *Player) takeProbe(r *browser.Realm) {
 	p.apply(schedule.ClockRead{NativeMS: r.Target.Tab().LastClockProbe() - float64(p.Card.StartTime.UnixMilli())})
 }
 
+func (p *Player) advance(to schedule.Advance) {
+	expression := injected.Advance(to.PageMS)
+	if to.WithinTick {
+		expression = injected.AdvanceWithinTick(to.PageMS)
+	}
+	for _, r := range p.Browser.Realms() {
+		r.Start(expression)
+	}
+}
+
 // askDocuments gives what an expression is in each document in which it is not null.
-func askDocuments[T any](ctx context.Context, in *browser.Context, expression string) ([]T, error) {
-	var asked []browser.Evaluation
+func askDocuments[T any](ctx context.Context, in *browser.Context, expression string) (map[*browser.Realm]T, error) {
+	asked := map[*browser.Realm]browser.Evaluation{}
 	for _, r := range in.Realms() {
 		if !r.Target.IsWorker() {
-			asked = append(asked, r.Start(expression))
+			asked[r] = r.Start(expression)
 		}
 	}
-	var values []T
-	for _, evaluation := range asked {
+	values := map[*browser.Realm]T{}
+	for r, evaluation := range asked {
 		var value *T
 		if err := evaluation.Result(ctx, &value); err != nil && !errors.Is(err, browser.ErrGone) {
 			return nil, err
 		}
 		if value != nil {
-			values = append(values, *value)
+			values[r] = *value
 		}
 	}
 	return values, nil
 }
 
 func (p *Player) animationEnds(ctx context.Context) ([]float64, error) {
-	return askDocuments[float64](ctx, p.Browser, injected.AskAnimationEnd)
+	ends, err := askDocuments[float64](ctx, p.Browser, injected.AskAnimationEnd)
+	return slices.Collect(maps.Values(ends)), err
 }
 
 func (p *Player) askAnimations(ctx context.Context) error {

@@ -16,4 +16,5 @@ func (p *Player) Traffic(run *evidence.Run) {
 		return ""
 	})
 	p.Source.Report(run)
+	run.Decisions = p.scheduler.Decisions()
 }

@@ -28,7 +28,11 @@ type RollCall struct {
 type HandOver struct{ Realm Handle }
 
 // Advance moves every realm's clock to PageMS, which lets the timers on the way run.
-type Advance struct{ PageMS float64 }
+type Advance struct {
+	PageMS float64
+	// WithinTick is set when no new tick begins.
+	WithinTick bool
+}
 
 // Frame runs one frame in every tab.
 type Frame struct {

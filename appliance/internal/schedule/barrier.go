@@ -170,7 +170,7 @@ func (s *Scheduler) conclude() Action {
 		return HandOver{Realm: v.ready}
 	}
 	v.wantsFrame = v.wantsFrame || v.ready != nil
-	b.rest = v
+	b.rest, s.settled = v, v.counts
 	if b.born {
 		b.born, s.clock.bornMS = false, s.furthest()
 	}

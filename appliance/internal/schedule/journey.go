@@ -1,8 +1,10 @@
 package schedule
 
 import (
+	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/reprobox/reprobox/cardstore/card"
 )
@@ -83,4 +85,26 @@ func (s *Scheduler) afterItsStep(dueMS float64, recorded card.Moment) float64 {
 		return max(dueMS, s.journey.starts[s.now.Step]) + stepSlackMS
 	}
 	return dueMS
+}
+
+// heldForItsStep reports whether a load's next message is a push that followed an action which is still
+// to come. It waits however long that takes. But changed code may offer the action only once it has
+// the message, so that is released just before the step would stop for want of its element.
+func (s *Scheduler) heldForItsStep(l *load, recorded card.Moment) (untilMS float64, held bool) {
+	steps := s.config.Card.Journey
+	pushes := l.plan.Socket != nil || strings.HasPrefix(l.plan.Header.Get("Content-Type"), "text/event-stream")
+	if !pushes || l.sent == 0 || s.firstFormat() {
+		return 0, false
+	}
+	for cause := min(recorded.Step, len(steps)); cause > s.now.Step; cause-- {
+		switch step := steps[cause-1]; {
+		case step.Action.Watches():
+		case s.journey.reached != cause:
+			return math.Inf(1), true
+		default:
+			timeoutMS := float64(cmp.Or(step.TimeoutMS, card.DefaultTimeoutMS))
+			return s.journey.reachedMS + max(timeoutMS-stepSlackMS, timeoutMS/2), true
+		}
+	}
+	return 0, false
 }

@@ -28,6 +28,13 @@ type Report struct {
 	// Activity grows whenever the page's own code may have run.
 	Activity int `json:"activity"`
 
+	// Parked is set while a worker is in Atomics.wait, until another thread wakes it.
+	Parked bool `json:"parked"`
+	// Overslept is set once a parked worker has gone on by itself.
+	Overslept bool `json:"overslept"`
+	// Wakes is the waits that the realm has ended with Atomics.notify, less those of its own that were ended so.
+	Wakes int `json:"wakes"`
+
 	// Installing is set while a service worker of this document is on its way.
 	Installing bool `json:"installing"`
 	// Letters is the messages sent to or from service workers, less those received.
@@ -52,6 +59,10 @@ func (e RealmsChanged) apply(s *Scheduler) {
 		if s.realms[i] = findRealm(before, r.Handle); s.realms[i] == nil {
 			s.realms[i] = &realm{Realm: r}
 		}
+	}
+	// A realm that has gone takes its counts along, and receives nothing more.
+	if slices.ContainsFunc(before, func(r *realm) bool { return !slices.Contains(s.realms, r) }) {
+		s.settled = s.survey().counts
 	}
 	s.barrier.born = s.barrier.born || e.NewDocument
 	s.barrier.stir()
@@ -79,6 +90,9 @@ func (e Reported) apply(s *Scheduler) {
 		s.barrier.progress()
 	}
 	r.report = e.Report
+	if e.Report.Overslept {
+		s.giveUp("a worker that had seemed idle in Atomics.wait went on by itself, at a real time")
+	}
 	if !e.Answer {
 		s.barrier.stirred = true
 		// Work off the thread may push Chromium's clock.
@@ -89,6 +103,9 @@ func (e Reported) apply(s *Scheduler) {
 // busyWithTimers is the Busy of a realm whose due timers have not all run.
 const busyWithTimers = "timers"
 
+// inTransit counts what one realm has sent and another has yet to receive.
+type inTransit struct{ letters, wakes int }
+
 // survey is how all realms stand.
 type survey struct {
 	busy        string
@@ -96,6 +113,7 @@ type survey struct {
 	nextTimerMS float64
 	wantsFrame  bool
 	activity    int
+	counts      inTransit
 	// unwatched is set when some realm's report may be out of date.
 	unwatched bool
 	// threads is set when some realm runs on a thread of its own, and tabs when there are several.
@@ -107,8 +125,7 @@ type survey struct {
 
 func (s *Scheduler) survey() survey {
 	v := survey{nextTimerMS: math.Inf(1)}
-	var installing, extending bool
-	letters := 0
+	var installing, extending, parked bool
 	for _, r := range s.realms {
 		report := r.report
 		if v.busy == "" {
@@ -123,24 +140,27 @@ func (s *Scheduler) survey() survey {
 		v.wantsFrame = v.wantsFrame || report.WantsFrame
 		// The 1 makes a new realm count as activity.
 		v.activity += 1 + report.Activity
-		v.unwatched = v.unwatched || !r.known || report.Unwatched || report.Installing
+		v.unwatched = v.unwatched || (!r.known && !report.Parked) || report.Unwatched || report.Installing
 		v.threads = v.threads || r.Target.Worker
 		v.tabs = v.tabs || r.Target != s.realms[0].Target
 		v.serviceWorker = v.serviceWorker || r.Target.ServiceWorker
 		v.answering = append(v.answering, report.Answering...)
-		installing, extending, letters = installing || report.Installing, extending || report.Extending, letters+report.Letters
+		v.counts = inTransit{v.counts.letters + report.Letters, v.counts.wakes + report.Wakes}
+		installing, extending, parked = installing || report.Installing, extending || report.Extending, parked || report.Parked
 	}
 	switch {
 	case v.busy != "":
 	case installing && !extending:
 		v.busy = "a service worker's installation"
-	case letters > 0:
+	case v.counts.letters > s.settled.letters:
 		v.busy = "a service worker's message"
+	case parked && v.counts.wakes > s.settled.wakes:
+		v.busy = "a worker that was woken"
 	}
 	return v
 }
 
 // workerOwesAnswer reports whether a worker has not come back to its event loop since it was asked.
 func (s *Scheduler) workerOwesAnswer() bool {
-	return slices.ContainsFunc(s.realms, func(r *realm) bool { return r.asked && r.Target.Worker })
+	return slices.ContainsFunc(s.realms, func(r *realm) bool { return r.asked && !r.report.Parked })
 }

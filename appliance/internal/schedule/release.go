@@ -17,9 +17,12 @@ const (
 
 // pending is the next thing to be released on a load.
 type pending struct {
-	load     *load
-	dueMS    float64
-	recorded *card.Moment
+	load *load
+	// sinceMS is when it was asked for, and earliestMS the soonest that Chromium can take it.
+	sinceMS, earliestMS, dueMS float64
+	recorded                   *card.Moment
+	// betweenTicks is set when it is due at that very time, and not with the tick after it.
+	betweenTicks bool
 }
 
 func (s *Scheduler) pendingOn(l *load) (pending, bool) {
@@ -35,11 +38,17 @@ func (s *Scheduler) pendingOn(l *load) (pending, bool) {
 	default:
 		return pending{}, false
 	}
-	next := pending{load: l, dueMS: since.MS + timing.DelayMS, recorded: timing.Recorded}
+	next := pending{load: l, sinceMS: since.MS, dueMS: since.MS + timing.DelayMS, recorded: timing.Recorded}
 	if l.sent == 0 {
-		next.dueMS = max(next.dueMS, markFrom(l.nativeMS+shortestLoadMS+1))
+		next.earliestMS = markFrom(l.nativeMS + shortestLoadMS + 1)
+		next.dueMS = max(next.dueMS, next.earliestMS)
 	}
 	if r := timing.Recorded; r != nil && r.Step > since.Step && !s.config.WithoutJourney {
+		if untilMS, held := s.heldForItsStep(l, *r); held {
+			// It has left the recorded order, so that it holds back nothing else.
+			next.dueMS, next.recorded = max(next.dueMS, untilMS), nil
+			return next, !math.IsInf(untilMS, 1)
+		}
 		next.dueMS = s.afterItsStep(next.dueMS, *r)
 	}
 	return next, true
@@ -52,7 +61,7 @@ func (s *Scheduler) next() (pending, bool) {
 	for _, l := range s.open {
 		candidate, has := s.pendingOn(l)
 		switch {
-		case !has || (l.overdue && l.held == nil):
+		case !has || (l.overdue && l.held == nil && s.mayBeKeptBack(l)):
 		case candidate.recorded == nil:
 			if free.load == nil || markFrom(candidate.dueMS) < markFrom(free.dueMS) {
 				free = candidate
@@ -60,6 +69,9 @@ func (s *Scheduler) next() (pending, bool) {
 		case ordered.load == nil || candidate.recorded.MS < ordered.recorded.MS:
 			ordered = candidate
 		}
+	}
+	if ordered.load != nil {
+		ordered = s.inCadence(ordered)
 	}
 	if ordered.load == nil || (free.load != nil && free.dueMS <= max(s.now.MS, ordered.dueMS)) {
 		return free, free.load != nil
@@ -77,8 +89,15 @@ func (s *Scheduler) nextDue() float64 {
 // releaseDue gives the page up to left things that are due, with a barrier after each.
 func (s *Scheduler) releaseDue(left int) task {
 	return func() Action {
-		if next, has := s.next(); has && left > 0 && next.dueMS <= s.now.MS {
+		switch next, has := s.next(); {
+		case !has || left == 0:
+		case next.betweenTicks && next.dueMS > s.cadence.realmsMS:
+			if next.dueMS < s.now.MS+TickMS {
+				s.then(s.runTimersTo(next.dueMS), s.settle, s.releaseDue(left-1))
+			}
+		case next.betweenTicks || next.dueMS <= s.now.MS:
 			s.clock.quietFrames = 0
+			s.cadence.released(next.recorded, s.now.MS)
 			s.then(s.releaseOnArrival(next.load, new(stopwatch)), s.settle, s.releaseDue(left-1))
 		}
 		return nil
@@ -93,7 +112,7 @@ func (s *Scheduler) releaseOnArrival(l *load, wait *stopwatch) task {
 		case l.held != nil || s.claim(l):
 			s.log.released(s.now, l)
 			s.release(l)
-		case waited > throttlePatience && (s.keptBack(l) || s.queued(l)):
+		case waited > throttlePatience && s.mayBeKeptBack(l):
 			l.overdue, l.overdueAt = true, s.turnover
 			s.log.note(s.now, "pass over %s, which the browser keeps back", l.key())
 		case waited > patience:

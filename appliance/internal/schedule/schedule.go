@@ -41,7 +41,10 @@ type Scheduler struct {
 
 	clock   clock
 	journey journey
+	cadence cadence
 	realms  []*realm
+	// settled is what the realms' counts add up to when nothing is on its way between them.
+	settled inTransit
 	barrier barrier
 	network
 	log log

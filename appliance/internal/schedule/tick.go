@@ -44,6 +44,7 @@ func markFrom(ms float64) float64 {
 func (s *Scheduler) tickTo(pageMS float64) task {
 	return func() Action {
 		s.now.MS = max(pageMS, markAfter(max(s.now.MS, s.furthest())))
+		s.cadence.realmsMS = s.now.MS
 		rest := s.barrier.rest
 		timersDue := rest.nextTimerMS <= s.now.MS
 		// With no timer to run, the realms' clocks can move in the frame's own round trip.

@@ -76,14 +76,18 @@ func (l *load) queuedOn(congested []string) bool {
 
 func (s *Scheduler) queued(l *load) bool { return l.queuedOn(s.congested()) }
 
+func (s *Scheduler) mayBeKeptBack(l *load) bool { return s.keptBack(l) || s.queued(l) }
+
 // keptBack reports whether Chromium may be keeping a load back behind others.
 func (s *Scheduler) keptBack(l *load) bool {
 	const fewestThatThrottle = 2
 	held := 0
 	for _, other := range s.open {
 		if other.held != nil && other.plannedAhead() && other.unfinished() {
-			held++
+			if held++; held == fewestThatThrottle {
+				return l.plannedAhead()
+			}
 		}
 	}
-	return l.plannedAhead() && held >= fewestThatThrottle
+	return false
 }

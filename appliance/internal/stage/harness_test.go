@@ -184,13 +184,14 @@ func play(t testing.TB, st *stage.Stage) evidence.Run {
 }
 
 // replaysExactly fails unless every replay passes, with no miss and no warning,
-// in the same page time and with the same frames.
+// in the same page time and with the same frames and decisions.
 func (r recording) replaysExactly(t testing.TB, options evidence.Options) evidence.Run {
 	t.Helper()
 	if r.captured.Status != evidence.Passed {
 		t.Fatalf("the capture %s: %s\nconsole: %+v", r.captured.Status, r.captured.Reason, r.captured.Console)
 	}
 	var first evidence.Run
+	options.Decisions = true
 	for i := range *repeats {
 		run := r.replay(t, options)
 		if run.Status != evidence.Passed || len(run.Misses) > 0 || len(run.Warnings) > 0 {
@@ -200,6 +201,8 @@ func (r recording) replaysExactly(t testing.TB, options evidence.Options) eviden
 			first = run
 		} else if run.PageMS != first.PageMS || hashes(run) != hashes(first) {
 			t.Fatalf("replay %d differs from the first:\n%s\n%s", i, r.describe(t, first), r.describe(t, run))
+		} else if other := evidence.FirstOtherDecision(first.Decisions, run.Decisions); other != "" || len(run.Decisions) == 0 {
+			t.Fatalf("replay %d parts from the first at %s, of %d", i, other, len(run.Decisions))
 		}
 	}
 	return first

@@ -13,6 +13,7 @@ function installFrames(kit, clock, timers) {
   const timelineTime = scope.AnimationTimeline && Object.getOwnPropertyDescriptor(AnimationTimeline.prototype, 'currentTime')?.get;
   const nativeRequest = scope.requestAnimationFrame?.bind(scope);
   const commit = scope === scope.top ? committer(scope) : undefined;
+  let hadFrame = false;
   const control = {
     // Chromium's animation clock follows reads only while no callback waits for
     // the next frame. So callbacks are kept here until that frame is about to come.
@@ -29,8 +30,10 @@ function installFrames(kit, clock, timers) {
         }
         request.armed = true;
       }
-      return compositor?.hasPart();
+      return { composited: compositor?.hasPart(), mayBeBlocked: control.mayBeBlocked() };
     },
+    // A document gets no frame while it waits for its styles, and those hold up its load event too.
+    mayBeBlocked: () => !hadFrame && scope === scope.top && document.readyState !== 'complete',
     wanted: () => requested.size > 0 || Boolean(compositor?.moving()),
     tick: () => compositor?.tick(),
     animationEnd: () => (kit.config.worker ? null : nextAnimationEnd(kit, clock)),
@@ -44,6 +47,7 @@ function installFrames(kit, clock, timers) {
 
   // SMIL starts with the document, whose first moment on the animation clock is a real time.
   requestAnimationFrame(() => {
+    hadFrame = true;
     for (const animation of document.querySelectorAll('animate, animateMotion, animateTransform, set')) {
       const svg = /** @type {SVGElement} */ (animation).ownerSVGElement;
       if (svg && !svg.animationsPaused()) svg.setCurrentTime(0);

@@ -113,6 +113,7 @@ function installReplay(kit, mint, idle, tracks) {
       frames.tick();
       timers.advance(Math.floor(pageMS));
     },
+    advanceWithinTick: (/** @type {number} */ pageMS) => timers.advance(Math.floor(pageMS)),
     probeClock() {
       debug(kit.config.probe);
       return true;
@@ -122,5 +123,6 @@ function installReplay(kit, mint, idle, tracks) {
     handOver: work.handOver,
     animationEnd: frames.animationEnd,
     prepareFrame: frames.prepare,
+    mayBeBlocked: frames.mayBeBlocked,
   };
 }

@@ -10,11 +10,11 @@
 
 /**
  * A realm tells how it stands at the end of each task that changed that, so the
- * scheduler need not ask. Whatever changes what read gives must call kit.changed.
+ * scheduler need not ask. Whatever changes what readOwn gives must call kit.changed.
  * @param {Kit} kit
- * @param {() => Status} read
+ * @param {() => Status} readOwn
  */
-function reportStatus(kit, read) {
+function reportStatus(kit, readOwn) {
   const { stringify } = JSON;
   const queueMicrotask = kit.scope.queueMicrotask.bind(kit.scope);
   let { activity } = kit;
@@ -25,6 +25,14 @@ function reportStatus(kit, read) {
   // The scheduler asks only whether the page's code ran in a tick, so the first time is enough.
   let activityIsNews = true;
   let leaving = false;
+
+  const atomics = trackAtomics(kit, () => tellIfChanged());
+  /** @param {boolean} [answering] */
+  const read = (answering) => {
+    const waits = atomics(answering);
+    // A parked worker can run no timer and finish no work.
+    return { ...(waits.parked ? { busy: '', unwatched: false, ready: false, next: null, wantsFrame: false } : readOwn()), ...waits };
+  };
 
   /** @param {Status} status */
   const stamp = (status) => {
@@ -60,7 +68,7 @@ function reportStatus(kit, read) {
   });
 
   return {
-    answer: () => stamp(read()),
+    answer: () => stamp(read(true)),
     tick() {
       activityIsNews = true;
       kit.changed();
