@@ -39,9 +39,9 @@ func (g *log) add(line string) {
 	}
 }
 
-// hold notes where a load's answer comes from. The browser sends preflights as it likes.
+// hold notes where a load's answer comes from. The browser sends its own requests, such as preflights, as it likes.
 func (g *log) hold(l *load, verb string) {
-	if !g.on || l.plan.Quiet || l.Kind == card.KindPreflight {
+	if !g.on || l.plan.Quiet || l.ID == "" {
 		return
 	}
 	source := "by the " + string(l.plan.From)
