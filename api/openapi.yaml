@@ -968,6 +968,18 @@ paths:
       responses:
         "200": {description: The problems, content: {application/json: {schema: {$ref: "#/components/schemas/Validation"}}}}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/questions:
+    post:
+      operationId: askReplay
+      x-role: run
+      tags: [runs]
+      summary: Replay a card with a probe and tell what it saw
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Question"}}}
+      responses:
+        "200": {description: The reply, content: {application/json: {schema: {$ref: "#/components/schemas/Reply"}}}}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/cards/{id}/report:
     parameters: [{$ref: "#/components/parameters/id"}]
     get:
@@ -1451,6 +1463,20 @@ components:
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
       description: "ExperimentStatus is where an experiment stands."
       allOf: [{type: string, enum: ["running", "done", "error"]}]
+    FeedingField:
+      x-go-type: model.FeedingField
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "FeedingField is a field of an answer that is proven to feed a text."
+      type: object
+      required: ["method", "url", "exchange", "pointer", "value"]
+      properties:
+        "method": {type: string}
+        "url": {type: string}
+        "exchange": {type: integer}
+        "pointer": {type: string, description: "Pointer is a JSON pointer. It is empty for a whole answer, and a list's for its length."}
+        "value": {type: string}
+        "read_at": {type: string, description: "ReadAt is the app's line that last read it before the text was written."}
+        "read_code": {type: string}
     Fill:
       x-go-type: model.Fill
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -1551,6 +1577,17 @@ components:
       required: ["status"]
       properties:
         "status": {type: string}
+    Hit:
+      x-go-type: model.Hit
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Hit is one time that a line was about to run."
+      type: object
+      required: ["step", "time_ms", "value"]
+      properties:
+        "step": {type: integer}
+        "time_ms": {type: number}
+        "value": {type: string, description: "Value is a preview of the expression's, or of what it threw."}
+        "threw": {type: boolean}
     ImportOptions:
       x-go-type: model.ImportOptions
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -1627,6 +1664,29 @@ components:
         "files": {type: array, items: {type: string}}
         "console_entries": {type: integer}
         "picture": {type: boolean}
+    LineCount:
+      x-go-type: model.LineCount
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "LineCount is how often a line began to run."
+      type: object
+      required: ["line", "count"]
+      properties:
+        "line": {type: integer}
+        "count": {type: integer}
+        "against": {type: integer, description: "Against is the count of the same line in the other replay. It is absent for a line that only this one has."}
+        "against_line": {type: integer, description: "AgainstLine is its number there, where that differs. Line is 0 when only the other replay has it."}
+        "code": {type: string}
+    Listener:
+      x-go-type: model.Listener
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Listener is a function that hears an element's events."
+      type: object
+      required: ["type", "source"]
+      properties:
+        "type": {type: string}
+        "on": {type: string, description: "On names the element around it that has the listener, if it is not the element itself."}
+        "source": {type: string}
+        "code": {type: string}
     MCPServer:
       x-go-type: model.MCPServer
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -1671,6 +1731,16 @@ components:
         "tabs": {type: array, items: {type: string}}
         "nodes": {type: array, items: {$ref: "#/components/schemas/Node"}}
         "truncated": {type: boolean}
+    OtherReplay:
+      x-go-type: model.OtherReplay
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "OtherReplay is the second of two that a question compares."
+      type: object
+      required: ["card"]
+      properties:
+        "card": {type: string}
+        "options": {$ref: "#/components/schemas/evidence.Options"}
+        "tunnel": {type: string}
     OutlineOptions:
       x-go-type: model.OutlineOptions
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -1790,6 +1860,23 @@ components:
         "overlays": {type: array, items: {$ref: "#/components/schemas/evidence.Delivery"}}
         "unused_routes": {type: array, items: {type: string}, description: "UnusedRoutes are the patterns that no request fitted."}
         "error": {type: string, description: "Error is the first failure of the app, a route or an overlay."}
+    Question:
+      x-go-type: model.Question
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Question is asked of a sealed replay of a card. It has exactly one of Log, Element, Lines and Origin. FILE is a source's path or the end of one. An element is a CSS selector, after those of its iframes and \" >> \", or step:N for the one that step N names."
+      type: object
+      required: ["card"]
+      properties:
+        "card": {type: string}
+        "log": {type: string, description: "Log is FILE:LINE=EXPRESSION, or FILE:LINE:COLUMN=EXPRESSION in minified code."}
+        "element": {type: string, description: "Element asks how an element is drawn, and why."}
+        "lines": {type: string, description: "Lines asks which lines of a FILE ran."}
+        "origin": {type: string, description: "Origin asks where an element's text, or what a check found, came from."}
+        "step": {type: integer, description: "Step narrows the question to one step, or to the page after it. 0 is the opening of the page."}
+        "against": {allOf: [{$ref: "#/components/schemas/OtherReplay"}], description: "Against makes Lines give only those that ran a different number of times in this other replay."}
+        "replays": {type: integer, description: "Replays is how many Origin may take; 10 when 0."}
+        "options": {allOf: [{$ref: "#/components/schemas/evidence.Options"}], description: "Options may name an app, overlays and remaps."}
+        "tunnel": {type: string}
     RedactRules:
       x-go-type: model.RedactRules
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -1801,6 +1888,37 @@ components:
         "keep_names": {type: array, items: {type: string}, description: "KeepNames, KeepValues and KeepKinds are never secrets."}
         "keep_values": {type: array, items: {type: string}}
         "keep_kinds": {type: array, items: {type: string}}
+    Reply:
+      x-go-type: model.Reply
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Reply answers a Question, with the fields of its kind. A place is FILE:LINE, with :COLUMN in minified code."
+      type: object
+      required: ["replays"]
+      properties:
+        "source": {type: string, description: "Source is the place of a Log, or the file of Lines. Code is the text of that place."}
+        "code": {type: string}
+        "hits": {type: array, items: {$ref: "#/components/schemas/Hit"}, description: "Hits answers Log."}
+        "lines": {type: array, items: {$ref: "#/components/schemas/LineCount"}, description: "Lines answers Lines."}
+        "html": {type: string, description: "HTML and what follows answer Element."}
+        "box": {$ref: "#/components/schemas/evidence.Box"}
+        "made_at": {type: string, description: "MadeAt is the app's line that makes it, if just one makes such an element."}
+        "covered_by": {type: string, description: "CoveredBy names what a pointer meets in its place, and CoverStyles are what puts that there."}
+        "cover_made_at": {type: string}
+        "cover_styles": {type: object, additionalProperties: {$ref: "#/components/schemas/Style"}}
+        "clipped_by": {type: string, description: "ClippedBy names what cuts part of it off."}
+        "clip_styles": {type: object, additionalProperties: {$ref: "#/components/schemas/Style"}}
+        "hidden_by": {type: string, description: "HiddenBy names what keeps it from showing, if that is an element around it."}
+        "hide_styles": {type: object, additionalProperties: {$ref: "#/components/schemas/Style"}}
+        "listeners": {type: array, items: {$ref: "#/components/schemas/Listener"}}
+        "styles": {type: object, additionalProperties: {$ref: "#/components/schemas/Style"}}
+        "text": {type: string, description: "Text and what follows answer Origin."}
+        "answers": {type: array, items: {$ref: "#/components/schemas/FeedingField"}, description: "Answers are the fields that changed Text when they were changed."}
+        "unsettled": {type: array, items: {$ref: "#/components/schemas/UnsettledAnswer"}, description: "Unsettled are the answers with fields for which no replay was left, the likeliest first."}
+        "written_at": {type: string, description: "WrittenAt is the app's line that put Text on the page, or that made its element for a framework to fill."}
+        "written_code": {type: string}
+        "replays": {type: integer, description: "Replays is how many the question took."}
+        "frames": {type: array, items: {type: string}, description: "Frames are the hashes of those that the questioned replay drew. They are a plain run's."}
+        "notes": {type: array, items: {type: string}, description: "Notes tell what limits the reply."}
     ResolveRequest:
       x-go-type: model.ResolveRequest
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -2081,6 +2199,17 @@ components:
         "records": {type: integer}
         "bytes": {type: integer, format: int64}
         "problems": {type: array, items: {$ref: "#/components/schemas/Damage"}, description: "Problems is empty when the store is sound."}
+    Style:
+      x-go-type: model.Style
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Style is a computed value, and the declaration that won."
+      type: object
+      required: ["value"]
+      properties:
+        "value": {type: string}
+        "rule": {type: string, description: "Rule is its selector and text. It is absent when nothing sets the property."}
+        "source": {type: string}
+        "inherited": {type: boolean, description: "Inherited is set when the rule matches an element around this one."}
     SuppliedVariant:
       x-go-type: model.SuppliedVariant
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -2137,6 +2266,17 @@ components:
         "name": {type: string, description: "Name is up to 63 lower-case letters, digits, dots and hyphens."}
         "role": {$ref: "#/components/schemas/Role"}
         "expires_in": {type: string, description: "ExpiresIn is a duration such as 90d. Without one the token lasts until it is revoked."}
+    UnsettledAnswer:
+      x-go-type: model.UnsettledAnswer
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "UnsettledAnswer has fields that are neither proven nor ruled out."
+      type: object
+      required: ["url", "exchange", "fields"]
+      properties:
+        "url": {type: string}
+        "exchange": {type: integer}
+        "fields": {type: integer}
+        "suspect": {type: boolean, description: "Suspect is set when they were among others that together changed the text."}
     ValidateRequest:
       x-go-type: model.ValidateRequest
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -2248,6 +2388,15 @@ components:
         "description": {type: string}
         "observed": {type: string}
         "expected": {type: string}
+    card.Call:
+      x-go-type: card.Call
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
+      description: "Call is a function of the app at the moment of an error."
+      type: object
+      required: ["source", "locals"]
+      properties:
+        "source": {type: string, description: "Source is file:line."}
+        "locals": {type: object, additionalProperties: {type: string}, description: "Locals holds a preview of each variable, by its name in the source."}
     card.Chunk:
       x-go-type: card.Chunk
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
@@ -2281,6 +2430,8 @@ components:
         "at_ms": {type: number}
         "stack": {type: array, items: {$ref: "#/components/schemas/card.StackFrame"}}
         "excerpt": {type: string, description: "Excerpt holds the numbered source lines around Source."}
+        "locals": {type: object, additionalProperties: {type: string}, description: "Locals are the variables at Source when an uncaught error was thrown, and Callers the app's next frames. Only a sealed run has them, never a card."}
+        "callers": {type: array, items: {$ref: "#/components/schemas/card.Call"}}
     card.Device:
       x-go-type: card.Device
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
@@ -2872,6 +3023,18 @@ components:
         "method": {type: string}
         "url": {type: string}
         "reason": {type: string}
+    evidence.Lead:
+      x-go-type: evidence.Lead
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "Lead is an answer that holds what a failed check found, and so may be where it came from. Only a question proves it."
+      type: object
+      required: ["step", "method", "url", "exchange", "fields"]
+      properties:
+        "step": {type: integer, description: "Step is the check's."}
+        "method": {type: string}
+        "url": {type: string}
+        "exchange": {type: integer}
+        "fields": {type: string, description: "Fields are JSON pointers, where * is any item, or a sum or a product of them."}
     evidence.Likeness:
       x-go-type: evidence.Likeness
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
@@ -3095,6 +3258,7 @@ components:
         "changed_headers": {type: array, items: {$ref: "#/components/schemas/evidence.HeaderChange"}, description: "ChangedHeaders and KeptCode are those of a run on an app."}
         "kept_code": {type: array, items: {$ref: "#/components/schemas/evidence.KeptCode"}}
         "harm": {type: array, items: {$ref: "#/components/schemas/evidence.Harm"}, description: "Harm is what an app did that the captured code did not. It fails the run."}
+        "leads": {type: array, items: {$ref: "#/components/schemas/evidence.Lead"}, description: "Leads are the answers that hold what failed checks found."}
         "outline": {type: string, description: "Outline is the accessibility outline of the final page, a line an element."}
         "measurements": {type: array, items: {$ref: "#/components/schemas/evidence.Measurement"}}
         "baseline": {allOf: [{$ref: "#/components/schemas/evidence.BaselineCheck"}], description: "Baseline is absent when no baseline was checked."}

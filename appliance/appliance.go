@@ -31,6 +31,7 @@ import (
 	"github.com/reprobox/reprobox/appliance/metrics"
 	"github.com/reprobox/reprobox/appliance/passes"
 	"github.com/reprobox/reprobox/appliance/proxies"
+	"github.com/reprobox/reprobox/appliance/questions"
 	"github.com/reprobox/reprobox/appliance/reach"
 	"github.com/reprobox/reprobox/appliance/revisions"
 	"github.com/reprobox/reprobox/appliance/runner"
@@ -65,6 +66,7 @@ type Appliance struct {
 	Network       *reach.Network
 	Passes        *passes.Issuer
 	Proxies       *proxies.Manager
+	Questions     *questions.Desk
 	Revisions     *revisions.Editor
 	Runner        *runner.Runner
 	Runs          *runs.Archive

@@ -26,6 +26,7 @@ import (
 	"github.com/reprobox/reprobox/appliance/links"
 	"github.com/reprobox/reprobox/appliance/passes"
 	"github.com/reprobox/reprobox/appliance/proxies"
+	"github.com/reprobox/reprobox/appliance/questions"
 	"github.com/reprobox/reprobox/appliance/reach"
 	"github.com/reprobox/reprobox/appliance/revisions"
 	"github.com/reprobox/reprobox/appliance/runner"
@@ -64,6 +65,7 @@ func (a *Appliance) wire() {
 	a.Verdicts = verdicts.New(store, a.Cards, a.Runs, a.Runner)
 	a.Illustrations = illustrations.New(store, a.Runner, a.Links)
 	a.Experiments = experiments.New(c.Workers, a.life, a.engine, store, a.Cards, a.Runs, a.Network, planner, log)
+	a.Questions = questions.New(c.Workers, a.life, player, a.Cards, a.Network, planner)
 	a.Journeys = journeys.New(a.Cards, a.Runs, a.Experiments)
 
 	// Browsers that stay open.

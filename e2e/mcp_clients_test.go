@@ -40,7 +40,7 @@ func TestDoctorProbesMCPAndAgentsDoNotHoldUpTheServer(t *testing.T) {
 	t.Parallel()
 	s := newUser(t).serve()
 	u := newUser(t).using(s)
-	contains(t, u.run(0, "doctor").stdout, "13 tools over stdio", "13 tools at "+s.url+"/mcp")
+	contains(t, u.run(0, "doctor").stdout, "14 tools over stdio", "14 tools at "+s.url+"/mcp")
 	contains(t, u.run(0, "mcp", "settings", "--replay-control=false").stdout, "capture         on", "replay-control  off")
 
 	// A session calls REST with its own token, and so has that token's role.

@@ -26,7 +26,7 @@ func withoutAppliance(t *testing.T, sets ...string) Stdio {
 func TestTheDefaultListHasAtMostFourteenToolsInElevenThousandBytes(t *testing.T) {
 	t.Parallel()
 	listed := must(connect(t, withoutAppliance(t), nil).ListTools(t.Context(), nil))(t)
-	want := strings.Fields("act close_stage compare_runs inspect_card inspect_run list_cards observe open_card read_exchange run_card save_capture screenshot start_capture")
+	want := strings.Fields("act ask_replay close_stage compare_runs inspect_card inspect_run list_cards observe open_card read_exchange run_card save_capture screenshot start_capture")
 	if names := brief.Each(listed.Tools, func(tool *sdk.Tool) string { return tool.Name }); !slices.Equal(names, want) {
 		t.Errorf("the tools are %v", names)
 	}
@@ -62,7 +62,7 @@ func TestPromptsAndTheSkillNameOnlyToolsThatExist(t *testing.T) {
 	t.Parallel()
 	a := connect(t, withoutAppliance(t), nil)
 	known := brief.Each(must(toolsOf([]string{everySet}))(t), func(tool *tool) string { return tool.name })
-	known = append(known, "answers_before_error", "still_failing", "not_reproduced", "no_criterion")
+	known = append(known, "answers_before_error", "likely_from", "still_failing", "not_reproduced", "no_criterion")
 	prompts := must(a.ListPrompts(t.Context(), nil))(t).Prompts
 	if len(prompts) != 3 {
 		t.Fatalf("there are %d prompts", len(prompts))

@@ -20,7 +20,7 @@ type set struct {
 var sets = []set{
 	{"default", []*tool{
 		listCards, inspectCard, startCapture, saveCapture, openCard, observe, act, screenshot, closeStage, runCard, inspectRun, compareRuns,
-		readExchange,
+		askReplay, readExchange,
 	}},
 	{"verify", []*tool{runWith, runLive, updateCard, remapCard, listExchanges, cardHistory, readConsole, authStatus}},
 	{"qa", []*tool{

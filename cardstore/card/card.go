@@ -165,6 +165,10 @@ type ConsoleEntry struct {
 	Stack    []StackFrame `json:"stack,omitempty"`
 	// Excerpt holds the numbered source lines around Source.
 	Excerpt string `json:"excerpt,omitempty"`
+	// Locals are the variables at Source when an uncaught error was thrown, and Callers the app's next frames.
+	// Only a sealed run has them, never a card.
+	Locals  map[string]string `json:"locals,omitempty"`
+	Callers []Call            `json:"callers,omitempty"`
 }
 
 // StackFrame is one call. Lines and columns count from 1.

@@ -72,6 +72,8 @@ type Run struct {
 	KeptCode       []KeptCode     `json:"kept_code,omitempty"`
 	// Harm is what an app did that the captured code did not. It fails the run.
 	Harm []Harm `json:"harm,omitempty"`
+	// Leads are the answers that hold what failed checks found.
+	Leads []Lead `json:"leads,omitempty"`
 	// Outline is the accessibility outline of the final page, a line an element.
 	Outline      string        `json:"outline,omitempty"`
 	Measurements []Measurement `json:"measurements,omitempty"`

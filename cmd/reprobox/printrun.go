@@ -92,6 +92,7 @@ func printStopsAndChecks(p *term.Printer, run client.Run) (printed bool) {
 	for _, check := range run.Checks {
 		if check.Status == client.Fail {
 			p.Line("  %s    %s: expected %s, got %s", term.Bad("check"), check.Name, quote(check.Expected), quote(check.Actual))
+			printLeads(p, run.Leads, check.Step)
 			printed = true
 		}
 	}
@@ -118,6 +119,7 @@ func printErrors(p *term.Printer, console []card.ConsoleEntry) {
 			p.Block("           ", entry.Excerpt)
 			excerpted = true
 		}
+		printLocals(p, entry.Locals)
 	})
 }
 

@@ -60,6 +60,8 @@ export function client(port) {
       if (run.status !== 'passed') throw new Error(`${file}: ${run.status}, ${run.reason}`);
       return run;
     },
+    /** Asks about a card that has been replayed. */
+    ask: ({ file }, question) => call('POST', '/v1/questions', JSON.stringify({ card: ids.get(file), ...question })),
   };
 }
 

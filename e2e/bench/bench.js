@@ -6,6 +6,7 @@ import { stepThroughMCP } from './agents.js';
 import { binary, capture, client, dir, env, exported, freePort, reprobox, serve, token } from './appliance.js';
 import * as apps from './apps.js';
 import { command, inTurns, machine, ms, peakMB, row, timed, times } from './measure.js';
+import { orders, questions, serveOrders } from './questions.js';
 import * as rival from './rival.js';
 
 const rounds = Number(process.env.ROUNDS ?? 9);
@@ -73,6 +74,19 @@ const parts = {
 
   async mcp() {
     compare('A step through MCP', await stepThroughMCP(rounds, await card(apps.clicks(1))));
+  },
+
+  async questions() {
+    const [shop, server] = [await serveOrders(), await serve()];
+    const c = await capture(orders, shop.origin);
+    for (const [name, question, most, isRight] of questions) {
+      let reply;
+      const [plain, asked] = await inTurns(few, () => server.replay(c), async () => { reply = await server.ask(c, question); });
+      if (!isRight(reply) || reply.replays > most) throw new Error(`${name}: ${JSON.stringify(reply)}`);
+      row(`${name}, on a card with 100 exchanges`, `${ms(asked)}, ${reply.replays} of at most ${most} replays`, '', `${times(asked / plain)} a plain run's ${ms(plain)}`);
+    }
+    shop.close();
+    await server.stop();
   },
 
   async growth() {

@@ -129,6 +129,9 @@ type ExperimentList = model.ExperimentList
 // ExperimentStatus ExperimentStatus is where an experiment stands.
 type ExperimentStatus = model.ExperimentStatus
 
+// FeedingField FeedingField is a field of an answer that is proven to feed a text.
+type FeedingField = model.FeedingField
+
 // Fill Fill names where one fill step takes its text from.
 type Fill = model.Fill
 
@@ -156,6 +159,9 @@ type HardenRequest = model.HardenRequest
 // Health Health is the answer of the liveness and readiness probes.
 type Health = model.Health
 
+// Hit Hit is one time that a line was about to run.
+type Hit = model.Hit
+
 // ImportOptions ImportOptions go with an imported HAR file.
 type ImportOptions = model.ImportOptions
 
@@ -168,6 +174,12 @@ type JourneyProblem = model.JourneyProblem
 // Kept Kept is what a card holds.
 type Kept = model.Kept
 
+// LineCount LineCount is how often a line began to run.
+type LineCount = model.LineCount
+
+// Listener Listener is a function that hears an element's events.
+type Listener = model.Listener
+
 // MCPServer MCPServer is the real server of an MCP app, in place of the one that its scenario or card names.
 type MCPServer = model.MCPServer
 
@@ -179,6 +191,9 @@ type Node = model.Node
 
 // Observation Observation is what a stage shows. All of its text comes from the page.
 type Observation = model.Observation
+
+// OtherReplay OtherReplay is the second of two that a question compares.
+type OtherReplay = model.OtherReplay
 
 // OutlineOptions OutlineOptions bound and narrow an outline.
 type OutlineOptions = model.OutlineOptions
@@ -216,8 +231,14 @@ type ProxyRequest = model.ProxyRequest
 // ProxyTraffic ProxyTraffic is what a proxy has been asked so far.
 type ProxyTraffic = model.ProxyTraffic
 
+// Question Question is asked of a sealed replay of a card. It has exactly one of Log, Element, Lines and Origin. FILE is a source's path or the end of one. An element is a CSS selector, after those of its iframes and " >> ", or step:N for the one that step N names.
+type Question = model.Question
+
 // RedactRules RedactRules add to and lift the rules that find secrets. The zero value changes nothing. A name is that of a header, cookie, field or storage item, in any case; * stands for any text.
 type RedactRules = model.RedactRules
+
+// Reply Reply answers a Question, with the fields of its kind. A place is FILE:LINE, with :COLUMN in minified code.
+type Reply = model.Reply
 
 // ResolveRequest ResolveRequest closes an annotation.
 type ResolveRequest = model.ResolveRequest
@@ -300,6 +321,9 @@ type StepEdit = model.StepEdit
 // StoreCheck StoreCheck counts what a check of the store read.
 type StoreCheck = model.StoreCheck
 
+// Style Style is a computed value, and the declaration that won.
+type Style = model.Style
+
 // SuppliedVariant SuppliedVariant is a variant that the caller wrote.
 type SuppliedVariant = model.SuppliedVariant
 
@@ -317,6 +341,9 @@ type TokenList = model.TokenList
 
 // TokenRequest TokenRequest asks for a named token.
 type TokenRequest = model.TokenRequest
+
+// UnsettledAnswer UnsettledAnswer has fields that are neither proven nor ruled out.
+type UnsettledAnswer = model.UnsettledAnswer
 
 // ValidateRequest ValidateRequest says how to learn what only a browser can tell of a journey. Its zero value replays the card.
 type ValidateRequest = model.ValidateRequest
@@ -350,6 +377,9 @@ type CardBlob = card.Blob
 
 // CardBug Bug describes, in a person's or an agent's words, what the card reproduces.
 type CardBug = card.Bug
+
+// CardCall Call is a function of the app at the moment of an error.
+type CardCall = card.Call
 
 // CardChunk Chunk is one part of a streamed body.
 type CardChunk = card.Chunk
@@ -518,6 +548,9 @@ type EvidenceHeaderChange = evidence.HeaderChange
 
 // EvidenceKeptCode KeptCode is code of the app that a run on an app still took from the card. Such a run does not pass.
 type EvidenceKeptCode = evidence.KeptCode
+
+// EvidenceLead Lead is an answer that holds what a failed check found, and so may be where it came from. Only a question proves it.
+type EvidenceLead = evidence.Lead
 
 // EvidenceLikeness Likeness is the result of a comparison.
 type EvidenceLikeness = evidence.Likeness
@@ -783,6 +816,9 @@ type ImportHarMultipartRequestBody ImportHarMultipartBody
 // OpenProxyJSONRequestBody defines body for OpenProxy for application/json ContentType.
 type OpenProxyJSONRequestBody = ProxyRequest
 
+// AskReplayJSONRequestBody defines body for AskReplay for application/json ContentType.
+type AskReplayJSONRequestBody = Question
+
 // StartRunJSONRequestBody defines body for StartRun for application/json ContentType.
 type StartRunJSONRequestBody = RunRequest
 
@@ -983,6 +1019,9 @@ type ServerInterface interface {
 	// GetProxyTraffic Tell what a proxy has been asked, and what missed
 	// (GET /v1/proxies/{id}/traffic)
 	GetProxyTraffic(ctx echo.Context, id Id) error
+	// AskReplay Replay a card with a probe and tell what it saw
+	// (POST /v1/questions)
+	AskReplay(ctx echo.Context) error
 	// ListRuns List runs, newest first
 	// (GET /v1/runs)
 	ListRuns(ctx echo.Context, params ListRunsParams) error
@@ -1935,6 +1974,15 @@ func (w *ServerInterfaceWrapper) GetProxyTraffic(ctx echo.Context) error {
 	return err
 }
 
+// AskReplay converts echo context to params.
+func (w *ServerInterfaceWrapper) AskReplay(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.AskReplay(ctx)
+	return err
+}
+
 // ListRuns converts echo context to params.
 func (w *ServerInterfaceWrapper) ListRuns(ctx echo.Context) error {
 	var err error
@@ -2631,6 +2679,7 @@ func RegisterHandlersWithOptions(router EchoRouter, si ServerInterface, options 
 	router.GET(options.BaseURL+"/v1/runs/:id/blame", wrapper.BlameRun, options.OperationMiddlewares["blameRun"]...)
 	router.GET(options.BaseURL+"/v1/journeys", wrapper.DrawJourney, options.OperationMiddlewares["drawJourney"]...)
 	router.POST(options.BaseURL+"/v1/cards/:id/validate", wrapper.ValidateJourney, options.OperationMiddlewares["validateJourney"]...)
+	router.POST(options.BaseURL+"/v1/questions", wrapper.AskReplay, options.OperationMiddlewares["askReplay"]...)
 	router.GET(options.BaseURL+"/v1/cards/:id/report", wrapper.ExportReport, options.OperationMiddlewares["exportReport"]...)
 	router.GET(options.BaseURL+"/v1/cards/:id/playwright", wrapper.ExportPlaywright, options.OperationMiddlewares["exportPlaywright"]...)
 

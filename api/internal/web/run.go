@@ -39,6 +39,7 @@ type runView struct {
 	Run     evidence.Run
 	Verdict verdictView
 	Film    filmView
+	Origins []originView
 	// Others are the runs to compare it with.
 	Others   []model.RunSummary
 	Findings model.FindingList
@@ -68,7 +69,7 @@ func (s *Site) runPage(c echo.Context) error {
 		view.Verdict, view.Film = source.verdict(), source.view(c)
 		return page{
 			Template: "run", Title: "Run of " + titleOf(run.Name), Section: "runs", Data: view,
-			Styles: []string{"film.css", "compare.css", "annotate.css"}, Scripts: []string{"film.js", "card.js", "compare.js"},
+			Styles: []string{"film.css", "compare.css", "annotate.css"}, Scripts: []string{"film.js", "card.js", "compare.js", "origin.js"},
 		}, err
 	})
 }
@@ -78,6 +79,7 @@ func (s *Site) runView(ctx context.Context, id string, source *filmSource) (view
 		return view, err
 	}
 	source.told, source.drawn = view.Run, view.Run
+	view.Origins = originsOf(view.Run, source.card.Journey)
 	query := model.AnnotationQuery{Run: id}
 	var others model.RunList
 	if source.card.ID != "" {

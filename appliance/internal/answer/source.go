@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/reprobox/reprobox/appliance/internal/match"
+	"github.com/reprobox/reprobox/appliance/internal/sources"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
@@ -206,5 +207,6 @@ func (s *Source) Fetch(ctx context.Context, url string) ([]byte, error) {
 		return nil, err
 	}
 	defer body.Close()
-	return io.ReadAll(body)
+	text, err := io.ReadAll(body)
+	return sources.WithMapHeader(text, d.Header), err
 }

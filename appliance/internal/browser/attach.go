@@ -53,7 +53,7 @@ type attachment struct {
 // blocked until it resumes, and this runs on the reading goroutine.
 func (c *Context) attached(a attachment) {
 	info := a.TargetInfo
-	s := session{conn: c.process.root.conn, id: a.SessionID}
+	s := session{conn: c.process.root.conn, id: a.SessionID, urgent: info.Type != "page"}
 	if info.BrowserContextID != c.id {
 		resume(s)
 		return
@@ -87,17 +87,22 @@ func (c *Context) attached(a attachment) {
 // itself, setTimeout and its like do not exist yet.
 func (t *Target) startWorker() {
 	send(t.session, debugger.Enable, debugger.EnableParams{})
-	send(t.session, debugger.SetInstrumentationBreakpoint, debugger.SetInstrumentationBreakpointParams{Instrumentation: "beforeScriptExecution"})
+	t.prepared = false
+	t.context.currentSetup().Debugger.attach(t)
+	t.startPause = send(t.session, debugger.SetInstrumentationBreakpoint, debugger.SetInstrumentationBreakpointParams{Instrumentation: "beforeScriptExecution"})
 	resume(t.session)
 }
 
-func (t *Target) workerPaused() {
-	c := t.context
-	if script := c.currentSetup().WorkerScript; script != nil {
+func (t *Target) prepareWorker() {
+	if script := t.context.currentSetup().WorkerScript; script != nil {
 		send(t.session, runtime.Evaluate, runtime.EvaluateParams{Expression: script(t.url), DisableBreaks: new(true)})
 	}
+}
+
+func (t *Target) workerPaused() {
+	t.prepareWorker()
 	send(t.session, debugger.Disable, cdp.Empty{})
-	c.addRealm(&Realm{Target: t})
+	t.context.addRealm(&Realm{Target: t})
 }
 
 func (c *Context) detached(id target.SessionID) {

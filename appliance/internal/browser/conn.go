@@ -39,6 +39,7 @@ type conn struct {
 
 	// dialogs counts the beginnings and the ends of waits for a person, so it is odd during one.
 	dialogs atomic.Int64
+	gate    gate
 	// excuses counts the calls of Context.Excuse that are not over, and excusedAt is when the last one was.
 	excuses   atomic.Int64
 	excusedAt atomic.Pointer[time.Time]
@@ -143,6 +144,8 @@ func (c *conn) failure() error {
 type session struct {
 	conn *conn
 	id   target.SessionID
+	// urgent commands pass the gate: those of a pause, and of workers.
+	urgent bool
 }
 
 func (s session) start(method string, params any) *call {
@@ -163,9 +166,11 @@ func (s session) start(method string, params any) *call {
 	c.mu.Unlock()
 
 	msg := cdproto.Message{ID: id, SessionID: s.id, Method: cdproto.MethodType(method), Params: encoded}
-	if err := c.transport.Write(context.Background(), &msg); err != nil {
-		c.fail(ErrDied)
-	}
+	c.gate.pass(s, msg.Method, func() {
+		if err := c.transport.Write(context.Background(), &msg); err != nil {
+			c.fail(ErrDied)
+		}
+	})
 	return call
 }
 

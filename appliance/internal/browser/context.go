@@ -29,6 +29,9 @@ type Setup struct {
 	WorkerScript func(url string) string
 	// Coverage makes Tab.Coverage work.
 	Coverage bool
+	// Debugger may be nil. Now tells its pauses where the page stands.
+	Debugger *Debugger
+	Now      func() card.Moment
 	// Listener gets every event in order. It must neither block nor wait for a command.
 	Listener func(Event)
 }
@@ -61,6 +64,10 @@ type Target struct {
 	session session
 	context *Context
 	tab     *Tab
+	// startPause is the breakpoint before a worker's first line.
+	startPause reply[debugger.SetInstrumentationBreakpointResult]
+	// prepared is set once a worker under a debugger has had its first script.
+	prepared bool
 }
 
 // IsWorker reports whether the target has a thread of its own.
@@ -188,6 +195,7 @@ func (c *Context) Close(ctx context.Context) error {
 		c.process.root.conn.abandon(id)
 	}
 	c.mu.Unlock()
+	c.process.root.conn.gate.reset()
 	_ = os.RemoveAll(c.Dir)
 	return err
 }

@@ -52,6 +52,7 @@ func (c *Context) handle(msg *cdproto.Message) {
 		c.mu.Unlock()
 		switch domain, _, _ := strings.Cut(string(msg.Method), "."); {
 		case t == nil:
+		case t.session.conn.gate.debugging.Load() && c.currentSetup().Debugger.handle(t, msg):
 		case domain == "Network":
 			t.handleNetwork(msg)
 		case domain == "Runtime":

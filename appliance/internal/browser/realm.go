@@ -31,7 +31,9 @@ func (r *Realm) Start(expression string) Evaluation {
 
 func evaluate(s session, id runtime.ExecutionContextID, expression string, byValue bool) Evaluation {
 	return Evaluation{send(s, runtime.Evaluate, runtime.EvaluateParams{
-		Expression: expression, ContextID: id, ReturnByValue: &byValue, AwaitPromise: new(true), Silent: new(true),
+		Expression: expression, ContextID: id, ReturnByValue: &byValue, AwaitPromise: new(true),
+		// Silence would hide from a debugger what the page's own listeners throw.
+		Silent: new(!s.conn.gate.debugging.Load()),
 	})}
 }
 

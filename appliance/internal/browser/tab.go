@@ -107,7 +107,7 @@ func (t *Tab) configure(setup Setup) []*call {
 		send(s, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: env.ColorScheme}},
 		}).call,
-		t.setScript(setup.Library),
+		t.setScript(setup.library()),
 		t.setScript(setup.Script),
 	}
 	if env.Device.Touch {
@@ -117,7 +117,7 @@ func (t *Tab) configure(setup Setup) []*call {
 		calls = append(calls, send(s, profiler.Enable, cdp.Empty{}).call,
 			send(s, profiler.StartPreciseCoverage, profiler.StartPreciseCoverageParams{}).call)
 	}
-	return calls
+	return append(calls, setup.Debugger.attach(t.Target)...)
 }
 
 // setScript adds the new script before it removes the old, so that no document

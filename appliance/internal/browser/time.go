@@ -28,6 +28,10 @@ func (t *Tab) StopTime(ctx context.Context, start time.Time) (baseMS float64, er
 // RunFor lets the renderer run its tasks until it has been idle for d of
 // virtual time, and stops it again.
 func (t *Tab) RunFor(ctx context.Context, d time.Duration) error {
+	return t.session.conn.gate.run(d, func(d time.Duration) error { return t.grant(ctx, d) })
+}
+
+func (t *Tab) grant(ctx context.Context, d time.Duration) error {
 	expired := make(chan struct{})
 	t.update(func() { t.expired = expired })
 	budget := exactMS(d.Seconds() * 1000)

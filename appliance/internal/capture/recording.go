@@ -64,8 +64,7 @@ func (s *Session) Fetch(ctx context.Context, address string) ([]byte, error) {
 			continue
 		}
 		if script, err := s.recorded(exchanges, x.Request.URL); err == nil && sources.MapURL(x.Request.URL, script) == address {
-			header := http.Header{"Cookie": x.Request.Header["Cookie"], "User-Agent": x.Request.Header["User-Agent"]}
-			s.recorder.Fetch(ctx, address, header, card.KindSourceMap)
+			s.recordMap(ctx, x, address)
 			return s.recorded(s.recorder.Exchanges(s.kindOf), address)
 		}
 	}

@@ -83,6 +83,9 @@ func (p *Player) Replay(ctx context.Context, req model.RunRequest) (evidence.Run
 			borrowTrace(&run, traced)
 		}
 	}
+	if err == nil {
+		addCauses(ctx, &run, p.Subject(opened, req, r))
+	}
 	if options.App != "" {
 		run.Warnings = append(run.Warnings, capturedCodeWarnings(run)...)
 	}

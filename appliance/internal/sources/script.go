@@ -148,6 +148,9 @@ func (s *Script) offset(line, column int) int {
 	return max(0, min(s.lineStarts[line]+column, len(s.ascii)))
 }
 
+// Length is the offset of the script's end.
+func (s *Script) Length() int { return s.offset(-1, 0) }
+
 // Position is the line and column of an offset.
 func (s *Script) Position(offset int) (line, column int) {
 	s.layOut()

@@ -48,6 +48,7 @@ func (c *capturing) finish(ctx context.Context) (*card.Card, error) {
 		return nil, err
 	}
 	made.Console = c.inspector().console(ctx)
+	c.session.RecordMaps(ctx, made.Origin)
 	if err := c.session.Finish(&made); err != nil {
 		return nil, err
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/reprobox/reprobox/appliance/internal/mcpapp"
 	"github.com/reprobox/reprobox/appliance/internal/replay"
 	"github.com/reprobox/reprobox/appliance/internal/seal"
+	"github.com/reprobox/reprobox/appliance/internal/sources"
 	"github.com/reprobox/reprobox/appliance/internal/stage/driver"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/card"
@@ -31,6 +32,8 @@ type ReplayOptions struct {
 	Run   evidence.Options
 	// App supplies the code under test when Run.App is set.
 	App http.RoundTripper
+	// Debug, when not nil, is given the stage's source maps, and returns what looks into the page's scripts, or nil.
+	Debug func(*sources.Mapper) *browser.Debugger
 	// Watchable keeps a picture of where the stage rests, for [Stage.Watch] and [Stage.Shown].
 	Watchable bool
 	// Dial reaches the servers of Run.Routes and nothing else.
@@ -106,6 +109,9 @@ func (e *Engine) Replay(ctx context.Context, o ReplayOptions) (_ *Stage, err err
 		blobs: o.Blobs, files: card.Layered{Top: o.Blobs, Base: o.Bodies}, recording: recording, check: recording.Frozen, server: o.Server,
 	})
 	s.closing = closing{withEvidence: !o.Watchable, forApp: o.App != nil && !o.Watchable}
+	if o.Debug != nil {
+		s.debugger = o.Debug(s.mapper)
+	}
 	r := &replaying{Stage: s, watchable: o.Watchable}
 	s.mode, s.tabs.ForViewers = r, r.forViewers
 	return s.start(ctx, r.open)

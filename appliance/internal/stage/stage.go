@@ -44,6 +44,8 @@ type parts struct {
 	world   tabs.World
 	scripts *injected.Scripts
 	options evidence.Options
+	// debugger is nil unless a question is being asked.
+	debugger *browser.Debugger
 	// card is the one being replayed, or the draft of the one being captured.
 	card *card.Card
 	// blobs takes evidence, and files holds what upload steps send.
@@ -100,6 +102,7 @@ func (s *Stage) start(ctx context.Context, open func(context.Context) error) (*S
 		}
 		err := s.lease.Context.Start(ctx, browser.Setup{
 			Environment: s.card.Environment, Library: injected.Library(), Script: s.scripts.Document(), Coverage: s.options.Coverage, Listener: s.handle,
+			Debugger: s.debugger, Now: s.world.Now,
 			WorkerScript: func(url string) string { return s.scripts.Worker(url, s.world.Now().MS) },
 		})
 		if err != nil {

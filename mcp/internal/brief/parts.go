@@ -34,6 +34,8 @@ type Check struct {
 	Expected *string `json:"expected,omitempty"`
 	Actual   *string `json:"actual,omitempty"`
 	Step     int     `json:"step,omitempty"`
+	// Likely are the answers that hold what it found.
+	Likely []Lead `json:"likely_from,omitempty"`
 }
 
 // Checks clips each text to so many bytes.
@@ -58,6 +60,9 @@ type Console struct {
 	// Excerpt holds the source lines around Source, and Stack the callers.
 	Excerpt string   `json:"excerpt,omitempty"`
 	Stack   []string `json:"called_from,omitempty"`
+	// Locals are the variables at Source, and Callers those further up.
+	Locals  map[string]string `json:"locals,omitempty"`
+	Callers []client.Caller   `json:"callers,omitempty"`
 }
 
 func isError(entry client.ConsoleEntry) bool { return entry.Level == "error" || entry.Uncaught }
@@ -87,7 +92,7 @@ func Messages(entries []client.ConsoleEntry, text int) []Console {
 		}
 		message := Console{Level: e.Level, Text: Clip(e.Text, text), Source: Clip(e.Source, text), Uncaught: e.Uncaught, Step: e.Step}
 		if isError(e) {
-			message.Excerpt = clipLines(e.Excerpt, text/2)
+			message.Excerpt, message.Locals, message.Callers = clipLines(e.Excerpt, text/2), clipLocals(e.Locals, text/2), e.Callers
 			for _, frame := range e.Stack[min(1, len(e.Stack)):min(1+callers, len(e.Stack))] {
 				message.Stack = append(message.Stack, Clip(strings.TrimSpace(frame.Function+" "+placeOf(frame)), text/2))
 			}

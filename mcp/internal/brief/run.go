@@ -83,9 +83,12 @@ func (r room) summarize(s Run, run client.Run, answers []Answer) Run {
 	slices.SortStableFunc(checks, func(a, b client.Check) int { return cmp.Compare(a.Status, b.Status) }) // fail, then pass
 	s.Checks = first(Checks(checks, r.text), r.entries, "checks", s.More)
 	s.Console = first(Errors(run.Console, r.text), r.entries, "console", s.More)
+	for i, check := range s.Checks {
+		s.Checks[i].Likely = leadsOf(run, check.Step, r.answers, r.text)
+	}
 	for i := range s.Console {
-		if i > 0 {
-			s.Console[i].Excerpt, s.Console[i].Stack = "", nil
+		if s.Console[i].Callers = nil; i > 0 {
+			s.Console[i].Excerpt, s.Console[i].Stack, s.Console[i].Locals = "", nil, nil
 		}
 	}
 	s.Misses = first(Misses(run.Misses, r.text), r.entries, "misses", s.More)

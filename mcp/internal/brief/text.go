@@ -78,10 +78,12 @@ type Page[T any] struct {
 }
 
 // PageOf returns the items from offset on that fit a page, and at least one.
-func PageOf[T any](items []T, offset int) Page[T] {
+func PageOf[T any](items []T, offset int) Page[T] { return pageWithin(items, offset, pageBytes) }
+
+func pageWithin[T any](items []T, offset, limit int) Page[T] {
 	page, used := Page[T]{Total: len(items), Items: []T{}}, 0
 	for i := offset; i < len(items); i++ {
-		if used += size(items[i]) + 1; used > pageBytes && i > offset {
+		if used += size(items[i]) + 1; used > limit && i > offset {
 			page.Next = i
 			break
 		}

@@ -316,6 +316,11 @@ func (c *Client) GetProxyTraffic(ctx context.Context, id string) (*http.Response
 	return c.send(ctx, "GET", address("/v1/proxies/{id}/traffic", id), "", nil)
 }
 
+// AskReplay sends POST /v1/questions.
+func (c *Client) AskReplay(ctx context.Context, body model.Question) (*http.Response, error) {
+	return c.sendJSON(ctx, "POST", address("/v1/questions"), body)
+}
+
 // ListRunsParams is the query of ListRuns.
 type ListRunsParams struct {
 	Card   string

@@ -20,6 +20,7 @@ class Problem extends Error {
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const operations = {
+  examine, knownSelectors,
   locate, prepare, focusTarget, beginFill, selectEditorText, announcePaste, isFaded, selectOption, scrollStep, frameOffset, read,
   saveStorage, restoreStorage, saveView, restoreView, restoreHistoryState,
   outline, resolveID, describeAt, describeFocused, snapshot, measure,
