@@ -1263,6 +1263,7 @@ components:
         "profile": {type: string, description: "Profile names a browser state that is restored before, and saved after."}
         "mcp": {allOf: [{$ref: "#/components/schemas/MCPServer"}], description: "MCP names the server of an MCP app."}
         "serve": {type: boolean, description: "Serve has the caller start the app's own server, if the pages are on its loopback, and records that server's calls."}
+        "client_certificates": {type: array, items: {$ref: "#/components/schemas/ClientCertificate"}, description: "ClientCertificates are shown to the sites that ask for one. No card or run holds them."}
         "redact": {allOf: [{$ref: "#/components/schemas/RedactRules"}], description: "Redact adds to the appliance's rules."}
     CardList:
       x-go-type: model.CardList
@@ -1318,6 +1319,15 @@ components:
         "selector": {type: string, description: "Selector narrows a measurement to one of its elements."}
         "box": {allOf: [{$ref: "#/components/schemas/evidence.Box"}], description: "Box narrows a frame to an area."}
         "fact": {type: string, description: "Fact is written by the appliance from the run. It holds text of the page."}
+    ClientCertificate:
+      x-go-type: model.ClientCertificate
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "ClientCertificate proves to one site who is calling."
+      type: object
+      required: ["origin", "pem"]
+      properties:
+        "origin": {type: string}
+        "pem": {type: string, description: "PEM holds the certificate, its chain and its unencrypted key."}
     CompareRequest:
       x-go-type: model.CompareRequest
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -1985,6 +1995,7 @@ components:
         "profile": {type: string, description: "Profile names a browser state that is restored before, and saved after."}
         "mcp": {allOf: [{$ref: "#/components/schemas/MCPServer"}], description: "MCP names the server of an MCP app."}
         "serve": {type: boolean, description: "Serve has the caller start the app's own server, if the pages are on its loopback, and records that server's calls."}
+        "client_certificates": {type: array, items: {$ref: "#/components/schemas/ClientCertificate"}, description: "ClientCertificates are shown to the sites that ask for one. No card or run holds them."}
         "redact": {allOf: [{$ref: "#/components/schemas/RedactRules"}], description: "Redact adds to the appliance's rules."}
     RunSummary:
       x-go-type: model.RunSummary
@@ -2356,6 +2367,7 @@ components:
         "profile": {type: string, description: "Profile names a browser state that is restored before, and saved after."}
         "mcp": {allOf: [{$ref: "#/components/schemas/MCPServer"}], description: "MCP names the server of an MCP app."}
         "serve": {type: boolean, description: "Serve has the caller start the app's own server, if the pages are on its loopback, and records that server's calls."}
+        "client_certificates": {type: array, items: {$ref: "#/components/schemas/ClientCertificate"}, description: "ClientCertificates are shown to the sites that ask for one. No card or run holds them."}
         "redact": {allOf: [{$ref: "#/components/schemas/RedactRules"}], description: "Redact adds to the appliance's rules."}
     card.Action:
       x-go-type: card.Action

@@ -69,7 +69,7 @@ func (a *Appliance) wire() {
 	a.Journeys = journeys.New(a.Cards, a.Runs, a.Experiments)
 
 	// Browsers that stay open.
-	a.Drafts = drafts.New(c.Home, store, a.Fleet, planner, proof.New(a.engine, a.life, c.MaxStages), log)
+	a.Drafts = drafts.New(c.Home, store, keys, a.Fleet, planner, proof.New(a.engine, a.life, c.MaxStages), log)
 	a.Stages = stages.New(stages.Config{MaxStages: c.MaxStages, StageIdle: c.StageIdle, RunTimeout: c.RunTimeout},
 		a.life, a.engine, store, a.Fleet, a.Cards, a.Network, planner, a.Credentials, a.Drafts, a.Agents, log)
 	a.Passes = passes.New(a.Stages, a.Drafts, a.Tokens)

@@ -61,6 +61,7 @@ func (c *call) unlock(uses []secretUse, where string, given consent) (map[string
 // backend allows the hosts that the user configured, and none that an agent or a card names.
 func (c *call) backend(env map[string]string, profile string) client.Backend {
 	backend := client.Backend{AllowHosts: slices.Clone(c.AllowHosts), Redact: c.Redact, Env: env, Profile: profile, Serve: c.api.HasAppServer()}
+	backend.ClientCertificates = c.ClientCertificates
 	for _, origin := range c.Origins {
 		if u, err := url.Parse(origin); err == nil && u.Hostname() != "" {
 			backend.AllowHosts = append(backend.AllowHosts, u.Hostname())

@@ -27,6 +27,7 @@ type Config struct {
 	// CodePaths and DataPaths apply to every run on an app.
 	CodePaths, DataPaths []string
 	Redact               client.RedactRules
+	ClientCertificates   []client.ClientCertificate
 	Log                  zerolog.Logger
 }
 

@@ -9,15 +9,16 @@ import (
 
 // Captures and the drafts that they make.
 type (
-	CaptureRequest = model.CaptureRequest
-	Backend        = model.Backend
-	Fill           = model.Fill
-	MCPServer      = model.MCPServer
-	RedactRules    = model.RedactRules
-	Review         = model.Review
-	Proof          = card.Proof
-	Draft          = model.Draft
-	SaveRequest    = model.SaveRequest
+	CaptureRequest    = model.CaptureRequest
+	Backend           = model.Backend
+	ClientCertificate = model.ClientCertificate
+	Fill              = model.Fill
+	MCPServer         = model.MCPServer
+	RedactRules       = model.RedactRules
+	Review            = model.Review
+	Proof             = card.Proof
+	Draft             = model.Draft
+	SaveRequest       = model.SaveRequest
 )
 
 // Capture runs a scenario against its real backend and returns the redacted

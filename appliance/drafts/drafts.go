@@ -20,6 +20,8 @@ import (
 	"github.com/reprobox/reprobox/appliance/internal/ids"
 	"github.com/reprobox/reprobox/appliance/internal/plan"
 	"github.com/reprobox/reprobox/appliance/internal/proof"
+	"github.com/reprobox/reprobox/appliance/internal/redact"
+	"github.com/reprobox/reprobox/appliance/internal/vault"
 	"github.com/reprobox/reprobox/appliance/lists"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore"
@@ -30,6 +32,7 @@ import (
 type Folder struct {
 	home    string
 	store   *cardstore.Store
+	keys    *vault.Vault
 	fleet   *fleet.Fleet
 	planner *plan.Planner
 	prover  *proof.Prover
@@ -38,8 +41,8 @@ type Folder struct {
 	saved func(id string, summary model.CardSummary)
 }
 
-func New(home string, store *cardstore.Store, fleet *fleet.Fleet, planner *plan.Planner, prover *proof.Prover, log zerolog.Logger) *Folder {
-	f := &Folder{home: home, store: store, fleet: fleet, planner: planner, prover: prover, log: log, saved: func(string, model.CardSummary) {}}
+func New(home string, store *cardstore.Store, keys *vault.Vault, fleet *fleet.Fleet, planner *plan.Planner, prover *proof.Prover, log zerolog.Logger) *Folder {
+	f := &Folder{home: home, store: store, keys: keys, fleet: fleet, planner: planner, prover: prover, log: log, saved: func(string, model.CardSummary) {}}
 	f.tellFleet()
 	return f
 }
@@ -59,7 +62,7 @@ func (f *Folder) path(id string, file ...string) string {
 }
 
 // Keep proves a redacted card, writes it, and completes the draft that describes it.
-func (f *Folder) Keep(ctx context.Context, draft model.Draft, claim proof.Claim) (_ model.Draft, err error) {
+func (f *Folder) Keep(ctx context.Context, draft model.Draft, claim proof.Claim, secrets *redact.Replacer) (_ model.Draft, err error) {
 	c, blobs := claim.Card, claim.Blobs
 	draft.Proof = new(f.prover.Prove(ctx, claim))
 	draft.Name, draft.URL, draft.Change, draft.Steps, draft.Exchanges = c.Name, c.URL, c.Change, len(c.Journey), len(c.Exchanges)
@@ -84,6 +87,9 @@ func (f *Folder) Keep(ctx context.Context, draft model.Draft, claim proof.Claim)
 	}
 	_, err = card.Write(file, c, blobs)
 	if err := errors.Join(err, file.Close()); err != nil {
+		return draft, err
+	}
+	if err := f.keepSecrets(draft.ID, secrets); err != nil {
 		return draft, err
 	}
 	record, err := json.Marshal(draft)
@@ -144,6 +150,10 @@ func (f *Folder) Own(ctx context.Context) (drafts []model.Draft, err error) {
 // Save stores a draft as a card. The draft stays if that fails.
 func (f *Folder) Save(ctx context.Context, id string, req model.SaveRequest) (model.CardSummary, error) {
 	if _, err := f.Get(ctx, id); err != nil {
+		return model.CardSummary{}, err
+	}
+	req, err := f.redacted(id, req)
+	if err != nil {
 		return model.CardSummary{}, err
 	}
 	summary, err := f.put(ctx, f.path(id, draftCard), req)

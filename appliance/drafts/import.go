@@ -46,5 +46,5 @@ func (f *Folder) Import(ctx context.Context, in Import) (model.Draft, error) {
 	if err != nil {
 		return model.Draft{}, err
 	}
-	return f.Keep(ctx, model.Draft{ID: ids.New(), Review: redacted.Review, Warnings: lists.Map(warnings, redacted.Replacer.Text)}, proof.Claim{Card: c, Blobs: blobs})
+	return f.Keep(ctx, model.Draft{ID: ids.New(), Review: redacted.Review, Warnings: lists.Map(warnings, redacted.Replacer.Text)}, proof.Claim{Card: c, Blobs: blobs}, redacted.Replacer)
 }

@@ -23,8 +23,17 @@ type Backend struct {
 	MCP *MCPServer `json:"mcp,omitempty"`
 	// Serve has the caller start the app's own server, if the pages are on its loopback, and records that server's calls.
 	Serve bool `json:"serve,omitempty"`
+	// ClientCertificates are shown to the sites that ask for one. No card or run holds them.
+	ClientCertificates []ClientCertificate `json:"client_certificates,omitempty"`
 	// Redact adds to the appliance's rules.
 	Redact RedactRules `json:"redact,omitzero"`
+}
+
+// ClientCertificate proves to one site who is calling.
+type ClientCertificate struct {
+	Origin string `json:"origin"`
+	// PEM holds the certificate, its chain and its unencrypted key.
+	PEM string `json:"pem"`
 }
 
 // Fill names where one fill step takes its text from.

@@ -58,9 +58,13 @@ func (ed *Editor) Revise(ctx context.Context, id string, req model.RevisionReque
 }
 
 func (ed *Editor) edit(c *card.Card, blobs card.BlobStore, req model.RevisionRequest) error {
-	c.Name = cmp.Or(req.Name, c.Name)
-	if req.Bug != nil {
-		c.Bug = *req.Bug
+	said, err := redact.Copy(ed.rules, redact.Reuse(c), model.SaveRequest{Name: req.Name, Bug: req.Bug})
+	if err != nil {
+		return err
+	}
+	c.Name = cmp.Or(said.Name, c.Name)
+	if said.Bug != nil {
+		c.Bug = *said.Bug
 	}
 	if err := cardedit.CheckAllow(req.Allow); err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/reprobox/reprobox/appliance/fault"
 	"github.com/reprobox/reprobox/appliance/internal/cardedit"
+	"github.com/reprobox/reprobox/appliance/internal/plan"
 	"github.com/reprobox/reprobox/appliance/lists"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/card"
@@ -103,12 +104,23 @@ func (m *Manager) prepareSteps(ctx context.Context, s *session, req model.ActReq
 			return nil, fault.New(e.Class, e.Code, "step %d: %s", i+1, e.Message)
 		}
 	}
+	logins := plan.Logins{}
+	if s.recording != nil {
+		for i := range steps {
+			s.recording.secrets.Reveal(&steps[i])
+		}
+		steps = logins.FromSteps(steps)
+	}
 	if err := cardedit.CheckSteps(steps, req.Files); err != nil {
 		return nil, err
 	}
 	steps, err := m.withStageSecrets(ctx, s, steps, req.Env)
 	if err != nil {
 		return nil, err
+	}
+	if len(logins) > 0 {
+		s.SignIn(logins)
+		s.recording.secrets.Learn(logins.Secrets())
 	}
 	for name, content := range req.Files {
 		blob, err := s.blobs.Put(bytes.NewReader(content))
@@ -158,7 +170,7 @@ func (m *Manager) withStageSecrets(ctx context.Context, s *session, steps []card
 			}
 		}
 		steps, known, err := m.credentials.WithRealText(ctx, steps, model.Backend{Env: env})
-		s.recording.learn(known)
+		s.recording.secrets.Learn(known)
 		return steps, err
 	}
 	for i, step := range steps {

@@ -100,7 +100,11 @@ func (m *Manager) openCapture(ctx context.Context, req model.CaptureRequest, sta
 		return nil, err
 	}
 	s.onClose(live.Reach.Close)
-	r.rules, r.known = live.Rules, live.Known
+	r.rules = live.Rules
+	if r.secrets, err = redact.NewTracker(live.Rules); err != nil {
+		return nil, err
+	}
+	r.secrets.Learn(live.Known)
 	s.recording, s.reach, s.blobs, s.journey, s.extraTime = r, live.Reach, live.Options.Blobs, live.Options.Journey, live.Waits()
 	if err := live.WithServer(ctx, staysOpen); err != nil {
 		return nil, err
@@ -134,7 +138,7 @@ func (m *Manager) draftOf(ctx context.Context, s *session) (model.Draft, error) 
 	if r.scenario != nil {
 		c.Bug, c.Allow = r.scenario.Bug(), r.scenario.Allow
 	}
-	known := r.secrets()
+	known := r.secrets.Secrets()
 	var backend recapture.Backend
 	if r.parent != nil {
 		backend = recapture.BackendOf(c, s.reach)
@@ -163,5 +167,5 @@ func (m *Manager) draftOf(ctx context.Context, s *session) (model.Draft, error) 
 	if err != nil {
 		return model.Draft{}, err
 	}
-	return m.drafts.Keep(ctx, model.Draft{ID: view.ID, Review: review, Run: &run}, s.claim(c, run))
+	return m.drafts.Keep(ctx, model.Draft{ID: view.ID, Review: review, Run: &run}, s.claim(c, run), redacted.Replacer)
 }

@@ -1,11 +1,6 @@
 package stages
 
 import (
-	"encoding/json"
-	"slices"
-	"strings"
-	"sync"
-
 	"github.com/reprobox/reprobox/appliance/internal/proof"
 	"github.com/reprobox/reprobox/appliance/internal/readings"
 	"github.com/reprobox/reprobox/appliance/internal/redact"
@@ -23,21 +18,7 @@ type recording struct {
 	parent  *cardstore.OpenedCard
 	profile string
 	rules   redact.Rules
-
-	mu    sync.Mutex
-	known []redact.Secret
-}
-
-func (r *recording) learn(secrets []redact.Secret) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.known = append(r.known, secrets...)
-}
-
-func (r *recording) secrets() []redact.Secret {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return slices.Clone(r.known)
+	secrets *redact.Tracker
 }
 
 // scrubbed returns a copy of a stage's result without secrets. A replay has none to begin with.
@@ -45,21 +26,11 @@ func scrubbed[T any](s *session, result T) (T, error) {
 	if s.recording == nil {
 		return result, nil
 	}
-	// The copy shares nothing with the stage, whose own record must keep the real text.
-	var text strings.Builder
-	var clean T
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(result); err != nil {
-		return clean, err
+	if err := s.recording.secrets.Search(s.Recorded(), s.blobs); err != nil {
+		var nothing T
+		return nothing, err
 	}
-	replacer, err := redact.ForText(s.recording.rules, s.recording.secrets(), text.String())
-	if err != nil {
-		return clean, err
-	}
-	err = json.Unmarshal([]byte(text.String()), &clean)
-	replacer.Value(&clean)
-	return clean, err
+	return redact.Hide(s.recording.secrets, result)
 }
 
 func (s *session) scrubbedText(text string) string {

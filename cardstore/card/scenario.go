@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -103,13 +102,14 @@ func scenarioFix(data []byte, bad *jsonc.Error) string {
 }
 
 func (s *Scenario) completePaths() {
-	base, err := url.Parse(s.URL)
-	if err != nil || base.Host == "" {
+	scheme, rest, _ := strings.Cut(withoutLogin(s.URL), "://")
+	host := rest[:strings.IndexAny(rest+"/", "/?#")]
+	if host == "" {
 		return
 	}
 	for i, step := range s.Steps {
 		if path := step.value(); step.Action == Goto && strings.HasPrefix(path, "/") && !strings.HasPrefix(path, "//") {
-			s.Steps[i].Value = new(base.Scheme + "://" + base.Host + path)
+			s.Steps[i].Value = new(scheme + "://" + host + path)
 		}
 	}
 }
@@ -134,7 +134,7 @@ func (s *Scenario) check(urlOptional bool) *Error {
 	} else if i := slices.IndexFunc(s.Steps, func(step Step) bool { return step.Action.CallsServer() }); i >= 0 && !urlOptional {
 		return s.Steps[i].checkFit(false).under(fmt.Sprintf("steps[%d]", i))
 	} else if s.URL != "" || !urlOptional {
-		if err := checkURL("url", s.URL); err != nil {
+		if err := checkURL("url", withoutLogin(s.URL)); err != nil {
 			return err
 		}
 	}
@@ -142,6 +142,9 @@ func (s *Scenario) check(urlOptional bool) *Error {
 		return err
 	}
 	for i, step := range s.Steps {
+		if step.Action == Goto && step.Value != nil {
+			step.Value = new(withoutLogin(*step.Value))
+		}
 		err := step.check()
 		// Steps alone may be meant for either kind of card.
 		if err == nil && (s.MCP != nil || s.URL != "") {

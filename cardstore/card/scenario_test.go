@@ -49,7 +49,7 @@ func TestBadScenariosNamePlaceCauseAndFix(t *testing.T) {
 		withStep(`{"action": "click"}`):                         `2:1: steps[0].selector: no element is named`,
 		withStep(`{"action": "goto", "value": "file:///x"}`):    `2:29: steps[0].value: only http and https`,
 		withStep(`null`):                                   `the action is missing`,
-		`{"url": "http://sam:hunter2@a/"}`:                 `1:9: url: the URL holds a user name or password`,
+		`{"url": "ftp://sam:hunter2@a/"}`:                  `1:9: url: only http and https`,
 		`{"url": "localhost:5173"}`:                        `write a full address`,
 		`{"url": "http://a:99999/"}`:                       `a port is 1 to 65535`,
 		`{"url": "http://a/", "url": "http://b/"}`:         `1:22: url: the field "url" is given twice`,

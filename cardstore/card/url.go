@@ -2,6 +2,7 @@ package card
 
 import (
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -23,7 +24,7 @@ func checkURL(place, address string) *Error {
 		authority = rest[:end]
 	}
 	if strings.Contains(authority, "@") {
-		return invalid(place, "remove user:password@ and sign in with fill steps", "the URL holds a user name or password")
+		return invalid(place, "remove user:password@, which only the scenario of a capture or a live run may have", "the URL holds a user name or password")
 	}
 	if !strings.EqualFold(scheme, "http") && !strings.EqualFold(scheme, "https") {
 		shown := address[strings.LastIndex(address, "@")+1:]
@@ -43,6 +44,11 @@ func checkURL(place, address string) *Error {
 	}
 	return nil
 }
+
+var login = regexp.MustCompile(`^(\w+://)[^/\\?#]*@`)
+
+// withoutLogin takes user:password@ out of a scenario's address. A capture does so before it opens one.
+func withoutLogin(address string) string { return login.ReplaceAllString(address, "$1") }
 
 func isExchangeURL(address string) bool {
 	scheme, rest, _ := strings.Cut(address, "://")

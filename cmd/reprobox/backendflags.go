@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/reprobox/reprobox/api/client"
 	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 // backendFlags belong to the commands that talk to a real backend.
@@ -51,8 +51,8 @@ func (b *backendFlags) forScenario(c *cli, scenario *card.Scenario, path string)
 }
 
 func allowHostOf(backend *client.Backend, address string) {
-	if u, err := url.Parse(address); err == nil && u.Hostname() != "" {
-		backend.AllowHosts = append(backend.AllowHosts, u.Hostname())
+	if host := weburl.Host(address); host != "" {
+		backend.AllowHosts = append(backend.AllowHosts, host)
 	}
 }
 
@@ -67,6 +67,9 @@ func (b *backendFlags) forJourney(c *cli, journey []card.Step) (client.Backend, 
 	}
 	allowHostOf(&backend, b.server.url)
 	var err error
+	if backend.ClientCertificates, err = c.config.ReadCertificates(); err != nil {
+		return backend, badInput("%v", err)
+	}
 	if backend.MCP, err = b.server.resolve(c); err != nil {
 		return backend, err
 	}

@@ -51,7 +51,14 @@ starts this command; "reprobox mcp config" prints how.`,
 
 func (c *cli) mcpConfig(log zerolog.Logger) mcp.Config {
 	s := c.config
-	return mcp.Config{Version: version(), Origins: s.Origins, AllowHosts: s.AllowHosts, CodePaths: s.CodePaths, DataPaths: s.DataPaths, Redact: s.Redact, Log: log}
+	certificates, err := s.ReadCertificates()
+	if err != nil {
+		log.Warn().Err(err).Msg("captures go without client certificates")
+	}
+	return mcp.Config{
+		Version: version(), Origins: s.Origins, AllowHosts: s.AllowHosts, CodePaths: s.CodePaths, DataPaths: s.DataPaths,
+		Redact: s.Redact, ClientCertificates: certificates, Log: log,
+	}
 }
 
 // mountMCP serves /mcp beside the API. Call shutdown before the HTTP server's own.

@@ -28,3 +28,21 @@ func TestIsLoopback(t *testing.T) {
 		}
 	}
 }
+
+func TestCutLogin(t *testing.T) {
+	for address, want := range map[string][2]string{
+		"https://sam:a%2Fb@shop.test/a@b": {"https://shop.test/a@b", "sam:a%2Fb"},
+		"https://s@m:50%^@shop.test":      {"https://shop.test", "s%40m:50%25%5E"},
+		"https://shop.test/?to=a@b":       {"https://shop.test/?to=a@b", ""},
+	} {
+		if bare, login := CutLogin(address); bare != want[0] || login.String() != want[1] {
+			t.Errorf("%s gave %s and %s", address, bare, login)
+		}
+	}
+}
+
+func TestPathMayHaveAStrayPercentSign(t *testing.T) {
+	if got := Path("http://shop.test/50%off%20now?a=%"); got != "/50%off now" {
+		t.Errorf("got %s", got)
+	}
+}

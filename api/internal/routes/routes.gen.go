@@ -84,6 +84,9 @@ type Citation = model.Citation
 // Cited Cited is a citation and what the run holds there.
 type Cited = model.Cited
 
+// ClientCertificate ClientCertificate proves to one site who is calling.
+type ClientCertificate = model.ClientCertificate
+
 // CompareRequest CompareRequest asks how the run After differs from the run Before.
 type CompareRequest = model.CompareRequest
 

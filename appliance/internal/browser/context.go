@@ -47,12 +47,13 @@ type Context struct {
 	// opening is the address of the window that a page is about to open. Only the reading goroutine uses it.
 	opening string
 
-	mu       sync.Mutex
-	setup    *Setup
-	targets  map[target.SessionID]*Target
-	tabs     []*Tab
-	realms   []*Realm
-	firstTab chan struct{}
+	mu        sync.Mutex
+	setup     *Setup
+	targets   map[target.SessionID]*Target
+	tabs      []*Tab
+	realms    []*Realm
+	firstTab  chan struct{}
+	downloads map[string]*os.File
 }
 
 // Target is a tab or a worker.
@@ -91,7 +92,7 @@ func (p *Process) NewContext(ctx context.Context, proxy string) (*Context, error
 	}
 	c := &Context{
 		process: p, id: created.BrowserContextID, Dir: filepath.Join(p.dir.Path, "files-"+string(created.BrowserContextID)),
-		targets: map[target.SessionID]*Target{}, firstTab: make(chan struct{}),
+		targets: map[target.SessionID]*Target{}, firstTab: make(chan struct{}), downloads: map[string]*os.File{},
 	}
 	if err := os.Mkdir(c.Dir, 0o700); err != nil {
 		return nil, err
@@ -196,6 +197,7 @@ func (c *Context) Close(ctx context.Context) error {
 	}
 	c.mu.Unlock()
 	c.process.root.conn.gate.reset()
+	c.closeDownloads()
 	_ = os.RemoveAll(c.Dir)
 	return err
 }

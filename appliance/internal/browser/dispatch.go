@@ -42,6 +42,9 @@ func (c *Context) handle(msg *cdproto.Message) {
 		on(c, msg, func(e download) { c.emit(DownloadStarted{ID: e.GUID, URL: e.URL, Name: e.Name}) })
 	case "Browser.downloadProgress":
 		on(c, msg, func(e download) {
+			if e.State == "completed" {
+				c.takeDownload(e.GUID)
+			}
 			if e.State != "inProgress" {
 				c.emit(DownloadEnded{ID: e.GUID, Complete: e.State == "completed"})
 			}

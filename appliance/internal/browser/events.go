@@ -103,7 +103,7 @@ type TimeStopped struct{}
 // FrameGone is an iframe leaving its page.
 type FrameGone struct{ FrameID string }
 
-// DownloadStarted is the page saving a file as Context.Dir/ID.
+// DownloadStarted is the page saving a file, which [Context.Download] reads once it has ended.
 type DownloadStarted struct{ ID, URL, Name string }
 
 // DownloadEnded is the end of a download.

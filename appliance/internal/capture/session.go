@@ -3,6 +3,7 @@ package capture
 
 import (
 	"context"
+	"crypto/tls"
 	"net"
 	"net/http"
 	"net/url"
@@ -29,6 +30,8 @@ type Options struct {
 	Dial    func(ctx context.Context, network, address string) (net.Conn, error)
 	// Proxy chooses the proxy for a request; nil asks the environment.
 	Proxy func(*http.Request) (*url.URL, error)
+	// Certificates are shown to the origins that they are filed under.
+	Certificates map[string]tls.Certificate
 	// AllowPage, when not nil, is asked before a tab opens a URL.
 	AllowPage func(url string) error
 	// App, when not nil, answers the requests for the app's code.
@@ -59,7 +62,9 @@ type Session struct {
 // New returns a session whose clock starts now.
 func New(options Options) *Session {
 	s := &Session{Options: options, StartTime: time.Now(), loads: map[string][]browser.LoadStarted{}, loadBegan: make(chan struct{})}
-	s.recorder = intercept.NewRecorder(intercept.RecorderOptions{Dial: options.Dial, Proxy: options.Proxy, Blobs: options.Blobs, Now: s.Now})
+	s.recorder = intercept.NewRecorder(intercept.RecorderOptions{
+		Dial: options.Dial, Proxy: options.Proxy, Certificates: options.Certificates, Blobs: options.Blobs, Now: s.Now,
+	})
 	s.readings = readings.NewLog(s.StartTime)
 	s.ledger.Add(match.Minted{Clock: []int64{s.StartTime.UnixMilli()}})
 	return s
@@ -70,6 +75,16 @@ func (s *Session) Ledger() *match.Ledger { return &s.ledger }
 
 // Readings holds what the page has read and drawn.
 func (s *Session) Readings() *readings.Log { return s.readings }
+
+// SignIn answers with a login when its origin asks for Basic authentication.
+func (s *Session) SignIn(logins map[string]*url.Userinfo) {
+	for origin, login := range logins {
+		s.recorder.SignIn(origin, login)
+	}
+}
+
+// Exchanges lists what has been recorded so far.
+func (s *Session) Exchanges() []card.Exchange { return s.recorder.Exchanges(s.kindOf) }
 
 // Close ends all connections.
 func (s *Session) Close() { _ = s.recorder.Stop() }

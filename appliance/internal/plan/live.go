@@ -85,12 +85,18 @@ func (pl *Planner) Live(ctx context.Context, req Live, base *cardstore.OpenedCar
 	if o.Files, err = cardedit.WithFiles(held.Files, blobs, req.Files); err != nil {
 		return nil, err
 	}
+	logins := Logins{}
+	o.URL, o.Journey, o.Logins = logins.From(o.URL), logins.FromSteps(o.Journey), logins
+	if o.Certificates, err = certificatesByOrigin(req.ClientCertificates); err != nil {
+		return nil, err
+	}
 	if err := cardedit.CheckSteps(o.Journey, o.Files); err != nil {
 		return nil, err
 	}
 	if o.Journey, p.Known, err = pl.credentials.WithRealText(ctx, o.Journey, req.Backend); err != nil {
 		return nil, err
 	}
+	p.Known = append(p.Known, logins.Secrets()...)
 	if req.Profile != "" {
 		if o.Initial, err = pl.credentials.LoadProfile(ctx, req.Profile); err != nil {
 			return nil, err

@@ -63,45 +63,56 @@ func TestSecretsAreFound(t *testing.T) {
 		kind  string
 		plant func(*fixture)
 	}{
-		"bearer":            {"auth_header", header("Authorization", "Bearer "+token)},
-		"bare header":       {"auth_header", header("Authorization", token)},
-		"digest":            {"auth_header", header("Authorization", `Digest username="sam", response="`+token+`"`)},
-		"key header":        {"api_key", header("X-Api-Key", token)},
-		"csrf header":       {"csrf", header("X-CSRFToken", token)},
-		"cookie":            {"cookie", header("Cookie", "theme=dark; connect.sid=s%3A"+token+".x%2By")},
-		"unnamed cookie":    {"cookie", header("Cookie", "_shop="+token)},
-		"json cookie":       {"oauth", header("Cookie", "auth="+url.QueryEscape(`{"accessToken":"`+token+`"}`))},
-		"subprotocol":       {"token", header("Sec-WebSocket-Protocol", "graphql-transport-ws, "+token)},
-		"query key":         {"api_key", address("/?api_key=" + token)},
-		"oauth code":        {"oauth", address("/back?code=" + token + "&state=1")},
-		"fragment":          {"oauth", header("Location", "https://app.test/#access_token="+token+"&x=1")},
-		"nested url":        {"token", address("/?next=" + url.QueryEscape("/a?token="+token))},
-		"user info":         {"password", answer(jsonType, `{"db":"postgres://sam:`+token+`@db/x"}`)},
-		"form":              {"password", request(formType, "user%5Bpassword%5D="+token)},
-		"json":              {"password", request(jsonType, `{"variables":{"newPassword":"`+token+`"}}`)},
-		"graphql":           {"password", request(jsonType, `{"query":"mutation { login(password: \"`+token+`\") }"}`)},
-		"xml":               {"password", request("text/xml", `<a><w:Password>`+token+`</w:Password></a>`)},
-		"multipart":         {"password", request("multipart/form-data; boundary=b", "--b\r\nContent-Disposition: form-data; name=\"pwd\"\r\n\r\n"+token+"\r\n--b--")},
-		"refresh token":     {"oauth", answer(jsonType, `{"data":"{\"refresh_token\":\"`+token+`\"}"}`)},
-		"event stream":      {"token", answer("text/event-stream", "data: {\"token\":\""+token+"\"}\n\n")},
-		"meta":              {"csrf", answer("text/html", `<meta content="`+token+`" name="csrf-token">`)},
-		"hidden input":      {"csrf", answer("text/html", `<input type=hidden name=authenticity_token value=`+token+`>`)},
-		"inline script":     {"csrf", answer("text/html", `<script>window.csrfToken = '`+token+`'</script>`)},
-		"key format":        {"api_key", answer(jsonType, `{"note":"use sk_live_`+token+` now"}`)},
-		"jwt":               {"jwt", answer("text/plain", "hello "+jwt(`{"role":"admin"}`, token))},
-		"storage":           {"token", stored("authToken", `"`+token+`"`)},
-		"json in storage":   {"oauth", stored("oidc.user", `{"id_token":"`+token+`"}`)},
-		"path":              {"token", address("/reset-password/" + token)},
-		"path after a user": {"token", answer("text/html", `<a href="https://app.test/reset/MQ/`+token+`/">Reset</a>`)},
-		"route":             {"token", console("opening https://app.test/#/invite/" + token)},
-		"log":               {"token", console("retrying with token=" + token + " in 2s")},
-		"shown once":        {"api_key", answer("text/html", `<p>Your new API key. Copy it now, as it is not shown again.</p><pre><code>`+token+`</code></pre>`)},
-		"named element":     {"token", answer("text/html", `<span id="new-secret">`+token+`</span>`)},
-		"description":       {"password", func(f *fixture) { f.Bug.Description = "Sign in as sam, the password is " + token + "." }},
-		"config script":     {"api_key", script(`window.env={secretAccessKey:'` + token + `'}`)},
-		"flight data":       {"oauth", answer("text/html", `<script>self.f.push([1,"2:{\"accessToken\":\"`+token+`\"}"])</script>`)},
-		"gitleaks":          {"api_key", answer("text/html", `<td>pnu_`+token+token[:12]+`</td>`)},
-		"gitleaks by name":  {"api_key", answer(jsonType, `{"algolia":"`+strings.ToLower(token)+`a1b2c3d4"}`)},
+		"bearer":                  {"auth_header", header("Authorization", "Bearer "+token)},
+		"bare header":             {"auth_header", header("Authorization", token)},
+		"digest":                  {"auth_header", header("Authorization", `Digest username="sam", response="`+token+`"`)},
+		"key header":              {"api_key", header("X-Api-Key", token)},
+		"csrf header":             {"csrf", header("X-CSRFToken", token)},
+		"cookie":                  {"cookie", header("Cookie", "theme=dark; connect.sid=s%3A"+token+".x%2By")},
+		"unnamed cookie":          {"cookie", header("Cookie", "_shop="+token)},
+		"json cookie":             {"oauth", header("Cookie", "auth="+url.QueryEscape(`{"accessToken":"`+token+`"}`))},
+		"subprotocol":             {"token", header("Sec-WebSocket-Protocol", "graphql-transport-ws, "+token)},
+		"query key":               {"api_key", address("/?api_key=" + token)},
+		"oauth code":              {"oauth", address("/back?code=" + token + "&state=1")},
+		"fragment":                {"oauth", header("Location", "https://app.test/#access_token="+token+"&x=1")},
+		"nested url":              {"token", address("/?next=" + url.QueryEscape("/a?token="+token))},
+		"user info":               {"password", answer(jsonType, `{"db":"postgres://sam:`+token+`@db/x"}`)},
+		"form":                    {"password", request(formType, "user%5Bpassword%5D="+token)},
+		"json":                    {"password", request(jsonType, `{"variables":{"newPassword":"`+token+`"}}`)},
+		"graphql":                 {"password", request(jsonType, `{"query":"mutation { login(password: \"`+token+`\") }"}`)},
+		"xml":                     {"password", request("text/xml", `<a><w:Password>`+token+`</w:Password></a>`)},
+		"multipart":               {"password", request("multipart/form-data; boundary=b", "--b\r\nContent-Disposition: form-data; name=\"pwd\"\r\n\r\n"+token+"\r\n--b--")},
+		"refresh token":           {"oauth", answer(jsonType, `{"data":"{\"refresh_token\":\"`+token+`\"}"}`)},
+		"event stream":            {"token", answer("text/event-stream", "data: {\"token\":\""+token+"\"}\n\n")},
+		"meta":                    {"csrf", answer("text/html", `<meta content="`+token+`" name="csrf-token">`)},
+		"hidden input":            {"csrf", answer("text/html", `<input type=hidden name=authenticity_token value=`+token+`>`)},
+		"inline script":           {"csrf", answer("text/html", `<script>window.csrfToken = '`+token+`'</script>`)},
+		"key format":              {"api_key", answer(jsonType, `{"note":"use sk_live_`+token+` now"}`)},
+		"jwt":                     {"jwt", answer("text/plain", "hello "+jwt(`{"role":"admin"}`, token))},
+		"storage":                 {"token", stored("authToken", `"`+token+`"`)},
+		"json in storage":         {"oauth", stored("oidc.user", `{"id_token":"`+token+`"}`)},
+		"path":                    {"token", address("/reset-password/" + token)},
+		"path after a user":       {"token", answer("text/html", `<a href="https://app.test/reset/MQ/`+token+`/">Reset</a>`)},
+		"route":                   {"token", console("opening https://app.test/#/invite/" + token)},
+		"log":                     {"token", console("retrying with token=" + token + " in 2s")},
+		"shown once":              {"api_key", answer("text/html", `<p>Your new API key. Copy it now, as it is not shown again.</p><pre><code>`+token+`</code></pre>`)},
+		"named element":           {"token", answer("text/html", `<span id="new-secret">`+token+`</span>`)},
+		"description":             {"password", func(f *fixture) { f.Bug.Description = "Sign in as sam, the password is " + token + "." }},
+		"config script":           {"api_key", script(`window.env={secretAccessKey:'` + token + `'}`)},
+		"flight data":             {"oauth", answer("text/html", `<script>self.f.push([1,"2:{\"accessToken\":\"`+token+`\"}"])</script>`)},
+		"gitleaks":                {"api_key", answer("text/html", `<td>pnu_`+token+token[:12]+`</td>`)},
+		"gitleaks by name":        {"api_key", answer(jsonType, `{"algolia":"`+strings.ToLower(token)+`a1b2c3d4"}`)},
+		"base64 like a path":      {"api_key", answer(jsonType, `{"api_key":"/as/`+token+`="}`)},
+		"key as a user":           {"api_key", answer("text/plain", "https://"+token+"@git.example.test/a.git")},
+		"slash in a password":     {"password", answer("text/plain", "postgres://sam:ab/"+token+"@db/x")},
+		"announced afterwards":    {"api_key", answer("text/html", `<code>`+token+`</code><p>Copy this key now.</p>`)},
+		"announced at a distance": {"password", console("The password for sam is " + token + ".")},
+		"name in an attribute":    {"api_key", answer("text/xml", `<add key="ApiKey" value="`+token+`"/>`)},
+		"key of a map":            {"token", answer(jsonType, `{"tokens":{"`+token+`":{"user":"sam"}}}`)},
+		"made by a request": {"api_key", func(f *fixture) {
+			post := f.post("/api/keys", jsonType, "{}")
+			f.Exchanges[post].Response.Body = f.put(`{"id":"` + commit + `","key":"` + token + `"}`)
+		}},
 		"paging word":       {"oauth", answer(jsonType, `{"page_access_token":"`+token+`"}`)},
 		"list":              {"api_key", answer(jsonType, `{"api_keys":["`+token+`"]}`)},
 		"map":               {"token", answer(jsonType, `{"secrets":{"production":{"DEPLOY":"`+token+`"}}}`)},
@@ -158,6 +169,8 @@ func TestOrdinaryDataStays(t *testing.T) {
 		"code": script(`a={password:"Login_password__3xK9a",token:"keyword",secret:"ABCDEFGHIJKLMNOPQRSTUVWXYZ234567",pwd:"M12 2C6.48 2 2 6.48",` +
 			`db_password:"database",cacheKey:"` + token + `"};s.getBoundingClientRectAll;b="data:font/woff2;base64,` + b64(strings.Repeat(token, 3)) + `/EAAA` + token + `"`),
 		"words under vague names": answer(jsonType, `{"auth":"oauth2_pkce","session":"2024-Spring","license_key":"Apache-2.0","tokens":["Hello"," world"]}`),
+		"names of secrets":        answer(jsonType, `{"secrets":["DEPLOY_KEY","db-credentials-v2"],"api_keys":["primary-2024"],"pass":"2nd-attempt","total_tokens":"12345678"}`),
+		"key as an adjective":     answer("text/html", `<h1>Key figures</h1><td>`+token+`</td>`),
 		"and sent back":           address("/?session=2024-Spring&auth=oauth2_pkce"),
 		"experiment":              header("Cookie", "ab_bucket=checkout-v2-variant-b-2024; auth_method=oauth2_pkce"),
 		"validation":              answer(jsonType, `{"password":["is too short (minimum is 6 characters)"],"smtp_password":"SMTP-salasana","db_password":"${DB_PASSWORD}"}`),
@@ -220,6 +233,17 @@ func TestCommonPasswordGoesOnlyWhereItWasASecret(t *testing.T) {
 		f.equal("basic", f.Exchanges[1].Request.Header.Get("Authorization"), "Basic "+b64(password+":"+standIn))
 		f.equal("code, data and page", f.received(2)+f.received(3)+f.received(4), fill(code+data+page, ""))
 		f.equal("fields", f.Final.Fields[0].Value+f.Final.Fields[1].Value, password+standIn)
+	}
+}
+
+func TestAServicesPasswordOfAnyShape(t *testing.T) {
+	for _, password := range []string{"$ecret!", "#hunter", "$ABCDEFGH", "qwhzkxa", "correct horse battery", "my_secret_pw", "summer.time"} {
+		f := newFixture(t)
+		answer(jsonType, `{"db_password":"`+password+`"}`)(f)
+		upload("PORT=80\nSMTP_PASS=" + password + "\n")(f)
+		if f.redact(redact.Rules{}); strings.Contains(f.contents(), password) {
+			t.Errorf("%q stays in %s", password, f.contents())
+		}
 	}
 }
 

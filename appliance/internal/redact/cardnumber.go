@@ -6,7 +6,8 @@ import (
 )
 
 var (
-	cardWords = set("card cards cardnumber creditcard cc ccnumber ccnum pan payment")
+	cardWords        = set("card cards cardnumber creditcard cc ccnumber ccnum pan payment")
+	besideCardNumber = set("cvc cvv exp expiry expiration cardholder")
 	// issued has the lengths and first digits of the large card networks.
 	issued = regexp.MustCompile(`^(4\d{15}(\d{3})?|(5[1-5]|2[2-7]|35)\d{14}|3[47]\d{13}|3[0689]\d{12}|6[0245]\d{14}(\d{3})?)$`)
 )

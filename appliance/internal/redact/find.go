@@ -21,7 +21,9 @@ func Find(c *card.Card, blobs card.Blobs, rules Rules, known []Secret) (*Replace
 	if err := f.card(c, blobs, known); err != nil {
 		return nil, err
 	}
-	return f.replacer(known), nil
+	r := f.replacer(known)
+	r.signAnew(f.publicKeys)
+	return r, nil
 }
 
 func (f *finder) card(c *card.Card, blobs card.Blobs, known []Secret) error {
@@ -145,7 +147,11 @@ func (f *finder) known(known []Secret) {
 			if !s.found {
 				e.typed, e.first = e.typed || s.Kind == KindPassword, beforeThePage
 			}
-			if e.Value == s.Value && s.StandIn != "" {
+			switch {
+			case e.Value != s.Value || s.StandIn == "":
+			case s.found:
+				e.shown = s.StandIn
+			default:
 				e.StandIn = s.StandIn
 			}
 		}
@@ -184,6 +190,7 @@ func (f *finder) exchange(x *card.Exchange, blobs card.Blobs) error {
 		answer := origin{signedIn: f.signsIn}
 		f.signInLink(x)
 		f.headers(r.Header, answer)
+		answer.within = f.madeBy(x.Request)
 		if scopeOf(x) == inCode {
 			answer = origin{script: true, code: true}
 		}

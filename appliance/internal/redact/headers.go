@@ -116,12 +116,17 @@ func (f *finder) cookie(name, value string, httpOnly bool) {
 		} else {
 			f.add(KindCookie, name, value)
 		}
-	case isRandom(value) && !strings.Contains(value, "://") &&
-		(httpOnly && len(value) >= 20 || (httpOnly && len(value) >= 12 || len(value) >= 20) && isOpaque(value) && !namesData(name)):
+	case httpOnly && isServerKey(name, value), len(value) >= 20 && isOpaque(value) && !namesData(name):
 		f.suspect(KindCookie, name, value, unlessMinted)
 	default:
 		f.text(name, value, origin{})
 	}
+}
+
+// isServerKey takes less proof, for a cookie that only the server reads.
+func isServerKey(name, value string) bool {
+	isOnePiece := countFunc(value, isAlnum) == len(value) && strings.ContainsFunc(value, isDigit)
+	return (isOnePiece || isRandom(value)) && !strings.Contains(value, "://") && (len(value) >= 20 || len(value) >= 12 && !namesData(name))
 }
 
 // isLoginCookie trusts a name more when the server hides the cookie from the page.

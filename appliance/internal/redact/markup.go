@@ -57,6 +57,8 @@ func (f *finder) element(token html.Token, page origin) {
 					page.reader.expect(class, m(class), insideElement)
 				}
 			}
+		case a.Key == "data-clipboard-text":
+			f.text("", a.Val, page)
 		case strings.HasPrefix(a.Key, "data-"):
 			f.field(a.Key, a.Val, apart)
 		default:

@@ -15,8 +15,9 @@ type meaning struct {
 	doubt doubt
 	// plural names hold their secrets in a list or a map.
 	plural bool
-	// owned is set for the password of a service, as in "db_password", which no form has as a label.
-	owned bool
+	// owned is set for a password that is said to be something's, as in "wifi_password". With service
+	// set too, as in "db_password", that is a setting and hardly ever a form's label.
+	owned, service bool
 	// codes are short, and made to be written down.
 	codes bool
 }
@@ -28,8 +29,9 @@ var (
 	passwordWords = set("password passwd pwd passphrase passcode pw passwort cvv cvc")
 	// wholePasswordNames mean something else as part of a name: boardingPass, mapPin.
 	wholePasswordNames = set("pass pin otp totp userpass newpass oldpass pincode otpcode mfacode totpcode")
-	// passOwners make a password of "pass".
-	passOwners = set("db database mail email smtp imap ftp sftp ssh ldap redis mysql postgres pg mongo rabbitmq admin root user proxy auth key store")
+	services           = set("db database mail smtp imap ftp sftp ssh ldap redis mysql postgres pg mongo rabbitmq proxy keystore")
+	// passOwners, like services, make a password of "pass".
+	passOwners = set("email admin root user auth key store")
 	// formWords go with "password" in the names of a form's fields and messages.
 	formWords = set(`new old current confirm repeat retype verify enter your invalid wrong incorrect weak strong bad missing empty
 		short long reset change update set save lost forgot forgotten recover generate copy label placeholder hint error err msg
@@ -138,11 +140,12 @@ func meaningOfWords(parts []string) meaning {
 		previous = parts[len(parts)-2]
 	}
 	switch {
-	case passwordWords[last], wholePasswordNames[joined], strings.HasSuffix(last, "password"), last == "pass" && passOwners[previous]:
+	case passwordWords[last], wholePasswordNames[joined], strings.HasSuffix(last, "password"), last == "pass" && (passOwners[previous] || services[previous]):
 		if len(parts) > 1 && flagWords[parts[0]] {
 			return meaning{}
 		}
-		return meaning{kind: KindPassword, owned: len(parts) > 1 && !hasAny(parts, formWords)}
+		owned := len(parts) > 1 && !hasAny(parts, formWords)
+		return meaning{kind: KindPassword, vague: wholePasswordNames[joined], owned: owned, service: owned && hasAny(parts, services)}
 	case (strings.Contains(joined, "csrf") || strings.Contains(joined, "xsrf")) &&
 		(strings.HasSuffix(last, "srf") || strings.HasSuffix(last, "token")):
 		return csrf

@@ -29,6 +29,7 @@ var (
 func (f *finder) loosePairs(text string, o origin) {
 	// A form or a URL is read as one, with its escapes.
 	isOneWord := !strings.ContainsAny(text, " \n;")
+	previous := ""
 	for at := 0; at < len(text); at++ {
 		start := at
 		for at < len(text) && (isAlnum(rune(text[at])) || text[at] == '_' || text[at] == '-') {
@@ -45,7 +46,14 @@ func (f *finder) loosePairs(text string, o origin) {
 			continue
 		}
 		if m := quotedValue.FindStringSubmatch(rest); m != nil {
-			f.field(name, unquoted(m[1]), o)
+			value := unquoted(m[1])
+			if name == "value" { // <add key="ApiKey" value="…"/>
+				f.pair(previous, value, o)
+			}
+			if previous = ""; name == "name" || name == "key" {
+				previous = value
+			}
+			f.field(name, value, o)
 			at += len(m[0]) - 1
 		} else if m := elementText.FindStringSubmatch(rest); m != nil && start > 0 && strings.ContainsRune("<:", rune(text[start-1])) {
 			f.field(name, html.UnescapeString(m[1]), o)

@@ -22,15 +22,22 @@ type reader struct {
 	// next is set while the very next word would be the password. It outlasts a tag only after a colon or "is".
 	next, introduced bool
 	previous         string
+	// held is a key that nothing announced, and age counts the words since. "Copy this key" may yet follow.
+	held     string
+	age      int
+	isToKeep bool
 }
 
 var (
 	announcingWords = set("key keys token tokens secret secrets password passphrase code codes card")
 	// otherWords announce a value that is as random and no secret.
 	otherWords   = set("id ids commit parent sha hash fingerprint checksum digest version build request trace reference order public")
-	linkingWords = set("is was : = to")
-	setting      = regexp.MustCompile(`^\s*(- )?[\w.-]+\s*[:=]\s+\S`)
-	keyShape     = regexp.MustCompile(`^[\w+/=.~|-]+$`)
+	keepingWords = set("copy save store keep")
+	// pointingWords make a thing of "key", which is also an adjective.
+	pointingWords = set("your new this the")
+	linkingWords  = set("is was : = to")
+	setting       = regexp.MustCompile(`^\s*(- )?[\w.-]+\s*[:=]\s+\S`)
+	keyShape      = regexp.MustCompile(`^[\w+/=.~|-]+$`)
 )
 
 func (r *reader) expect(name string, m meaning, span int) {
@@ -68,10 +75,12 @@ func (f *finder) prose(text string, o origin) {
 func (f *finder) readLine(r *reader, line string) {
 	for written := range strings.FieldsSeq(line) {
 		word := strings.Trim(written, "\"'`“”‘’«»()[]<>,;.:")
-		if r.next && linkingWords[written] || r.next && linkingWords[word] {
-			r.introduced = true
+		awaitsPassword := r.next || r.meaning.kind == KindPassword && r.left > 0 && r.since <= insideElement+1
+		if awaitsPassword && (linkingWords[written] || linkingWords[word]) {
+			r.next, r.introduced = true, true
 		} else if !f.takeAnnounced(r, word) {
 			r.read(word, written)
+			f.takeHeld(r, word)
 		}
 	}
 }
@@ -88,13 +97,29 @@ func (f *finder) takeAnnounced(r *reader, word string) bool {
 	case isNext && isSpokenPassword(word):
 	case m.codes && len(word) >= 8 && isRecoveryCode(word):
 		r.left = max(r.left, nearby)
-	case len(word) < 16 || !keyShape.MatchString(word) || strings.Contains(strings.TrimRight(word, "="), "=") || !isOpaque(word) || fileName.MatchString(word):
+	case !isShownKey(word):
 		return false
 	case hexShape.MatchString(word) && strings.Contains(word, "-") && r.since > nearby:
 		return false // So far off, a UUID is more likely the id of a row.
 	}
 	f.suspect(r.meaning.kind, r.name, word, unlessID|unlessLinked|unlessMinted)
 	return true
+}
+
+func (f *finder) takeHeld(r *reader, word string) {
+	switch r.age++; {
+	case isShownKey(word):
+		r.held, r.age, r.isToKeep = word, 0, false
+	case r.held == "" || r.age > nearby:
+	case keepingWords[r.previous]:
+		r.isToKeep = true
+	case r.isToKeep && r.left > 0 && r.since == 0 && r.meaning.kind != KindCard:
+		f.suspect(r.meaning.kind, r.name, r.held, unlessID|unlessLinked|unlessMinted)
+	}
+}
+
+func isShownKey(word string) bool {
+	return len(word) >= 16 && isOpaque(word) && keyShape.MatchString(word) && !strings.Contains(strings.TrimRight(word, "="), "=") && !fileName.MatchString(word)
 }
 
 // isSpokenPassword is wary, for the word after "password" is mostly more of the sentence.
@@ -117,11 +142,11 @@ func (r *reader) read(word, written string) {
 	case !announcingWords[word], plainKeyOwners[r.previous] && strings.HasPrefix(word, "key"):
 	case word == "card":
 		r.expect(word, meaning{kind: KindCard}, nearby)
-	case word == "key":
-		r.expect(strings.TrimPrefix(phrase, "your "), meaning{kind: KindAPIKey}, inParagraph)
+	case word == "key" && (pointingWords[r.previous] || strings.HasSuffix(written, ":")):
+		r.expect(word, meaning{kind: KindAPIKey}, inParagraph)
 	default:
 		m := meaningOf(phrase)
-		if !m.codes {
+		if !m.codes && !strings.HasPrefix(word, "key") {
 			phrase = word
 		}
 		r.expect(phrase, m, inParagraph)

@@ -36,6 +36,8 @@ type entry struct {
 	computed bool
 	// first is the earliest place in the card that holds the secret.
 	first sighting
+	// shown is the stand-in that a [Tracker] gave. An older card's comes before it.
+	shown string
 	// prefix is the length of an opening that only says what sort of key follows.
 	prefix int
 	// token is the JWT of which the secret is the signature, and signed is set when the stand-in is a valid one.

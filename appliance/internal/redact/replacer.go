@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"cmp"
 	"encoding/json"
 	"reflect"
 	"slices"
@@ -78,7 +79,7 @@ func (f *finder) replacer(known []Secret) *Replacer {
 			e.StandIn = derived[e.Value]
 			e.computed = e.computed || e.StandIn != "" && e.Kind == KindPassword
 		}
-		if e.StandIn == "" {
+		if e.StandIn = cmp.Or(e.StandIn, e.shown); e.StandIn == "" {
 			e.StandIn = newStandIn(e)
 			for _, inner := range byLength[:i] {
 				if inner.reach == everywhere {
@@ -87,11 +88,8 @@ func (f *finder) replacer(known []Secret) *Replacer {
 			}
 		}
 		r.index.add(e.Value, e.StandIn, e)
-		r.addOtherForms(e, derived)
-	}
-	r.signAnew(f.publicKeys)
-	for _, e := range r.entries {
 		r.index.pieces.add(e)
+		r.addOtherForms(e, derived)
 	}
 	return r
 }

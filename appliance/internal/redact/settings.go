@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -49,7 +50,11 @@ func asJSON(node *yaml.Node) any {
 	return items
 }
 
-var columnName = regexp.MustCompile(`^[\pL\w .()/#-]{0,40}$`)
+func isColumnName(name string) bool {
+	return len(name) <= 64 && !strings.ContainsFunc(name, func(c rune) bool {
+		return !unicode.IsLetter(c) && !isDigit(c) && !strings.ContainsRune(" _.()/#-", c)
+	})
+}
 
 // table finds the secrets in CSV, by the names of its columns or beside a name in a row.
 func (f *finder) table(text string, o origin) {
@@ -62,7 +67,7 @@ func (f *finder) table(text string, o origin) {
 	rows.Comma, rows.LazyQuotes, rows.TrimLeadingSpace = rune(head[at]), true, head[at] != '\t'
 	rows.FieldsPerRecord = -1
 	columns, err := rows.Read()
-	if err != nil || slices.ContainsFunc(columns, func(name string) bool { return !columnName.MatchString(name) }) {
+	if err != nil || slices.ContainsFunc(columns, func(name string) bool { return !isColumnName(name) }) {
 		return
 	}
 	for row, err := rows.Read(); err == nil && len(row) == len(columns); row, err = rows.Read() {

@@ -135,7 +135,7 @@ func (f *finder) json(name string, value any, o origin) {
 
 func (f *finder) object(name string, members map[string]any, o origin) {
 	o.parent, o.account = name, isAccount(members)
-	if f.meaningOf(name).plural {
+	if m := f.meaningOf(name); m.plural || lastWord(name) == "secret" {
 		o.within = name
 	} else if namesData(name) {
 		o.within = ""
@@ -149,7 +149,14 @@ func (f *finder) object(name string, members map[string]any, o origin) {
 		f.webKey(members)
 		return
 	}
-	for _, key := range sortedKeys(members) {
+	keys := sortedKeys(members)
+	if number, _ := members["number"].(string); isCardNumber(number) && slices.ContainsFunc(keys, func(key string) bool { return hasWord(key, besideCardNumber) }) {
+		o.parent = "card"
+	}
+	for _, key := range keys {
+		if o.within == name && name != "" && len(key) >= 16 && isOpaque(key) && !uuidShape.MatchString(key) {
+			f.suspect(f.meaningOf(name).kind, name, key, unlessID)
+		}
 		f.json(key, members[key], o)
 	}
 }

@@ -17,12 +17,19 @@ type Tracker struct {
 	known  []Secret
 	// latest made the last replacements.
 	latest *Replacer
+	// read holds the exchanges that were whole when they were searched.
+	read map[exchangeKey]bool
+}
+
+type exchangeKey struct {
+	startMS float64
+	url     string
 }
 
 // NewTracker returns a tracker that knows no secret yet.
 func NewTracker(rules Rules) (*Tracker, error) {
 	f, err := newFinder(rules)
-	return &Tracker{finder: f}, err
+	return &Tracker{finder: f, read: map[exchangeKey]bool{}}, err
 }
 
 // Learn adds secrets that the caller knows, and stand-ins to [Reuse].
@@ -37,7 +44,14 @@ func (t *Tracker) Learn(known []Secret) {
 func (t *Tracker) Search(sofar *card.Card, blobs card.Blobs) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.finder.card(sofar, blobs, nil)
+	unread := *sofar
+	unread.Exchanges = slices.DeleteFunc(slices.Clone(sofar.Exchanges), func(x card.Exchange) bool {
+		key := exchangeKey{x.Start.MS, x.Request.URL}
+		isRead := t.read[key]
+		t.read[key] = x.Response != nil && x.Response.Body != nil
+		return isRead
+	})
+	return t.finder.card(&unread, blobs, nil)
 }
 
 // Hide returns a copy of a value without secrets, also those that only the value itself shows.
@@ -92,4 +106,14 @@ func (t *Tracker) Secrets() []Secret {
 		secrets = append(secrets, s)
 	}
 	return secrets
+}
+
+// Copy returns a copy of a value without the known secrets, and without those that it shows itself.
+func Copy[T any](rules Rules, known []Secret, value T) (T, error) {
+	t, err := NewTracker(rules)
+	if err != nil {
+		return value, err
+	}
+	t.Learn(known)
+	return Hide(t, value)
 }

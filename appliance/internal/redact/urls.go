@@ -12,7 +12,8 @@ import (
 )
 
 // userInfo is in a URL, or in a database address of the form user:password@tcp(host).
-var userInfo = regexp.MustCompile(`://([^/:@\s]*):([^/\s]*)@|^(?:\w+=)?([\w.-]+):(\S+)@(?:tcp|unix)\(`)
+var userInfo = regexp.MustCompile(`(?:(?:http|ws)s?://([^/:@?#]*)(?::([^/]*))?@)|(?:(?:sql|postgres|redis|mongodb|amqp|srv|smtp|ftp)s?://([^/:@]*):(.*)@)|` +
+	`://([^/:@]*):([^/]*)@|^(?:\w+=)?([\w.-]+):(\S+)@(?:tcp|unix)\(`)
 
 // addresses finds the secrets in the URLs and form bodies within a text.
 func (f *finder) addresses(text string, o origin) {
@@ -44,11 +45,14 @@ func (f *finder) addresses(text string, o origin) {
 	}
 }
 
-var portAndQuery = regexp.MustCompile(`^\d+[?#'),]`)
+var portAndQuery = regexp.MustCompile(`^\d+[/?#'),]`)
 
 func (f *finder) credentialsIn(word string) {
-	if m := userInfo.FindStringSubmatch(word); m != nil && !portAndQuery.MatchString(m[2]) {
-		f.userAndPassword("URL", percentDecoded(m[1]+m[3]), percentDecoded(m[2]+m[4]))
+	if m := userInfo.FindStringSubmatch(word); m != nil && !portAndQuery.MatchString(m[2]+m[4]+m[6]) {
+		user := percentDecoded(m[1] + m[3] + m[5] + m[7])
+		if password := percentDecoded(m[2] + m[4] + m[6] + m[8]); password != "" || isOpaque(user) {
+			f.userAndPassword("URL", user, password)
+		}
 	}
 }
 
@@ -87,6 +91,20 @@ func pathSegments(address string) []string {
 		segments[i] = percentDecoded(segment)
 	}
 	return segments
+}
+
+// madeBy names the secrets that a request to an address such as /api/tokens makes, if any.
+func (f *finder) madeBy(r card.Request) string {
+	path, _, _ := strings.Cut(r.URL, "?")
+	segments := pathSegments(path)
+	switch {
+	case r.Method != http.MethodPost || len(segments) == 0:
+	case segments[len(segments)-1] == "keys":
+		return "API keys"
+	case f.meaningOf(segments[len(segments)-1]).plural:
+		return segments[len(segments)-1]
+	}
+	return ""
 }
 
 func isPathKey(segment string) bool {

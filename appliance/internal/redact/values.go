@@ -11,8 +11,8 @@ var (
 	// label is a word, a translation key or a constant where a secret could stand.
 	label = regexp.MustCompile(`^([A-Z][a-z]+([-_]?[A-Z]?[a-z]+)?|[A-Z]{2,5}(-[A-Za-z][a-z]+)+|[A-Z]+(_[A-Z]+)+|[a-z]+([._:][a-z][A-Za-z]*)*[.:][a-z][A-Za-z_]*)[:*.!]?$`)
 	// notASecret is an address, a path, a time, a version, a colour, a pattern or a slot in a template.
-	notASecret = regexp.MustCompile(`^(\w+://|data:|/[a-z_-]+(/|$)|\d{4}-\d\d-\d\d([T ]|$)|1\d{9}(\d{3})?$|[~^v]?\d+\.\d+\.\d+$|#[0-9a-fA-F]{6}$|\^.*\$$|` +
-		`\$\{.*\}$|\{\{.*\}\}$|\$[A-Z_]+$|%[A-Z_]+%$|<[\w -]+>$|\[object )`)
+	notASecret = regexp.MustCompile(`^(\w+://|data:|/[a-z_-]+(/[^+]*[^+=]$|/?$)|\d{4}-\d\d-\d\d([T ]|$)|1\d{9}(\d{3})?$|[~^v]?\d+\.\d+\.\d+$|#[0-9a-fA-F]{6}$|\^.*\$$|` +
+		`\$\{.*\}$|\{\{.*\}\}$|\$([A-Z]+(_[A-Z]+)+|PASSWORD|TOKEN|SECRET)$|%[A-Z_]+%$|<[\w -]+>$|\[object )`)
 	notAToken   = regexp.MustCompile(`^(0x[0-9a-fA-F]{40}$|[{\[<]|[^@]+@[^@]+\.[a-z]+$)`)
 	placeholder = set("true false null undefined none yes no on off deleted expired required include omit same-origin anonymous [redacted] [filtered] redacted")
 	// edition holds a year or a version, as the name of a term, a licence or a plan does.
@@ -135,24 +135,33 @@ func isPassword(name, value string, m meaning, o origin) bool {
 	case o.code:
 		// Code has the names of classes and the paths of icons under every name.
 		return spaces == 0 && !hasWord(value, passwordWords)
+	case m.vague && !o.account:
+		return isOpaque(value) || countFunc(value, isDigit) == len(value)
 	case !isProse(value):
 		return spaces < 2 || spaces < 6 && !hasWord(value, messageWords) && !o.script
 	}
 	parts := words(value)
-	return (m.owned || o.account) && !hasAny(parts, messageWords) && !strings.ContainsAny(value, "_.:") &&
-		!strings.ContainsFunc(value, func(c rune) bool { return c > unicode.MaxASCII }) &&
-		!slices.ContainsFunc(words(name), func(w string) bool { return slices.Contains(parts, w) })
+	isTranslated := strings.ContainsFunc(value, func(c rune) bool { return c > unicode.MaxASCII })
+	repeatsName := slices.ContainsFunc(words(name), func(w string) bool { return !passwordWords[w] && slices.Contains(parts, w) })
+	if isTranslated || repeatsName {
+		return false
+	}
+	if spaces == 0 && len(parts) > 1 && (m.service || m.owned && o.account) {
+		return true
+	}
+	return (m.owned || o.account) && !hasAny(parts, messageWords) && !hasAny(parts, passwordWords) && !strings.ContainsAny(value, "_.:")
 }
 
 var (
 	writtenCode = regexp.MustCompile(`^([A-Za-z0-9]{6,}|[A-Za-z0-9]{3,}([ -][A-Za-z0-9]{3,})+)$`)
-	mnemonic    = regexp.MustCompile(`^([a-z]{3,8} ){11,23}[a-z]{3,8}$`)
+	mnemonic    = regexp.MustCompile(`^[a-z ]+$`)
 )
 
 // isRecoveryCode is true of "7f3a1-c09be", "1234 5678" and a wallet's twelve words.
 func isRecoveryCode(value string) bool {
-	return mnemonic.MatchString(value) || writtenCode.MatchString(value) && !notASecret.MatchString(value) &&
-		(!isProse(value) || isRandom(strings.ReplaceAll(value, "-", "")))
+	return mnemonic.MatchString(value) && strings.Count(value, " ") >= 11 && !hasWord(value, messageWords) ||
+		writtenCode.MatchString(value) && !notASecret.MatchString(value) &&
+			(!isProse(value) || isRandom(strings.ReplaceAll(value, "-", "")))
 }
 
 // isToken judges the value under the name of any secret but a password.
@@ -160,14 +169,19 @@ func isToken(name, value string, m meaning, o origin) bool {
 	switch {
 	case o.code || m.doubt&unlessID != 0:
 		isAlphabet := strings.Contains(strings.ToLower(value), "abcdefgh")
-		return len(value) >= 16 && isOpaque(value) && !isAlphabet && !fileName.MatchString(value) && (!o.code || m.doubt&unlessID == 0)
+		return len(value) >= 16 && isOpaque(value) && !isAlphabet && !fileName.MatchString(value)
+	case m.vague && !o.sent && len(value) < 12 && countFunc(value, isDigit) == len(value):
+		return false
 	case isOpaque(value), m.codes && isRecoveryCode(value):
 		return true
+	case m.codes && m.plural: // Some are pairs of words.
+		return strings.Contains(value, "-") && writtenCode.MatchString(value) && !hasWord(value, codeOwners) && !placeholder[value] && isLower(rune(value[0]))
 	case m.codes, slices.Equal(words(name), words(value)) && !strings.ContainsFunc(value, isDigit):
 		return false
-	case m.vague:
+	case m.vague, m.plural:
 		// Words are a secret only where the page shows them as proof.
-		return o.sent && (o.header || lastWord(name) == "token") && isTokenLike(value) && !edition.MatchString(value)
+		isProof := o.header || lastWord(name) == "token" && (strings.ContainsFunc(value, isDigit) || hasWord(value, announcingWords))
+		return o.sent && isProof && isTokenLike(value) && !edition.MatchString(value)
 	case isTokenLike(value):
 		return o.sent || len(value) >= 16 || strings.ContainsFunc(value, isDigit)
 	}

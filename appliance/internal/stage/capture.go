@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"crypto/tls"
 	"fmt"
 	"maps"
 	"net/http"
@@ -47,6 +48,9 @@ type CaptureOptions struct {
 	Dial Dialer
 	// Proxy chooses the proxy for a request; nil asks the environment.
 	Proxy func(*http.Request) (*url.URL, error)
+	// Certificates and Logins are for the origins that they are filed under, should those ask.
+	Certificates map[string]tls.Certificate
+	Logins       map[string]*url.Userinfo
 	// AllowPage, when not nil, is asked before a tab opens a URL.
 	AllowPage func(url string) error
 	// Run gives Trace, Measure and Coverage for the stage's evidence.
@@ -93,7 +97,10 @@ func (e *Engine) Capture(ctx context.Context, o CaptureOptions) (_ *Stage, err e
 	if err != nil {
 		return nil, explain(err)
 	}
-	session := capture.New(capture.Options{Browser: lease.Context, Blobs: o.Blobs, Dial: o.Dial, Proxy: o.Proxy, AllowPage: o.AllowPage, App: app})
+	session := capture.New(capture.Options{
+		Browser: lease.Context, Blobs: o.Blobs, Dial: o.Dial, Proxy: o.Proxy, Certificates: o.Certificates, AllowPage: o.AllowPage, App: app,
+	})
+	session.SignIn(o.Logins)
 	o.Server.Follow(session.Now)
 	draft.StartTime = session.StartTime.UTC().Truncate(time.Millisecond)
 	draft.Environment.UserAgent = cmp.Or(draft.Environment.UserAgent, lease.Process.UserAgent)
@@ -170,6 +177,14 @@ func (s *Stage) EndRecording(ctx context.Context) error {
 		d.Stop()
 	}
 	return s.turns.Do(ctx, recorder.New(s.runner).End)
+}
+
+// SignIn adds to a capture's [CaptureOptions.Logins].
+func (s *Stage) SignIn(logins map[string]*url.Userinfo) { s.mode.(*capturing).session.SignIn(logins) }
+
+// Recorded is the start and the traffic of a capture so far, unredacted. It waits for no step.
+func (s *Stage) Recorded() *card.Card {
+	return &card.Card{URL: s.card.URL, Initial: s.card.Initial, Exchanges: s.mode.(*capturing).session.Exchanges()}
 }
 
 // Ledger holds what the page of a capture has minted.

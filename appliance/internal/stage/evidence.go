@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -171,7 +169,7 @@ func (s inspector) downloads(ctx context.Context) ([]evidence.Download, error) {
 	var downloads []evidence.Download
 	for _, d := range s.journal.Downloads() {
 		if d.Complete {
-			blob, err := s.keepFile(filepath.Join(s.tabs.Browser.Dir, d.ID))
+			blob, err := s.keepDownload(d.ID)
 			if err != nil {
 				return nil, fmt.Errorf("keeping the download %s: %w", d.Name, err)
 			}
@@ -182,11 +180,10 @@ func (s inspector) downloads(ctx context.Context) ([]evidence.Download, error) {
 	return downloads, nil
 }
 
-func (s inspector) keepFile(name string) (card.Blob, error) {
-	file, err := os.Open(name)
+func (s inspector) keepDownload(id string) (card.Blob, error) {
+	file, err := s.tabs.Browser.Download(id)
 	if err != nil {
 		return card.Blob{}, err
 	}
-	defer file.Close()
 	return s.blobs.Put(file)
 }

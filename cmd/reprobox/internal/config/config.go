@@ -33,6 +33,8 @@ type Config struct {
 	CodePaths  []string           `json:"code_paths"`
 	DataPaths  []string           `json:"data_paths"`
 	Redact     client.RedactRules `json:"redact"`
+	// ClientCertificates name their files from the config file's folder.
+	ClientCertificates []Certificate `json:"client_certificates"`
 	// ServeCommand starts the app's own server, in the file's folder.
 	ServeCommand string `json:"serve_command"`
 	ServeTimeout string `json:"serve_timeout"`

@@ -30,6 +30,7 @@ func (c *Config) settings() []setting {
 		list("code_paths", "", &c.CodePaths, appliance.CheckPattern),
 		list("data_paths", "", &c.DataPaths, appliance.CheckPattern),
 		{field: "redact", check: func() error { return appliance.CheckRedactRules(c.Redact) }},
+		{field: "client_certificates", check: c.checkCertificates},
 		text("serve_command", "", &c.ServeCommand, nil),
 		text("serve_timeout", "REPROBOX_SERVE_TIMEOUT", &c.ServeTimeout, checkDuration),
 		text("listen", "REPROBOX_LISTEN", &c.Listen, CheckListen),
