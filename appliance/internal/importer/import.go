@@ -77,7 +77,7 @@ func Import(in Input, blobs card.BlobStore) (*card.Card, []string, error) {
 	c.Environment = c.Environment.OrDefault()
 	c.Limitations = append(c.Limitations, flow.Limitations...)
 	a.addState(c, state)
-	if err := errors.Join(a.chooseSelects(c, flow), a.completeSteps(c, in.Uploads)); err != nil {
+	if err := errors.Join(a.chooseSelects(c, flow), a.placeTargets(c, flow), a.completeSteps(c, in.Uploads)); err != nil {
 		return nil, nil, err
 	}
 	if err := c.Validate(); err != nil {

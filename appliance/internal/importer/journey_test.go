@@ -89,3 +89,61 @@ func TestStorageStateImportsBackTheSame(t *testing.T) {
 	}
 	equal(t, "state", second, first)
 }
+
+func recorded(t *testing.T, file, steps string) (texts []string) {
+	for _, step := range mustImport(t, file, importer.Input{Journey: []byte(`{"title":"a","steps":[` + steps + `]}`)}).Journey {
+		if step.Action == card.Manual {
+			step.Value = nil
+		}
+		texts = append(texts, step.String())
+	}
+	return texts
+}
+
+func TestARecorderCountIsALeastNumberUnlessItSaysOtherwise(t *testing.T) {
+	for members, want := range map[string]string{
+		`"count":2`:                                 "expect li count at least 2",
+		`"count":1`:                                 "expect li count at least 1",
+		`"count":2,"operator":"=="`:                 "expect li count 2",
+		`"operator":"=="`:                           "expect li count 1",
+		`"count":2,"operator":"<="`:                 "expect li count at most 2",
+		`"count":3,"visible":false`:                 "expect li count at most 2",
+		`"count":3,"operator":"<=","visible":false`: "expect li count at least 4",
+		`"count":3,"operator":"==","visible":false`: "manual",
+		`"visible":true`:                            "expect li visible",
+	} {
+		equal(t, members, recorded(t, har(page), `{"type":"waitForElement","selectors":["li"],`+members+`}`), []string{want})
+	}
+}
+
+func TestARecorderTargetIsAFrameWhereTheHARShowsOne(t *testing.T) {
+	document := func(second int, address, dest, referer, response string) string {
+		return entry(second, "GET", address, headerList("Sec-Fetch-Dest", dest, "Referer", referer), response, `"_resourceType":"document"`)
+	}
+	file := har(entry(0, "GET", "/", "", ok(htmlType, `<iframe src="//plain.test/chat?a=1&amp;b=2"></iframe>`), ""),
+		entry(1, "GET", "https://plain.test/chat?a=1&b=2", "", ok(htmlType, "chat"), ""),
+		document(2, "https://pay.test/start?id=7", "iframe", site+"/", `"status":302,"redirectURL":"/form"`),
+		document(3, "https://pay.test/form", "iframe", site+"/", ok(htmlType, "form")),
+		document(4, "https://bank.test/", "iframe", "https://pay.test/", ok(htmlType, "code")),
+		document(5, "https://id.test/login", "document", site+"/", ok(htmlType, "login")))
+	click := func(target, more string) string {
+		return `{"type":"click","selectors":["a"],"target":"` + target + `"` + more + `}`
+	}
+	equal(t, "steps", recorded(t, file, strings.Join([]string{
+		click("https://plain.test/chat?a=1&b=2", ""), click("https://pay.test/form#top", `,"frame":[0]`), click("https://bank.test/", ""),
+		click("https://id.test/login", `,"assertedEvents":[{"type":"navigation","url":"https://id.test/consent"}]`), click("https://id.test/consent", ""), click("main", ""),
+	}, ",")), []string{
+		`click a in frame iframe[src*="//plain.test/chat"]`, `click a in frame iframe[src*="//pay.test/start"] >> iframe`,
+		`click a in frame iframe[src*="//pay.test/start"] >> iframe[src*="//bank.test"]`, "click a in tab 1", "click a in tab 1", "click a",
+	})
+}
+
+func TestARecorderFlowKeepsButtonsModifiersAttributesAndThePhone(t *testing.T) {
+	got := mustImport(t, har(page), importer.Input{Journey: []byte(`{"title":"a","steps":[
+		{"type":"setViewport","width":390,"height":844,"deviceScaleFactor":3,"isMobile":true,"hasTouch":true},
+		{"type":"keyDown","key":"Shift"},{"type":"click","selectors":["a"],"button":"secondary"},{"type":"keyUp","key":"Shift"},
+		{"type":"waitForElement","selectors":["a"],"attributes":{"aria-current":"page"}}]}`)})
+	equal(t, "device", got.Environment.Device, card.Device{Scale: 3, Touch: true, Mobile: true})
+	equal(t, "steps", []any{len(got.Journey), got.Journey[0].Button, got.Journey[0].Modifiers, got.Journey[1].Attribute},
+		[]any{2, "right", []string{"Shift"}, map[string]string{"aria-current": "page"}})
+}

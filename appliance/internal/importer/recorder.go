@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -18,6 +19,8 @@ type Flow struct {
 	Limitations []card.Limitation
 	// changes holds the selectors of each fill that may really be a choice in a list.
 	changes map[int][]selectorChain
+	// targets holds, for each step outside the first tab, the address at which its popup or frame began.
+	targets map[int]string
 }
 
 // Journey reads a Chrome DevTools Recorder flow or a scenario.
@@ -47,16 +50,19 @@ type recorderStep struct {
 	IsMobile, HasTouch                       bool
 	Count                                    *int
 	Visible                                  *bool
-	Properties, Attributes                   map[string]any
+	Properties                               map[string]any
+	Attributes                               map[string]text
+	AssertedEvents                           []struct{ Type, URL string }
 }
 
 // recording is a Recorder flow being translated.
 type recording struct {
 	Flow
 	// number counts the file's steps from 1.
-	number    int
-	timeout   number
-	tabs      []string
+	number  int
+	timeout number
+	// began maps the addresses that a popup or a frame went on to, to its first.
+	began     map[string]string
 	modifiers []string
 }
 
@@ -75,8 +81,8 @@ func Recorder(data []byte) (Flow, error) {
 	if len(file.Steps) == 0 {
 		return Flow{}, &card.Error{Code: CodeJourney, Cause: "the Recorder flow has no steps", Fix: fix}
 	}
-	r := recording{timeout: file.Timeout, tabs: []string{"main"}}
-	r.Name, r.changes = file.Title, map[int][]selectorChain{}
+	r := recording{timeout: file.Timeout, began: map[string]string{}}
+	r.Name, r.changes, r.targets = file.Title, map[int][]selectorChain{}, map[int]string{}
 	for _, raw := range file.Steps {
 		r.number++
 		var s recorderStep
@@ -150,22 +156,26 @@ func (r *recording) viewport(s recorderStep) {
 	if r.Viewport = size; size.Width != int(s.Width) || size.Height != int(s.Height) {
 		r.note(s, fmt.Sprintf("asks for %v x %v, and gets the nearest viewport, %d x %d", s.Width, s.Height, size.Width, size.Height))
 	}
-	if s.IsMobile || s.HasTouch {
-		r.note(s, "keeps its size, but a replay does not emulate a phone or touch")
+	r.Device = card.Device{Touch: s.HasTouch, Mobile: s.IsMobile}
+	if scaled := (card.Device{Scale: float64(s.DeviceScaleFactor), Touch: s.HasTouch, Mobile: s.IsMobile}); scaled.Scale != 1 &&
+		(card.Environment{Device: scaled}).OrDefault().Validate() == nil {
+		r.Device = scaled
 	}
 }
 
+var mouseButtons = map[string]string{"": "", "primary": "", "auxiliary": "middle", "secondary": "right"}
+
 func (r *recording) click(s recorderStep) {
-	switch {
-	case s.Button != "" && s.Button != "primary":
-		r.manual(s, "a journey clicks only with the primary button, not with "+quote(s.Button))
-	case len(r.modifiers) > 0:
-		r.manual(s, "a journey cannot hold "+strings.Join(r.modifiers, "+")+" during a click")
-	case s.Type == "doubleClick":
-		r.add(s, card.Step{Action: card.DblClick})
-	default:
-		r.add(s, card.Step{Action: card.Click})
+	button, known := mouseButtons[s.Button]
+	step := card.Step{Action: card.Click, Button: button, Modifiers: slices.Clone(r.modifiers)}
+	if s.Type == "doubleClick" {
+		step.Action = card.DblClick
 	}
+	if !known {
+		r.manual(s, "a journey cannot click with the button "+quote(s.Button))
+		return
+	}
+	r.add(s, step)
 }
 
 // key makes one press of a keyDown, its keyUp and the modifiers held around them.
@@ -182,27 +192,50 @@ func (r *recording) key(s recorderStep) {
 	}
 }
 
+// assertion follows the Recorder: a count means "at least" unless an operator says
+// otherwise, and "visible": false turns the whole condition round.
 func (r *recording) assertion(s recorderStep) {
 	check := card.Step{Action: card.Expect, Name: fmt.Sprintf("Recorder step %d", r.number)}
-	isGone := s.Visible != nil && !*s.Visible
-	isExact := s.Count != nil && (s.Operator == "==" || s.Operator == "")
-	switch {
-	case len(s.Attributes) > 0:
-		r.manual(s, "a check cannot read attributes")
-	case isGone && len(s.Properties) == 0 && (s.Count == nil || *s.Count == 1):
-		check.State = "absent"
-		r.add(s, check)
-	case isGone, !isExact && (s.Operator == "<=" || s.Count != nil && *s.Count != 1):
-		r.manual(s, "a check counts elements only exactly")
-	case isExact:
-		counted := check
-		counted.Count = s.Count
-		r.add(s, counted)
-		r.properties(s, check)
-	case len(s.Properties) > 0:
-		r.properties(s, check)
+	counted, count, negated := check, 1, s.Visible != nil && !*s.Visible
+	if s.Count != nil {
+		count = *s.Count
+	}
+	hasDetails := len(s.Properties)+len(s.Attributes) > 0
+	switch operator := cmp.Or(s.Operator, ">="); {
+	case negated && (hasDetails || operator == "=="):
+		r.manual(s, "a check cannot say that something is not so")
+		return
+	case operator == ">=" && count == 1 && negated:
+		counted.State = "absent"
+	case operator == ">=" && s.Count == nil:
+		counted.State = "visible"
+	case operator == "==":
+		counted.Count = &count
+	case operator == ">=" && negated:
+		counted.Count, counted.Bound = new(count-1), card.AtMost
+	case operator == ">=":
+		counted.Count, counted.Bound = &count, card.AtLeast
+	case operator == "<=" && negated:
+		counted.Count, counted.Bound = new(count+1), card.AtLeast
+	case operator == "<=":
+		counted.Count, counted.Bound = &count, card.AtMost
 	default:
-		check.State = "visible"
+		r.manual(s, "the operator "+quote(operator)+" is not known")
+		return
+	}
+	if counted.Count != nil || !hasDetails {
+		r.add(s, counted)
+	}
+	if hasDetails && count > 1 {
+		r.manual(s, "a check reads one element, and this step asks about any of several")
+		return
+	}
+	r.properties(s, check)
+	if len(s.Attributes) > 0 {
+		check.Name, check.Attribute = check.Name+" attributes", map[string]string{}
+		for name, value := range s.Attributes {
+			check.Attribute[name] = string(value)
+		}
 		r.add(s, check)
 	}
 }
@@ -228,10 +261,6 @@ func (r *recording) properties(s recorderStep, base card.Step) {
 }
 
 func (r *recording) add(s recorderStep, step card.Step) {
-	if s.Target != "" && !slices.Contains(r.tabs, s.Target) {
-		r.tabs = append(r.tabs, s.Target)
-	}
-	step.Tab = max(slices.Index(r.tabs, s.Target), 0)
 	if s.Timeout <= 0 {
 		s.Timeout = r.timeout
 	}
@@ -254,6 +283,13 @@ func (r *recording) add(s recorderStep, step card.Step) {
 	}
 	if slices.ContainsFunc(s.Frame, func(index int) bool { return index > 0 }) {
 		r.note(s, "names its frame by position, which became "+quote(step.Frame)+"; check that this is the frame")
+	}
+	if s.Target != "" && s.Target != "main" {
+		first := cmp.Or(r.began[s.Target], s.Target)
+		r.targets[len(r.Steps)] = first
+		for _, event := range s.AssertedEvents {
+			r.began[event.URL] = first
+		}
 	}
 	r.Steps = append(r.Steps, step)
 }
