@@ -17,6 +17,7 @@ import (
 	"github.com/reprobox/reprobox/appliance/reach"
 	"github.com/reprobox/reprobox/appliance/runner"
 	"github.com/reprobox/reprobox/cardstore"
+	"github.com/reprobox/reprobox/cardstore/evidence"
 )
 
 // Config sets up an [Appliance]. A zero field takes its default.
@@ -105,6 +106,12 @@ const (
 // CheckPattern returns an error unless text is a pattern for requests.
 func CheckPattern(text string) error {
 	_, err := match.ParsePattern(text)
+	return err
+}
+
+// CheckMatchRules returns an error unless a run can follow the rules.
+func CheckMatchRules(rules evidence.MatchRules) error {
+	_, err := match.ParseRules(rules)
 	return err
 }
 

@@ -163,6 +163,7 @@ func (c *call) withApp(options client.Options, app string) (client.Options, erro
 			return options, err
 		}
 	}
+	options.Match = c.Match
 	if app == "" {
 		return options, nil
 	}

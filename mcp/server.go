@@ -26,6 +26,7 @@ type Config struct {
 	AllowHosts []string
 	// CodePaths and DataPaths apply to every run on an app.
 	CodePaths, DataPaths []string
+	Match                client.MatchRules
 	Redact               client.RedactRules
 	ClientCertificates   []client.ClientCertificate
 	Log                  zerolog.Logger

@@ -22,6 +22,9 @@ type (
 	DeliveredCode = evidence.Code
 	Delivery      = evidence.Delivery
 	HeaderChange  = evidence.HeaderChange
+	MatchRules    = evidence.MatchRules
+	Rewrite       = evidence.Rewrite
+	Mend          = evidence.Mend
 	KeptCode      = evidence.KeptCode
 	Dialog        = evidence.Dialog
 	Download      = evidence.Download
@@ -35,6 +38,7 @@ const (
 	FromApp     = evidence.FromApp
 	FromRoute   = evidence.FromRoute
 	FromLive    = evidence.FromLive
+	FromRule    = evidence.FromRule
 	FromBlocked = evidence.FromBlocked
 	FromMiss    = evidence.FromMiss
 )

@@ -131,6 +131,9 @@ func reservations(c criterion, before, after evidence.Run) (text string) {
 	if file := changedFile(before, after); file != "" && sameCode(before, after) {
 		text += fmt.Sprintf("; note that the code is the same, and %s has changed", file)
 	}
+	if len(after.Rules) > 0 {
+		text += "; note that the app's requests matched by the project's rules: " + listed(after.Rules)
+	}
 	if header := changedHeader(before, after); header != "" {
 		text += "; note that " + header
 	}

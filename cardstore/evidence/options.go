@@ -33,6 +33,9 @@ type Options struct {
 	CodePaths []string `json:"code_paths,omitempty"`
 	DataPaths []string `json:"data_paths,omitempty"`
 
+	// Match holds the project's rules.
+	Match MatchRules `json:"match,omitzero"`
+
 	Routes   []Route      `json:"routes,omitempty"`
 	Overlays []Overlay    `json:"overlays,omitempty"`
 	Remaps   []card.Remap `json:"remaps,omitempty"`

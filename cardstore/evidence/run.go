@@ -67,6 +67,8 @@ type Run struct {
 	Overlays  []Delivery `json:"overlays,omitempty"`
 	Dialogs   []Dialog   `json:"dialogs,omitempty"`
 	Downloads []Download `json:"downloads,omitempty"`
+	// Rules names those of Options.Match that made a difference.
+	Rules []string `json:"rules,omitempty"`
 	// ChangedHeaders and KeptCode are those of a run on an app.
 	ChangedHeaders []HeaderChange `json:"changed_headers,omitempty"`
 	KeptCode       []KeptCode     `json:"kept_code,omitempty"`
@@ -176,6 +178,8 @@ type Miss struct {
 	Nearest         string    `json:"nearest,omitempty"`
 	NearestExchange *int      `json:"nearest_exchange,omitempty"`
 	Kind            card.Kind `json:"kind"`
+	// Mend is set when a project rule would have made it match.
+	Mend *Mend `json:"mend,omitempty"`
 	// Data is set when the page wanted data, not the app's code.
 	Data bool `json:"data"`
 	// Write is set when it would have changed something on a server, and Report when it only told of the visit, as analytics do.
@@ -195,6 +199,8 @@ const (
 	FromLive    Answerer = "live"
 	FromBlocked Answerer = "blocked"
 	FromMiss    Answerer = "miss"
+	// FromRule is the empty answer for a host that the project ignores.
+	FromRule Answerer = "rule"
 )
 
 // Request is one request of the run, in the order the page sent them.
@@ -209,6 +215,10 @@ type Request struct {
 	Status   int     `json:"status,omitempty"`
 	Failed   bool    `json:"failed,omitempty"`
 	StartMS  float64 `json:"start_ms"`
+	// RecordedURL is that exchange's, where it differs in a run that used rules.
+	RecordedURL string `json:"recorded_url,omitempty"`
+	// Repeated marks a write that was sent more often than in the capture, and may have had its effect twice.
+	Repeated bool `json:"repeated,omitempty"`
 	// EndMS is when the page had all of the answer; nil if it never did.
 	EndMS *float64 `json:"end_ms,omitempty"`
 	// CausedBy is the method and URL of the page's request for which the app's server made this call.

@@ -56,7 +56,7 @@ func (c *cli) mcpConfig(log zerolog.Logger) mcp.Config {
 		log.Warn().Err(err).Msg("captures go without client certificates")
 	}
 	return mcp.Config{
-		Version: version(), Origins: s.Origins, AllowHosts: s.AllowHosts, CodePaths: s.CodePaths, DataPaths: s.DataPaths,
+		Version: version(), Origins: s.Origins, AllowHosts: s.AllowHosts, CodePaths: s.CodePaths, DataPaths: s.DataPaths, Match: s.Match,
 		Redact: s.Redact, ClientCertificates: certificates, Log: log,
 	}
 }

@@ -41,6 +41,7 @@ func (o *optionFlags) addFlags(cmd *cobra.Command) {
 // resolve joins the flags and the config into a run's options.
 func (o *optionFlags) resolve(c *cli) (client.Options, error) {
 	options := o.Options
+	options.Match = c.config.Match
 	if options.App = c.appAddress(o.App); options.App != "" {
 		options.CodePaths = slices.Concat(c.config.CodePaths, o.CodePaths)
 		options.DataPaths = slices.Concat(c.config.DataPaths, o.DataPaths)

@@ -70,6 +70,9 @@ func printFindings(p *term.Printer, run client.Run) {
 	listSome(p, run.Blocked, func(blocked client.Blocked) {
 		p.Line("  %s  %s  %s", term.Warn("blocked"), term.Cut(blocked.URL, maxText), term.Dim(fmt.Sprintf("by the widget's %s, in step %d", blocked.Directive, blocked.Step)))
 	})
+	for _, rule := range run.Rules {
+		p.Line("  rule     %s", term.Dim(rule))
+	}
 	for _, overlay := range run.Overlays {
 		delivery := term.Warn("never delivered")
 		if overlay.Delivered {

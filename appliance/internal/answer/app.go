@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -28,6 +29,8 @@ type app struct {
 	transport http.RoundTripper
 	// origin is the card's, on which the app runs.
 	origin string
+	// aliases are the origins that stand for it.
+	aliases []string
 	// server is the dev server's address, nil for a folder.
 	server               *url.URL
 	codePaths, dataPaths []match.Pattern
@@ -83,7 +86,7 @@ func parsePatterns(what string, texts []string) ([]match.Pattern, error) {
 
 // serves also counts the dev server's own origin, which its pages may spell out.
 func (a *app) serves(u *url.URL) bool {
-	return match.Origin(u) == a.origin || a.server != nil && match.Origin(u) == match.Origin(a.server)
+	return match.Origin(u) == a.origin || slices.Contains(a.aliases, match.Origin(u)) || a.server != nil && match.Origin(u) == match.Origin(a.server)
 }
 
 // fromApp answers a request for code. What the app lacks is a miss, never the card's copy.

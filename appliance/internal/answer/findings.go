@@ -15,6 +15,8 @@ type findings struct {
 	mu      sync.Mutex
 	headers []evidence.HeaderChange
 	kept    []evidence.KeptCode
+	// posts is by exchange.
+	posts map[int]*post
 }
 
 // addHeader keeps a change once, under the first URL in alphabetical order, however many files have it.
@@ -43,8 +45,10 @@ func (f *findings) addKept(code evidence.KeptCode) {
 func (s *Source) Report(run *evidence.Run) {
 	run.Overlays = s.Overlays()
 	s.pages.change(func() { run.Pages = s.pages.facts })
+	s.reportRules(run)
 	s.findings.mu.Lock()
 	defer s.findings.mu.Unlock()
+	s.findings.markRepeats(run.Requests)
 	run.ChangedHeaders = slices.SortedFunc(slices.Values(s.findings.headers), func(a, b evidence.HeaderChange) int {
 		return cmp.Or(cmp.Compare(a.URL, b.URL), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Sent, b.Sent))
 	})

@@ -162,10 +162,7 @@ func (o *overlay) apply(r Request, d *draft) (bool, error) {
 	if o.Status != 0 || o.Body != nil {
 		if d.Status == 0 {
 			d.Header, d.ending = http.Header{}, card.EndComplete
-			if origin := r.Header.Get("Origin"); origin != "" {
-				d.Header.Set("Access-Control-Allow-Origin", origin)
-				d.Header.Set("Access-Control-Allow-Credentials", "true")
-			}
+			allowOrigin(r, d.Header)
 		}
 		if d.Socket != nil && o.Status != 0 {
 			d.Socket, d.ending, d.end = nil, card.EndComplete, d.head

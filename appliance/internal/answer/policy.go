@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/net/html/charset"
+
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
@@ -22,6 +24,8 @@ var (
 		"Document-Policy", "Feature-Policy", "Integrity-Policy", "Origin-Agent-Cluster", "Permissions-Policy", "Referrer-Policy",
 		"Service-Worker-Allowed", "X-Content-Type-Options", "X-Frame-Options",
 	}, cspHeaders...)
+	// onlyForbid cannot mend anything by being added, and dev servers add them.
+	onlyForbid = []string{"Cross-Origin-Resource-Policy", "X-Content-Type-Options", "X-Frame-Options"}
 )
 
 // inherit gives a file of the app the policy headers of the recorded one that it
@@ -29,7 +33,9 @@ var (
 func (s *Source) inherit(r Request, d *draft, recorded http.Header) (inherited []string) {
 	for _, name := range policyHeaders {
 		if own, sent := d.Header[name]; sent {
-			s.noteHeader(r, name, withoutNonces(recorded[name]), withoutNonces(own))
+			if recorded[name] != nil || !slices.Contains(onlyForbid, name) {
+				s.noteHeader(r, name, withoutNonces(recorded[name]), withoutNonces(own))
+			}
 		} else if recorded[name] != nil {
 			d.Header[name], inherited = slices.Clone(recorded[name]), append(inherited, name)
 		}
@@ -42,7 +48,7 @@ func (s *Source) inherit(r Request, d *draft, recorded http.Header) (inherited [
 	case s.app.isFolder.Load():
 		d.Header.Set("Content-Type", old) // a folder has no server to choose one
 	default:
-		s.noteHeader(r, "Content-Type", typeOf(recorded), typeOf(d.Header))
+		s.noteHeader(r, "Content-Type", typeOf(recorded, d.body.data), typeOf(d.Header, d.body.data))
 	}
 	return inherited
 }
@@ -53,14 +59,15 @@ func withoutNonces(values []string) string {
 	return nonceValue.ReplaceAllString(strings.Join(values, ", "), "'nonce-…'")
 }
 
-// typeOf is what a Content-Type means to the browser.
-func typeOf(header http.Header) string {
-	mediaType, parameters, _ := mime.ParseMediaType(header.Get("Content-Type"))
+// typeOf is what a Content-Type makes of a body.
+func typeOf(header http.Header, body []byte) string {
+	mediaType, _, _ := mime.ParseMediaType(header.Get("Content-Type"))
 	switch {
 	case strings.HasSuffix(mediaType, "javascript"):
 		return "text/javascript"
-	case isHTML(header) && parameters["charset"] != "":
-		return mediaType + "; charset=" + strings.ToLower(parameters["charset"])
+	case isHTML(header):
+		_, name, _ := charset.DetermineEncoding(body, header.Get("Content-Type"))
+		return mediaType + "; charset=" + name
 	}
 	return mediaType
 }
@@ -104,6 +111,7 @@ func (s *Source) deploy(r Request, d, old *draft) error {
 	page = readMarkup(text)
 	for _, p := range every {
 		carryHashes(p, recorded, page)
+		s.admitAliases(p)
 		s.app.admitDevServer(p, recorded, page)
 	}
 	for name, list := range policies {

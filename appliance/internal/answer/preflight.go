@@ -84,22 +84,18 @@ func (g grant) lack(method string, headers []string) string {
 func (s *Source) preflight(r Request) (*draft, error) {
 	asked := r
 	asked.Method, asked.Kind = r.Header.Get(requestMethod), card.KindFetch
-	if s.routeFor(asked.Method, r.URL) == nil {
+	if s.routeFor(asked.Method, r.URL) == nil && !s.isOwnAlias(r.URL) {
 		// The request itself will never be sent, so the miss is told of it.
 		miss, err := s.refusePreflight(asked)
 		if err != nil {
 			return nil, err
 		}
-		if miss != nil {
+		if miss != nil && !s.matcher.Ignores(r.URL) {
 			return s.missed(asked, miss), nil
 		}
 	}
-	header := http.Header{
-		"Access-Control-Allow-Origin":      {r.Header.Get("Origin")},
-		"Access-Control-Allow-Credentials": {"true"},
-		allowMethods:                       {asked.Method},
-		"Access-Control-Max-Age":           {"0"},
-	}
+	header := http.Header{allowMethods: {asked.Method}, "Access-Control-Max-Age": {"0"}}
+	allowOrigin(r, header)
 	if names := r.Header.Get(requestHeaders); names != "" {
 		header.Set(allowHeaders, names)
 	}

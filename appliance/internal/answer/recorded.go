@@ -22,6 +22,9 @@ func (s *Source) fromCard(r Request, result *match.Result) (*draft, error) {
 			values[i] = result.Echo.Text(value)
 		}
 	}
+	if s.isOwnAlias(r.URL) {
+		allowOrigin(r, d.Header)
+	}
 	if d.Status == http.StatusSwitchingProtocols {
 		return s.accept(r, d, result)
 	}

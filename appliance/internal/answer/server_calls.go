@@ -33,9 +33,11 @@ type calls struct {
 }
 
 func newCalls(page *Source, c Config) *calls {
+	matcher := match.ForServer(c.Card, c.Bodies, c.Ledger, c.Run.State)
+	matcher.Follow(page.rules)
 	return &calls{ledger: c.Ledger, source: &Source{
 		card: page.card, bodies: page.bodies, now: page.now, layouts: page.layouts, routes: page.routes, client: page.client,
-		remaps: page.remaps, overlays: page.overlays, matcher: match.ForServer(c.Card, c.Bodies, c.Ledger, c.Run.State),
+		remaps: page.remaps, overlays: page.overlays, matcher: matcher,
 	}}
 }
 

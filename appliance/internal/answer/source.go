@@ -45,6 +45,7 @@ type Source struct {
 	client   http.RoundTripper
 	remaps   []remap
 	overlays []*overlay
+	rules    *match.Rules
 	findings findings
 	pages    pages
 	secrets  Secrets
@@ -64,6 +65,9 @@ func New(c Config) (*Source, error) {
 	s.layouts = sync.OnceValue(func() map[string]layout { return layoutsOf(c.Card) })
 	var err error
 	if s.app, err = newApp(c, s.layouts); err != nil {
+		return nil, err
+	}
+	if err = s.follow(c.Run.Match); err != nil {
 		return nil, err
 	}
 	if s.routes, s.client, err = newRoutes(c); err != nil {
@@ -134,6 +138,7 @@ func (s *Source) decide(ctx context.Context, r Request) (*draft, error) {
 		if r.Kind == card.KindPreflight && !s.answersPreflight(r, result.Picks[0].Exchange) {
 			return s.preflight(r)
 		}
+		s.noteRepeat(r, result)
 		d, err := s.fromCard(r, result)
 		if err == nil && s.answersPost(r, d) {
 			return s.postedPage(ctx, r, d, result)
@@ -158,6 +163,9 @@ func (s *Source) afterMiss(ctx context.Context, r Request, miss *match.Miss) (*d
 	if s.app.mayBeReloadChannel(r) {
 		return silence(r), nil
 	}
+	if s.matcher.Ignores(r.URL) {
+		return ignored(r), nil
+	}
 	if d, err := s.app.dataFile(ctx, r); d != nil || err != nil {
 		return d, err
 	}
@@ -169,7 +177,7 @@ func (s *Source) missed(r Request, miss *match.Miss) *draft {
 }
 
 func (s *Source) describe(r Request, miss *match.Miss) *evidence.Miss {
-	described := &evidence.Miss{Method: r.Method, URL: r.URL, Reason: miss.Reason, Kind: r.Kind, Data: s.wantsData(r), Step: r.At.Step}
+	described := &evidence.Miss{Method: r.Method, URL: r.URL, Reason: miss.Reason, Mend: miss.Mend, Kind: r.Kind, Data: s.wantsData(r), Step: r.At.Step}
 	purpose := s.matcher.PurposeOf(match.Request(r))
 	described.Write, described.Report = purpose == match.Writes, purpose == match.Reports
 	if miss.Nearest >= 0 {

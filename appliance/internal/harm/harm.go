@@ -39,6 +39,11 @@ func list(run evidence.Run) (harms []evidence.Harm) {
 			add(evidence.Harm{Kind: evidence.NewWrite, Text: miss.Method + " " + miss.URL, Detail: miss.Reason, Step: miss.Step})
 		}
 	}
+	for _, r := range run.Requests {
+		if r.Repeated {
+			add(evidence.Harm{Kind: evidence.NewWrite, Text: r.Method + " " + r.URL, Detail: "sent more often than in the capture", Step: r.Step})
+		}
+	}
 	for _, entry := range run.Console {
 		if line, _, _ := strings.Cut(entry.Text, "\n"); entry.Uncaught {
 			add(evidence.Harm{Kind: evidence.NewError, Text: line, Detail: entry.Source, Step: entry.Step})

@@ -39,3 +39,12 @@ func TestAMissedWriteIsHarmUnlessItIsAllowedOrOld(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestARepeatedWriteIsHarm(t *testing.T) {
+	order := evidence.Request{Method: "POST", URL: "https://shop.test/orders"}
+	again := order
+	again.Repeated = true
+	if got := Suspects(&card.Card{}, evidence.Run{Requests: []evidence.Request{order, again}}); len(got) != 1 || got[0].Kind != evidence.NewWrite {
+		t.Errorf("got %v", got)
+	}
+}

@@ -15,6 +15,7 @@ type lineup struct {
 	// subsets caches the lineups that headers and ranges select.
 	subsets map[string]*lineup
 	telling *tellingHeaders
+	byAside map[string][]*entry
 }
 
 // search is the place of the first entry whose index is at least index.

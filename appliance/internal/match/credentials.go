@@ -74,7 +74,7 @@ func (m *Matcher) settleEntitled(c *choice, r Request) (*Miss, error) {
 		return nil, err
 	}
 	sent, first := sentValues(r.Header), c.entry
-	reason, err := m.objection(c.fit, first, sent)
+	reason, err := m.objection(c.fit, first, r, sent)
 	if reason == "" || err != nil {
 		return nil, err
 	}
@@ -82,7 +82,7 @@ func (m *Matcher) settleEntitled(c *choice, r Request) (*Miss, error) {
 	entitled := map[*entry]bool{}
 	key := []byte("entitled ")
 	for _, e := range c.lineup.entries {
-		objection, err := m.objection(c.fit, e, sent)
+		objection, err := m.objection(c.fit, e, r, sent)
 		if err != nil {
 			return nil, err
 		}
@@ -97,12 +97,12 @@ func (m *Matcher) settleEntitled(c *choice, r Request) (*Miss, error) {
 }
 
 // objection says why the server would not have given e's answer to a request with these values.
-func (m *Matcher) objection(f fit, e *entry, sent map[string]string) (string, error) {
+func (m *Matcher) objection(f fit, e *entry, r Request, sent map[string]string) (string, error) {
 	recorded := m.credentialsOf(sentValues(m.exchange(e).Request.Header))
 	hasCookie := slices.ContainsFunc(recorded, func(c credential) bool { return c.isCookie() && sent[c.name] != "" })
 	for _, c := range recorded {
 		// Other long cookies, such as a load balancer's, come and go.
-		if c.isCookie() && (!c.named && hasCookie || !m.keepsCookie(c, e)) {
+		if c.isCookie() && (!c.named && hasCookie || !m.keepsCookie(c, e, r)) {
 			continue
 		}
 		if reason, err := m.compareCredential(c, e, sent); reason != "" || err != nil {
@@ -122,8 +122,9 @@ func (m *Matcher) objection(f fit, e *entry, sent map[string]string) (string, er
 
 // keepsCookie reports whether this run's browser would hold a recorded cookie.
 // An import does not tell which cookies its browser sent to other sites.
-func (m *Matcher) keepsCookie(c credential, e *entry) bool {
-	if m.fromState || m.ledger.unwitnessed {
+func (m *Matcher) keepsCookie(c credential, e *entry, r Request) bool {
+	isAlias := m.rules != nil && ParseURL(r.URL).Host != ParseURL(m.exchange(e).Request.URL).Host
+	if m.fromState || m.ledger.unwitnessed || isAlias {
 		return false
 	}
 	return !m.imported() || Site(m.urls[e.index]) == Site(ParseURL(m.card.URL)) && m.knownCredentials().hadCookie(c.name, e.index)

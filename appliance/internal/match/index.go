@@ -32,7 +32,8 @@ func (m *Matcher) index() {
 	m.urls = make([]*url.URL, len(m.card.Exchanges))
 	for i := range m.card.Exchanges {
 		x := &m.card.Exchanges[i]
-		u := ParseURL(x.Request.URL)
+		address, _ := m.rules.address(x.Request.URL)
+		u := ParseURL(address)
 		if m.urls[i] = u; !m.sees(x) {
 			continue
 		}
@@ -77,7 +78,10 @@ func (m *Matcher) tableAt(key string) (*table, error) {
 	for _, index := range p.exchanges {
 		x := &m.card.Exchanges[index]
 		c := m.cutterFor(x)
-		meanings, err := recordedMeanings(x, m.bodies, c.mintedKey)
+		ruled := *x
+		var aside setAside
+		ruled.Request.URL, aside = m.rules.address(x.Request.URL)
+		meanings, err := recordedMeanings(&ruled, m.bodies, c.mintedKey)
 		if err != nil {
 			return nil, err
 		}
@@ -86,7 +90,7 @@ func (m *Matcher) tableAt(key string) (*table, error) {
 			if meant.batched {
 				e.operation = i
 			}
-			t.add(meant, e, c)
+			t.add(m.rules.strip(meant, aside), e, c)
 		}
 	}
 	p.table = t
@@ -118,6 +122,7 @@ func (m *Matcher) keyTest(now int64) func(string) bool {
 func (m *Matcher) AtPath(address string, at card.Moment) ([]int, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	address, _ = m.rules.address(address)
 	tables, err := m.tablesFor(address)
 	if err != nil {
 		return nil, err

@@ -71,6 +71,7 @@ type Matcher struct {
 	standIns  map[string]bool
 	// secrets finds the stand-ins that are long enough to be known inside other text.
 	secrets *finder
+	rules   *Rules
 
 	mu           sync.Mutex
 	urls         []*url.URL
@@ -86,6 +87,7 @@ type Matcher struct {
 	credentials  *knownCredentials
 	provenances  map[string]provenance
 	told         [][]byte
+	usedRules    map[string]bool
 }
 
 // New returns a matcher for a run whose page reports to ledger. With fromState
@@ -96,7 +98,7 @@ func New(c *card.Card, bodies card.Blobs, ledger *Ledger, fromState bool) *Match
 	}
 	m := &Matcher{
 		card: c, bodies: bodies, ledger: ledger, fromState: fromState, eras: erasOf(c.Journey),
-		standIns: map[string]bool{}, secrets: &finder{}, mintedKeys: map[string]bool{},
+		standIns: map[string]bool{}, secrets: &finder{}, mintedKeys: map[string]bool{}, usedRules: map[string]bool{},
 		sent: progress{byResource: map[string]int{}},
 		ties: ties{news: map[string]tie{}, olds: map[string]string{}},
 	}
@@ -150,11 +152,17 @@ func (m *Matcher) Assign(index int) (*Result, error) {
 func (m *Matcher) match(r Request, commit bool) (*Result, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	tables, err := m.tablesFor(r.URL)
+	ruled := r
+	var aside setAside
+	ruled.URL, aside = m.rules.address(r.URL)
+	tables, err := m.tablesFor(ruled.URL)
 	if err != nil {
 		return nil, err
 	}
-	meanings := meaningsOf(r, m.keyTest(m.epoch(r.At)))
+	meanings := meaningsOf(ruled, m.keyTest(m.epoch(r.At)))
+	for i := range meanings {
+		meanings[i] = m.rules.strip(meanings[i], aside)
+	}
 	if commit && len(meanings) > 1 {
 		// A batch that misses in one operation must leave the others unsent.
 		if trial, err := m.matchAll(r, meanings, tables, false); err != nil || trial.Miss != nil {
@@ -186,6 +194,7 @@ func (m *Matcher) matchAll(r Request, meanings []meaning, tables []*table, commi
 		}
 		if commit {
 			m.commit(c, r, result)
+			m.noteRules(meant.aside, e.aside)
 		}
 	}
 	return result, nil
@@ -205,7 +214,7 @@ func (m *Matcher) matchOne(r Request, meant meaning, tables []*table) (choice, *
 	for _, f := range m.fits(meant.fields, m.epoch(r.At), tables...) {
 		c := choice{fit: f}
 		var reason string
-		if c.lineup, c.cut, reason = m.byRange(c.lineup, r); reason == "" {
+		if c.lineup, c.cut, reason = m.byRange(m.preferUnchanged(c.lineup, meant), r); reason == "" {
 			c.lineup, reason = m.byHeaders(c.lineup, r)
 		}
 		if reason != "" {
@@ -226,6 +235,7 @@ func (m *Matcher) matchOne(r Request, meant meaning, tables []*table) (choice, *
 	if miss != nil {
 		return choice{}, miss, nil
 	}
+	r.URL, _ = m.rules.address(r.URL)
 	miss, err := m.explain(r, meant.fields, tables)
 	return choice{}, miss, err
 }

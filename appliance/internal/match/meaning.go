@@ -18,6 +18,8 @@ type meaning struct {
 	batched bool
 	// message is set for what was sent on a socket.
 	message bool
+	// aside is what the project's rules took out.
+	aside setAside
 }
 
 // withoutEngineIOBuster drops t from a poll of Socket.IO. Its protocol gives the

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/reprobox/reprobox/cardstore/evidence"
 )
 
 // Miss says why nothing recorded answers.
@@ -15,6 +17,8 @@ type Miss struct {
 	Reason string
 	// Nearest is the index of the most similar exchange, or -1.
 	Nearest int
+	// Mend is nil unless a rule would have made it match.
+	Mend *evidence.Mend
 }
 
 const absent = "absent"
@@ -177,13 +181,13 @@ func (m *Matcher) explain(r Request, fields []field, tables []*table) (*Miss, er
 	}
 	g, reason := m.nearest(fields, groups, m.epoch(r.At), m.rereadRequest)
 	if g == nil {
-		return &Miss{Reason: "the card has no request to " + Origin(u), Nearest: -1}, nil
+		return &Miss{Reason: "the card has no request to " + Origin(u), Nearest: -1, Mend: m.mendByHost(u)}, nil
 	}
 	index := g.all.entries[0].index
 	if strings.HasPrefix(reason, "path ") && len(pathSegments(u)) != len(pathSegments(m.urls[index])) || strings.HasPrefix(reason, "path ") && len(g.slots) == 0 {
 		reason = "path: " + clip(u.Path, 0) + ", recorded " + clip(m.urls[index].Path, 0)
 	}
-	return &Miss{Reason: reason, Nearest: index}, nil
+	return &Miss{Reason: reason, Nearest: index, Mend: m.mend(r, fields, g)}, nil
 }
 
 // placesLike returns a few recorded places that resemble a URL: its neighbours

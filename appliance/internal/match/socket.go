@@ -75,7 +75,7 @@ func (m *Matcher) Converse(result *Result) (*Conversation, error) {
 		c.data = append(c.data, data)
 		if message.FromClient {
 			cutter.now = m.epoch(message.At)
-			c.table.add(meaning{fields: messageFields(data, cutter.mintedKey), message: true}, &entry{index: i}, cutter)
+			c.table.add(m.rules.strip(meaning{fields: messageFields(data, cutter.mintedKey), message: true}, nil), &entry{index: i}, cutter)
 		}
 	}
 	c.assignReplies()
@@ -97,7 +97,8 @@ func (c *Conversation) Heard(data []byte) ([]Reply, *Miss) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	now := m.ledger.lastReading(m.epoch(c.exchange.Start))
-	fields := messageFields(data, m.keyTest(now))
+	meant := m.rules.strip(meaning{fields: messageFields(data, m.keyTest(now))}, nil)
+	fields := meant.fields
 	for _, f := range m.fits(fields, now, &c.table) {
 		e := c.next(f)
 		if e == nil {
@@ -105,6 +106,7 @@ func (c *Conversation) Heard(data []byte) ([]Reply, *Miss) {
 		}
 		again, echo := e.last != nil, m.newEcho()
 		e.last = &use{}
+		m.noteRules(meant.aside, e.aside)
 		m.tie(echo, e, e.olds, f.holes, !isHeartbeat(data))
 		return c.say(c.replies[e.index], c.messages[e.index].At, echo, again), nil
 	}

@@ -18,7 +18,8 @@ type entry struct {
 	// batchSize is the number of operations sent with it.
 	batchSize int
 	// olds is what the holes of its group held.
-	olds []string
+	olds  []string
+	aside setAside
 	// last is its latest use in this run.
 	last *use
 }
@@ -108,7 +109,7 @@ func (t *table) add(m meaning, e *entry, c cutter) {
 		l := t.layout(names, open)
 		l.groups[values] = append(l.groups[values], g)
 	}
-	g.all.entries = append(g.all.entries, e)
+	e.aside, g.all.entries = m.aside, append(g.all.entries, e)
 	for i, old := range e.olds {
 		if g.byOld[i] == nil {
 			g.byOld[i] = map[string][]*entry{}

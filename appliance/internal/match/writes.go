@@ -45,6 +45,9 @@ func resourceOf(u *url.URL) string {
 // isReport tells a write that only informs someone, so that no read depends on it.
 func (m *Matcher) isReport(index int) bool {
 	x, u := &m.card.Exchanges[index], m.urls[index]
+	if m.rules.ignoringHost(u) != "" {
+		return true
+	}
 	if m.readPaths[u.Host+u.Path] && !reportHost.MatchString(u.Host) {
 		return false
 	}

@@ -93,7 +93,7 @@ func requestCount(step card.Step, requests []evidence.Request) page.Reading {
 	}
 	count := 0
 	for _, request := range requests {
-		if pattern.Fits(request.Method, request.URL) {
+		if pattern.Fits(request.Method, request.URL) || request.RecordedURL != "" && pattern.Fits(request.Method, request.RecordedURL) {
 			count++
 		}
 	}

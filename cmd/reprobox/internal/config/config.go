@@ -32,6 +32,7 @@ type Config struct {
 	AllowHosts []string           `json:"allow_hosts"`
 	CodePaths  []string           `json:"code_paths"`
 	DataPaths  []string           `json:"data_paths"`
+	Match      client.MatchRules  `json:"match"`
 	Redact     client.RedactRules `json:"redact"`
 	// ClientCertificates name their files from the config file's folder.
 	ClientCertificates []Certificate `json:"client_certificates"`

@@ -28,6 +28,7 @@ func (c *Config) settings() []setting {
 		list("origins", "REPROBOX_ORIGINS", &c.Origins, card.CheckURL),
 		list("allow_hosts", "REPROBOX_ALLOW_HOSTS", &c.AllowHosts, appliance.CheckHost),
 		list("code_paths", "", &c.CodePaths, appliance.CheckPattern),
+		{field: "match", check: func() error { return appliance.CheckMatchRules(c.Match) }},
 		list("data_paths", "", &c.DataPaths, appliance.CheckPattern),
 		{field: "redact", check: func() error { return appliance.CheckRedactRules(c.Redact) }},
 		{field: "client_certificates", check: c.checkCertificates},
