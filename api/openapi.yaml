@@ -2777,7 +2777,7 @@ components:
       x-go-type: evidence.Answerer
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
       description: "Answerer is where an answer came from."
-      allOf: [{type: string, enum: ["card", "app", "route", "live", "blocked", "miss"]}]
+      allOf: [{type: string, enum: ["card", "app", "route", "live", "blocked", "miss", "rule"]}]
     evidence.Baseline:
       x-go-type: evidence.Baseline
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
@@ -3064,6 +3064,17 @@ components:
         "width": {type: integer}
         "height": {type: integer}
         "frame": {type: string, description: "Frame limits the mask to the frames with this name."}
+    evidence.MatchRules:
+      x-go-type: evidence.MatchRules
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "MatchRules say which differences between a request and its recording a project accepts, in all its cards. In a name, a host or a path, * stands for any text."
+      type: object
+      properties:
+        "ignore_query": {type: array, items: {type: string}, description: "IgnoreQuery names query parameters."}
+        "ignore_fields": {type: array, items: {type: string}, description: "IgnoreFields names fields of JSON, forms, GraphQL variables and socket messages, at any depth: clientVersion, meta.sentAt."}
+        "ignore_hosts": {type: array, items: {type: string}, description: "IgnoreHosts names hosts whose requests get an empty answer in place of a miss."}
+        "rewrite_paths": {type: array, items: {$ref: "#/components/schemas/evidence.Rewrite"}, description: "RewritePaths lists the paths that have moved, oldest move first."}
+        "origin_aliases": {type: array, items: {type: array, items: {type: string}}, description: "OriginAliases lists groups of origins that stand for each other."}
     evidence.Measured:
       x-go-type: evidence.Measured
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
@@ -3086,6 +3097,15 @@ components:
         "threshold": {type: string}
         "count": {type: integer, description: "Count may exceed len(Elements), which is bounded."}
         "elements": {type: array, items: {$ref: "#/components/schemas/evidence.Measured"}}
+    evidence.Mend:
+      x-go-type: evidence.Mend
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "Mend tells of a miss that one kind of rule would have prevented. Whether the rule is right is for a person to say."
+      type: object
+      required: ["cause", "rule"]
+      properties:
+        "cause": {type: string, description: "Cause is the change in the app: \"GET /api/cart has a new parameter, locale\"."}
+        "rule": {$ref: "#/components/schemas/evidence.MatchRules"}
     evidence.Miss:
       x-go-type: evidence.Miss
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
@@ -3099,6 +3119,7 @@ components:
         "nearest": {type: string, description: "Nearest is the URL of the most similar recorded exchange, and NearestExchange its index in the card."}
         "nearest_exchange": {type: integer}
         "kind": {$ref: "#/components/schemas/card.Kind"}
+        "mend": {allOf: [{$ref: "#/components/schemas/evidence.Mend"}], description: "Mend is set when a project rule would have made it match."}
         "data": {type: boolean, description: "Data is set when the page wanted data, not the app's code."}
         "write": {type: boolean, description: "Write is set when it would have changed something on a server, and Report when it only told of the visit, as analytics do."}
         "report": {type: boolean}
@@ -3121,6 +3142,7 @@ components:
         "serve": {type: boolean, description: "Serve has the caller start the app's own server at App, with the card to answer its calls."}
         "code_paths": {type: array, items: {type: string}, description: "CodePaths and DataPaths are patterns that move requests to the app or to the card."}
         "data_paths": {type: array, items: {type: string}}
+        "match": {allOf: [{$ref: "#/components/schemas/evidence.MatchRules"}], description: "Match holds the project's rules."}
         "routes": {type: array, items: {$ref: "#/components/schemas/evidence.Route"}}
         "overlays": {type: array, items: {$ref: "#/components/schemas/evidence.Overlay"}}
         "remaps": {type: array, items: {$ref: "#/components/schemas/card.Remap"}}
@@ -3207,6 +3229,8 @@ components:
         "status": {type: integer}
         "failed": {type: boolean}
         "start_ms": {type: number}
+        "recorded_url": {type: string, description: "RecordedURL is that exchange's, where it differs in a run that used rules."}
+        "repeated": {type: boolean, description: "Repeated marks a write that was sent more often than in the capture, and may have had its effect twice."}
         "end_ms": {type: number, description: "EndMS is when the page had all of the answer; nil if it never did."}
         "caused_by": {type: string, description: "CausedBy is the method and URL of the page's request for which the app's server made this call."}
         "sha256": {type: string, description: "SHA256 is the hash of a document, script, style sheet, image or font that a replay delivered whole."}
@@ -3224,6 +3248,15 @@ components:
         "after": {type: integer}
         "before_answers": {type: array, items: {type: string}, description: "The answers are a status, miss, blocked, failed or pending for each call."}
         "after_answers": {type: array, items: {type: string}}
+    evidence.Rewrite:
+      x-go-type: evidence.Rewrite
+      x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
+      description: "Rewrite says that the path From is now To: /api/v1/* and /api/v2/*."
+      type: object
+      required: ["from", "to"]
+      properties:
+        "from": {type: string}
+        "to": {type: string}
     evidence.Route:
       x-go-type: evidence.Route
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/evidence}
@@ -3267,6 +3300,7 @@ components:
         "overlays": {type: array, items: {$ref: "#/components/schemas/evidence.Delivery"}}
         "dialogs": {type: array, items: {$ref: "#/components/schemas/evidence.Dialog"}}
         "downloads": {type: array, items: {$ref: "#/components/schemas/evidence.Download"}}
+        "rules": {type: array, items: {type: string}, description: "Rules names those of Options.Match that made a difference."}
         "changed_headers": {type: array, items: {$ref: "#/components/schemas/evidence.HeaderChange"}, description: "ChangedHeaders and KeptCode are those of a run on an app."}
         "kept_code": {type: array, items: {$ref: "#/components/schemas/evidence.KeptCode"}}
         "harm": {type: array, items: {$ref: "#/components/schemas/evidence.Harm"}, description: "Harm is what an app did that the captured code did not. It fails the run."}

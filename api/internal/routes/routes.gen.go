@@ -561,11 +561,17 @@ type EvidenceLikeness = evidence.Likeness
 // EvidenceMask Mask is an area whose pixels are not compared.
 type EvidenceMask = evidence.Mask
 
+// EvidenceMatchRules MatchRules say which differences between a request and its recording a project accepts, in all its cards. In a name, a host or a path, * stands for any text.
+type EvidenceMatchRules = evidence.MatchRules
+
 // EvidenceMeasured Measured is one thing that a measurement counted.
 type EvidenceMeasured = evidence.Measured
 
 // EvidenceMeasurement Measurement is a fact about the page, with no verdict.
 type EvidenceMeasurement = evidence.Measurement
+
+// EvidenceMend Mend tells of a miss that one kind of rule would have prevented. Whether the rule is right is for a person to say.
+type EvidenceMend = evidence.Mend
 
 // EvidenceMiss Miss is a request that nothing could answer.
 type EvidenceMiss = evidence.Miss
@@ -596,6 +602,9 @@ type EvidenceRequest = evidence.Request
 
 // EvidenceRequestChange RequestChange is a request that one step sent a different number of times, or that was answered differently.
 type EvidenceRequestChange = evidence.RequestChange
+
+// EvidenceRewrite Rewrite says that the path From is now To: /api/v1/* and /api/v2/*.
+type EvidenceRewrite = evidence.Rewrite
 
 // EvidenceRoute Route sends the requests that fit a pattern to a server, or blocks them.
 type EvidenceRoute = evidence.Route
