@@ -102,7 +102,7 @@ func (m *Matcher) objection(f fit, e *entry, r Request, sent map[string]string) 
 	hasCookie := slices.ContainsFunc(recorded, func(c credential) bool { return c.isCookie() && sent[c.name] != "" })
 	for _, c := range recorded {
 		// Other long cookies, such as a load balancer's, come and go.
-		if c.isCookie() && (!c.named && hasCookie || !m.keepsCookie(c, e, r)) {
+		if sent[c.name] == c.value || c.isCookie() && (!c.named && hasCookie || !m.keepsCookie(c, e, r)) {
 			continue
 		}
 		if reason, err := m.compareCredential(c, e, sent); reason != "" || err != nil {
@@ -124,18 +124,36 @@ func (m *Matcher) objection(f fit, e *entry, r Request, sent map[string]string) 
 // An import does not tell which cookies its browser sent to other sites.
 func (m *Matcher) keepsCookie(c credential, e *entry, r Request) bool {
 	isAlias := m.rules != nil && ParseURL(r.URL).Host != ParseURL(m.exchange(e).Request.URL).Host
-	if m.fromState || m.ledger.unwitnessed || isAlias {
+	if m.fromState || m.ledger.unwitnessed || isAlias || m.racesCookie(c, e) {
 		return false
 	}
 	return !m.imported() || Site(m.urls[e.index]) == Site(ParseURL(m.card.URL)) && m.knownCredentials().hadCookie(c.name, e.index)
 }
 
+// racesCookie knows a request that goes out beside the read which sets the cookie. In the capture it had the cookie by luck.
+func (m *Matcher) racesCookie(c credential, e *entry) bool {
+	const closeMS = 100
+	index, isSet := m.knownCredentials().setters[c.name]
+	if !isSet {
+		return false
+	}
+	setter := &m.card.Exchanges[index]
+	if setter.Request.Method != http.MethodGet || m.exchange(e).Start.MS-setter.Response.At.MS > closeMS {
+		return false
+	}
+	tables, _ := m.tablesFor(m.urls[index].String()) // without them, the setter has not been sent
+	return slices.ContainsFunc(tables, func(t *table) bool {
+		return t != nil && slices.ContainsFunc(t.groups, func(g *group) bool {
+			return slices.ContainsFunc(g.all.entries, func(other *entry) bool {
+				return other.index == index && other.last != nil && !other.last.delivered.Load()
+			})
+		})
+	})
+}
+
 func (m *Matcher) compareCredential(c credential, e *entry, sent map[string]string) (string, error) {
 	value := sent[c.name]
-	switch {
-	case value == c.value:
-		return "", nil
-	case value == "":
+	if value == "" {
 		return c.name + ": absent, but the capture sent it", nil
 	}
 	if use, seen := m.knownCredentials().uses[c.name][value]; seen {
@@ -202,6 +220,8 @@ type knownCredentials struct {
 	uses map[string]map[string]credentialUse
 	// cookiesFrom holds the first exchange that could have carried each cookie.
 	cookiesFrom map[string]int
+	// setters holds the first exchange that set each cookie.
+	setters map[string]int
 }
 
 type credentialUse struct {
@@ -218,7 +238,7 @@ func (m *Matcher) knownCredentials() *knownCredentials {
 	if m.credentials != nil {
 		return m.credentials
 	}
-	k := &knownCredentials{uses: map[string]map[string]credentialUse{}, cookiesFrom: map[string]int{}}
+	k := &knownCredentials{uses: map[string]map[string]credentialUse{}, cookiesFrom: map[string]int{}, setters: map[string]int{}}
 	note := func(name, value string, use credentialUse) {
 		if k.uses[name] == nil {
 			k.uses[name] = map[string]credentialUse{}
@@ -253,6 +273,9 @@ func (m *Matcher) knownCredentials() *knownCredentials {
 			from := i + 1
 			for from < len(m.card.Exchanges) && m.card.Exchanges[from].Start.MS < x.Response.At.MS {
 				from++
+			}
+			if _, had := k.cookiesFrom["cookie "+name]; !had {
+				k.setters["cookie "+name] = i
 			}
 			setCookie(name, value, from)
 		}

@@ -136,3 +136,15 @@ func TestAnImportNeedsOnlyTheCookiesThatItsReplayHas(t *testing.T) {
 	r.misses("cookie sid: absent, but the capture sent it", "GET /me")
 	r.gets(2, "GET https://chat.test/me")
 }
+
+func TestARequestMayRaceTheReadThatSetsItsCookie(t *testing.T) {
+	c := newCapture(t)
+	c.add("GET /health").Response.Header.Set("Set-Cookie", "xsrf=s1a2b3c4d5")
+	c.add("GET /config", "Cookie: xsrf=s1a2b3c4d5")
+	r := c.replay()
+	r.misses("cookie xsrf: absent, but the capture sent it", "GET /config")
+	health := r.begin(request("GET /health"))
+	r.gets(1, "GET /config")
+	health.Delivered()
+	r.misses("cookie xsrf: absent, but the capture sent it", "GET /config")
+}
