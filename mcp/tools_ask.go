@@ -7,10 +7,10 @@ import (
 
 type askReplayInput struct {
 	cardArgument
-	Log     string `json:"log,omitempty" jsonschema:"Like cart.js:4=item.price: the value each time that line ran"`
-	Element string `json:"element,omitempty" jsonschema:"CSS selector, or step:N for that step's: HTML, listeners, what covers it, styles"`
-	Lines   string `json:"lines,omitempty" jsonschema:"FILE: the lines that ran"`
-	Origin  string `json:"origin,omitempty" jsonschema:"As element: the API fields proven to feed its text, and the lines that read and wrote it"`
+	Log     string `json:"log,omitempty" jsonschema:"Like cart.js:4=item.price: its values there"`
+	Element string `json:"element,omitempty" jsonschema:"Selector, or step:N: HTML, listeners, cover, styles"`
+	Lines   string `json:"lines,omitempty" jsonschema:"A file: the lines that ran"`
+	Origin  string `json:"origin,omitempty" jsonschema:"As element: API fields and lines behind its text"`
 	Step    *int   `json:"step,omitempty"`
 	Against string `json:"against,omitempty" jsonschema:"A run: only lines that differ"`
 	Replays int    `json:"replays,omitempty"`
@@ -19,8 +19,8 @@ type askReplayInput struct {
 }
 
 var askReplay = define(tool{
-	name: "ask_replay", effect: reads, pageText: true, operations: []string{"askReplay"},
-	description: "Find a cause without editing the app: replay a card with one of log, element, lines, origin. Places are source-mapped.",
+	name: "ask_replay", effect: adds, pageText: true, operations: []string{"askReplay"},
+	description: "Find a cause without editing the app. Give one of log, element, lines, origin.",
 }, func(c *call, in askReplayInput) (out brief.Reply, err error) {
 	q := client.Question{Log: in.Log, Element: in.Element, Lines: in.Lines, Origin: in.Origin, Step: in.Step, Replays: in.Replays}
 	if q.Card, q.Options, err = c.prepare(in.Card, in.App, client.Options{}); err != nil {

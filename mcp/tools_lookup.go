@@ -64,7 +64,7 @@ func exchangeLine(e client.Exchange) string {
 type readExchangeInput struct {
 	cardArgument
 	Exchange int    `json:"exchange" min:"0"`
-	Part     string `json:"part,omitempty" enum:"response,request,messages" jsonschema:"Default response"`
+	Part     string `json:"part,omitempty" enum:"response,request,messages"`
 	paging
 }
 
@@ -77,7 +77,7 @@ type exchangeResult struct {
 
 var readExchange = define(tool{
 	name: "read_exchange", effect: reads, pageText: true, operations: []string{"getCardBlob"},
-	description: "Read one exchange's headers and body, or a WebSocket's messages, paged. Secrets in it are stand-ins.",
+	description: "Read an exchange's headers and body, or a socket's messages. Secrets are stand-ins.",
 }, func(c *call, in readExchangeInput) (out exchangeResult, err error) {
 	id, exchanges, err := c.exchangesOf(in.Card)
 	if err != nil {

@@ -27,7 +27,7 @@ type runCardInput struct {
 var runCard = define(tool{
 	name: "run_card", effect: adds, pageText: true,
 	operations: []string{"uploadCard", "startRun", "getRun", "cancelRun", "startVerification", "getVerification"},
-	description: "Replay a card. Returns status, checks, errors with source lines, the API answers just before the first error, and misses " +
+	description: "Replay a card. Returns status, checks, errors with source lines, likely API answers, and misses " +
 		"(requests that the card cannot answer). With app, its code runs on the card's data, and verdict is " +
 		"fixed, still_failing, diverged, not_reproduced or no_criterion.",
 }, func(c *call, in runCardInput) (brief.Run, error) {
