@@ -57,8 +57,8 @@ func TestLiveRecordShareAndOpen(t *testing.T) {
 	if run := runs[0]; len(run.Misses) > 0 || len(run.Checks) != 1 || run.Checks[0].Actual != "Calculating…" {
 		t.Errorf("the replay has checks %+v and misses %+v", run.Checks, run.Misses)
 	}
-	contains(t, recordedSteps(t, u, "bug.card"), `fill textbox "Email" with "sam@example.com"`, `click button "Add Fiddle-leaf fig"`,
-		`fill textbox "Coupon" with "WELCOME10"`, `expect testid "total" text "$38.00"`)
+	contains(t, recordedSteps(t, u, "bug.card"), `type textbox "Email" with "sam@example.com"`, `click button "Add Fiddle-leaf fig"`,
+		`type textbox "Coupon" with "WELCOME10"`, `expect testid "total" text "$38.00"`)
 	archive, err := zip.OpenReader(filepath.Join(u.dir, "bug.card"))
 	must(t, err)
 	defer archive.Close()

@@ -19,10 +19,14 @@ const (
 	InputWheel   InputKind = "wheel"
 	InputKeyDown InputKind = "keydown"
 	InputKeyUp   InputKind = "keyup"
-	// InputText is pasted text, or the end of a composition.
+	InputPaste   InputKind = "paste"
+	// InputText is text that came without keys, such as the end of a composition.
 	InputText    InputKind = "text"
 	InputCompose InputKind = "compose"
 	InputGoto    InputKind = "goto"
+	InputBack    InputKind = "back"
+	InputForward InputKind = "forward"
+	InputReload  InputKind = "reload"
 	InputTab     InputKind = "tab"
 	// InputAnswer answers the latest [LiveQuestion].
 	InputAnswer InputKind = "answer"
@@ -43,6 +47,9 @@ const (
 	// InputPeek and InputPick ask what a check at a point would look at.
 	InputPeek InputKind = "peek"
 	InputPick InputKind = "pick"
+	// InputRemove takes the step with Number out of the recording, and InputRestore puts it back.
+	InputRemove  InputKind = "remove"
+	InputRestore InputKind = "restore"
 	// InputAdd records Step: a check, a picture or a manual step.
 	InputAdd     InputKind = "add"
 	InputControl InputKind = "control"
@@ -69,6 +76,7 @@ type LiveInput struct {
 	// Text is also an address, an answer or a file's name.
 	Text   string     `json:"text,omitempty"`
 	Tab    int        `json:"tab,omitempty"`
+	Number int        `json:"number,omitempty"`
 	Accept bool       `json:"accept,omitempty"`
 	File   []byte     `json:"file,omitempty"`
 	Step   *card.Step `json:"step,omitempty"`
@@ -115,6 +123,8 @@ type LiveStep struct {
 	Text   string      `json:"text"`
 	Status string      `json:"status,omitempty"`
 	Detail string      `json:"detail,omitempty"`
+	// Removed is set for a step that the recording's card will not have.
+	Removed bool `json:"removed,omitempty"`
 }
 
 // Popup is what a select or an input for a date, time or colour would offer.

@@ -17,10 +17,13 @@ func (m *Manager) Annotate(ctx context.Context, id string, note *model.Annotatio
 		if err == nil {
 			err = keep(picture)
 		}
-		if err == nil {
-			s.findAnnotated(ctx, note)
+		if err != nil {
+			return struct{}{}, err
 		}
-		return struct{}{}, err
+		if s.findAnnotated(ctx, note); s.recording != nil {
+			s.recording.addNote(note)
+		}
+		return struct{}{}, nil
 	})
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/reprobox/reprobox/appliance/fault"
+	"github.com/reprobox/reprobox/appliance/internal/cardedit"
 	"github.com/reprobox/reprobox/appliance/internal/plan"
 	"github.com/reprobox/reprobox/appliance/internal/recapture"
 	"github.com/reprobox/reprobox/appliance/internal/redact"
@@ -127,6 +128,10 @@ func (m *Manager) draftOf(ctx context.Context, s *session) (model.Draft, error) 
 		// The reason may quote the server's output.
 		return model.Draft{}, &stage.Error{Code: run.ErrorCode, Message: s.scrubbedText(run.Reason)}
 	}
+	removed, err := s.Removed(ctx)
+	if err != nil {
+		return model.Draft{}, err
+	}
 	c, err := s.Card(ctx)
 	if err != nil {
 		return model.Draft{}, err
@@ -138,6 +143,7 @@ func (m *Manager) draftOf(ctx context.Context, s *session) (model.Draft, error) 
 	if r.scenario != nil {
 		c.Bug, c.Allow = r.scenario.Bug(), r.scenario.Allow
 	}
+	c.Bug.Description = r.withNotes(c.Bug.Description)
 	known := r.secrets.Secrets()
 	var backend recapture.Backend
 	if r.parent != nil {
@@ -151,6 +157,8 @@ func (m *Manager) draftOf(ctx context.Context, s *session) (model.Draft, error) 
 	s.Readings().Withhold(c, secretsIn(redacted))
 	run = s.label(run)
 	redacted.Replacer.Value(&run)
+	// Only now: a step that is gone could not show that it typed a password.
+	cardedit.RemoveSteps(c, &run, removed)
 	review := redacted.Review
 	if r.parent != nil {
 		backend.Redact = redacted.Replacer.Bytes

@@ -1,10 +1,14 @@
 package stages
 
 import (
+	"strings"
+	"sync"
+
 	"github.com/reprobox/reprobox/appliance/internal/proof"
 	"github.com/reprobox/reprobox/appliance/internal/readings"
 	"github.com/reprobox/reprobox/appliance/internal/redact"
 	"github.com/reprobox/reprobox/appliance/lists"
+	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
@@ -19,6 +23,27 @@ type recording struct {
 	profile string
 	rules   redact.Rules
 	secrets *redact.Tracker
+
+	mu sync.Mutex
+	// notes are what its person wrote about the page.
+	notes []string
+}
+
+func (r *recording) addNote(note *model.Annotation) {
+	text := strings.TrimSpace(note.Note)
+	if note.Element != nil {
+		text = "On " + note.Element.Element.Describe() + ": " + text
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.notes = append(r.notes, text)
+}
+
+// withNotes adds a line to a description for each note.
+func (r *recording) withNotes(description string) string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return strings.TrimPrefix(strings.Join(append([]string{description}, r.notes...), "\n"), "\n")
 }
 
 // scrubbed returns a copy of a stage's result without secrets. A replay has none to begin with.

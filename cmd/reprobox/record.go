@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"fmt"
+	"os/signal"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -31,12 +33,19 @@ func (c *cli) recordCommand() *cobra.Command {
 
 The command opens a page that shows the app live, and waits until you save there.
 localhost means this machine, wherever the appliance runs. If you interrupt the
-command, the recording is kept as a draft.`,
+command or close its terminal, the recording is kept as a draft.`,
 		Example: "  reprobox record http://localhost:5173 -o checkout.card",
 		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			f.scenario.URL = args[0]
-			return c.record(cmd.Context(), &f)
+			ctx := cmd.Context()
+			// Under nohup the command is meant to outlive its terminal.
+			if !signal.Ignored(syscall.SIGHUP) {
+				var stop context.CancelFunc
+				ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
+				defer stop()
+			}
+			return c.record(ctx, &f)
 		},
 	}
 	f.out.addFlags(cmd, "write the card to this `file` as well as to the store")
@@ -45,6 +54,9 @@ command, the recording is kept as a draft.`,
 	flags.StringVar(&f.backend.profile, "profile", "", "start from the browser state of this `name`, and save it afterwards")
 	flags.StringVar(&f.scenario.Name, "name", "", "suggest this `name` for the card")
 	flags.StringVar(&f.viewport, "viewport", "1280x720", "the page's size, as `WIDTHxHEIGHT`")
+	flags.Float64Var(&f.scenario.Device.Scale, "scale", 0, "the screen's pixel `ratio`, such as 3 for a phone")
+	flags.BoolVar(&f.scenario.Device.Touch, "touch", false, "make clicks taps, and drags swipes")
+	flags.BoolVar(&f.scenario.Device.Mobile, "mobile", false, "lay the page out by its viewport tag, as a phone does")
 	flags.StringVar(&f.scenario.Locale, "locale", "", "the page's `locale`, such as de-DE")
 	flags.StringVar(&f.scenario.TimeZone, "time-zone", "", "the page's time `zone`, such as Europe/Berlin")
 	flags.StringVar(&f.scenario.ColorScheme, "color-scheme", "", "the page's `scheme`: light or dark")

@@ -19,13 +19,14 @@ const demoLogin = "Sign in as " + demo.Email + " with the password " + demo.Pass
 type screenSize struct {
 	Name string
 	card.Viewport
+	device card.Device
 }
 
 var screenSizes = []screenSize{
-	{"Laptop", card.Viewport{Width: 1280, Height: 720}},
-	{"Desktop", card.Viewport{Width: 1920, Height: 1080}},
-	{"Tablet", card.Viewport{Width: 820, Height: 1180}},
-	{"Phone", card.Viewport{Width: 390, Height: 844}},
+	{"Laptop", card.Viewport{Width: 1280, Height: 720}, card.Device{}},
+	{"Desktop", card.Viewport{Width: 1920, Height: 1080}, card.Device{}},
+	{"Tablet", card.Viewport{Width: 820, Height: 1180}, card.Device{Scale: 2, Touch: true, Mobile: true}},
+	{"Phone", card.Viewport{Width: 390, Height: 844}, card.Device{Scale: 3, Touch: true, Mobile: true}},
 }
 
 type recordView struct {
@@ -75,7 +76,7 @@ func (s *Site) startRecording(c echo.Context) error {
 	} else if view.URL, view.Local = completeURL(view.URL); view.Local {
 		return s.showRecordPage(c, http.StatusOK, view)
 	} else {
-		scenario := &card.Scenario{URL: view.URL, Viewport: view.Size.Viewport}
+		scenario := &card.Scenario{URL: view.URL, Viewport: view.Size.Viewport, Device: view.Size.device}
 		stage, err = s.appliance.Stages.Open(ctx, model.StageRequest{Capture: &model.CaptureRequest{Scenario: scenario}})
 	}
 	if err != nil {

@@ -29,6 +29,7 @@ func TestRolesAndNames(t *testing.T) {
 		<fieldset id=group><legend>Pay</legend></fieldset><div id=first role="bogus tab" title=Tip></div>
 		<table id=table><caption>Cart</caption><tr><th id=col>Item<tr id=row><th id=head>Tea<td>2</table>
 		<button id=kept role=none>Kept</button><header id=banner></header><main><header></header></main>
+		<input id=pw type=password aria-label=Key><input id=day type=date aria-label=Day><button id=loud style="text-transform:uppercase">One<br>more</button>
 		<form id=form aria-label=Trip><input name=children><input name=id></form>`+
 		shadow("x-button", `<button id=slotted><slot></slot></button>`, "Buy"))
 	for id, target := range map[string][2]string{
@@ -38,6 +39,7 @@ func TestRolesAndNames(t *testing.T) {
 		"every": {"checkbox", "Every 3 days"}, "size": {"combobox", "Size"}, "xl": {"option", "XL"},
 		"submit": {"button", "Submit"}, "group": {"group", "Pay"}, "first": {"tab", "Tip"}, "table": {"table", "Cart"},
 		"col": {"columnheader", "Item"}, "head": {"rowheader", "Tea"}, "row": {"row", "Tea 2"}, "kept": {"button", "Kept"},
+		"pw": {"textbox", "Key"}, "day": {"textbox", "Day"}, "loud": {"button", "One more"},
 		"banner": {"banner", ""}, "form": {"form", "Trip"}, "slotted": {"button", "Buy"}, "nothing": {"button", "save draft"},
 	} {
 		s := card.Step{Element: card.Element{Target: &card.Target{Role: target[0], Name: target[1]}}}

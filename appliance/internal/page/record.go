@@ -5,6 +5,7 @@ import (
 
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/cardstore/evidence"
 )
 
 // HoldFunction is JavaScript for the world of [Script] that holds its this, as [Press] holds an element.
@@ -20,10 +21,12 @@ func NotePointer(ctx context.Context, frame Frame, x, y float64) (Description, e
 type Pressed struct {
 	// Hovers must be hovered first, in order.
 	Hovers []card.Element
-	// Offset is the point within the element, when its middle would not do.
-	Offset *struct{ X, Y int }
+	// Astray is set when a click on the element's middle would not do.
+	Astray bool
 	// Surface is set for an element that draws its own content, such as a canvas.
 	Surface bool
+	// Root is the box of the document's root element.
+	Root evidence.Box
 }
 
 // Press holds the element that [Describe] finds at a point.
@@ -51,7 +54,17 @@ type Held struct {
 	// Value is nil when the element has none, or is gone.
 	Value     *string
 	Multiline bool
+	Caret     Caret
 }
+
+// Caret is where typing would go in a field. It is empty for anywhere else than these.
+type Caret string
+
+// The places of a caret that a step can find again.
+const (
+	CaretAtEnd Caret = "end"
+	CaretOnAll Caret = "all"
+)
 
 // HoldFocused holds the focused element, so that it can be read after a key has moved the focus on.
 func HoldFocused(ctx context.Context, frame Frame) (Held, error) {
@@ -78,10 +91,28 @@ func SelectedText(ctx context.Context, frame Frame) (string, error) {
 	return call[string](ctx, frame, "selectedText")
 }
 
-// WatchScrollers notes where everything around a point is scrolled to, and
-// reports whether the point is on a canvas.
-func WatchScrollers(ctx context.Context, frame Frame, x, y float64) (onCanvas bool, err error) {
-	return call[bool](ctx, frame, "watchScrollers", point{x, y})
+// WatchScrollers notes where everything around a point is scrolled to. It comes before a turn of the wheel.
+func WatchScrollers(ctx context.Context, frame Frame, x, y float64) error {
+	return do(ctx, frame, "watchScrollers", point{x, y})
+}
+
+// WheelTaken reports whether the page has used that turn itself, as a map does.
+func WheelTaken(ctx context.Context, frame Frame) (bool, error) {
+	return call[bool](ctx, frame, "wheelTaken")
+}
+
+// Aimed is what a person points at for a check.
+type Aimed struct {
+	Description
+	// Hovers must be hovered, in order, for it to show.
+	Hovers []card.Element
+	// NearRevealed is set on or beside what shows only under the pointer.
+	NearRevealed bool
+}
+
+// Aim is [Describe] for a check, and also finds what [NotePointer] has seen the pointer reveal.
+func Aim(ctx context.Context, frame Frame, x, y float64) (Aimed, error) {
+	return call[Aimed](ctx, frame, "aimAt", point{x, y})
 }
 
 // Scrolled is a watched scroller that has moved.

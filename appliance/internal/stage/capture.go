@@ -150,6 +150,12 @@ func (c *capturing) status(status *model.LiveStatus) {
 		step.Value = new("••••••")
 		status.Steps[n-1].Text = step.String()
 	}
+	for i, step := range status.Steps {
+		if step.Action == card.Manual {
+			status.Steps[i].Detail = "A replay stops here and waits for a person."
+		}
+		status.Steps[i].Removed = slices.Contains(c.runner.Removed, i+1)
+	}
 }
 
 func (c *capturing) handle(event browser.Event) bool {
@@ -185,6 +191,11 @@ func (s *Stage) SignIn(logins map[string]*url.Userinfo) { s.mode.(*capturing).se
 // Recorded is the start and the traffic of a capture so far, unredacted. It waits for no step.
 func (s *Stage) Recorded() *card.Card {
 	return &card.Card{URL: s.card.URL, Initial: s.card.Initial, Exchanges: s.mode.(*capturing).session.Exchanges()}
+}
+
+// Removed numbers the steps of a capture that its person has taken out. Its card and its evidence still have them.
+func (s *Stage) Removed(ctx context.Context) ([]int, error) {
+	return inTurn(ctx, s, func(context.Context) ([]int, error) { return slices.Clone(s.runner.Removed), nil })
 }
 
 // Ledger holds what the page of a capture has minted.

@@ -2,10 +2,12 @@ package stage_test
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/reprobox/reprobox/appliance/internal/page"
 	"github.com/reprobox/reprobox/appliance/internal/stage"
 	"github.com/reprobox/reprobox/appliance/model"
 )
@@ -101,5 +103,18 @@ func (p *person) await(what string, fits func(model.LiveStatus) bool) {
 			p.t.Fatalf("waiting for %s: %v\n%+v", what, err, last)
 		}
 		last = status
+	}
+}
+
+// see waits until the page has logged a text.
+func (p *person) see(text string) {
+	p.t.Helper()
+	for ctx := p.patience(); ; {
+		seen := must(p.stage.Observe(ctx, page.OutlineOptions{}))(p.t)
+		if slices.ContainsFunc(seen.Nodes, func(node page.Node) bool {
+			return node.Role == "status" && strings.Contains(page.Render([]page.Node{node}), text)
+		}) {
+			return
+		}
 	}
 }

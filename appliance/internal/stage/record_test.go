@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/reprobox/reprobox/appliance/internal/stage"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
@@ -14,7 +15,11 @@ import (
 // recorded lets a person use a site, and demands that the card's replay logs want, as the page did.
 func recorded(t *testing.T, s *site, want string, use func(*person), steps ...string) *card.Card {
 	t.Helper()
-	options := s.options(nil)
+	return recordedWith(t, s, s.options(nil), want, use, steps...)
+}
+
+func recordedWith(t *testing.T, s *site, options stage.CaptureOptions, want string, use func(*person), steps ...string) *card.Card {
+	t.Helper()
 	st := must(engine.Capture(t.Context(), options))(t)
 	defer st.Close()
 	p := drive(t, st)
@@ -37,11 +42,11 @@ func recorded(t *testing.T, s *site, want string, use func(*person), steps ...st
 	}
 	r.card.Name, r.card.Lineage = "test", card.NewLineage()
 	must(card.Write(io.Discard, r.card, r.blobs))(t)
-	if slices.ContainsFunc(r.card.Journey, func(step card.Step) bool { return step.Action == card.Manual }) {
-		return r.card
-	}
-	if run := r.replay(t, evidence.Options{}); run.Status != evidence.Passed || len(run.Misses) > 0 {
-		t.Errorf("the replay %s: %s\nmisses: %+v", run.Status, run.Reason, run.Misses)
+	run := r.replay(t, evidence.Options{})
+	for i, outcome := range r.card.Outcomes {
+		if run.Steps[i].Status != outcome.Status || len(run.Misses) > 0 {
+			t.Fatalf("step %d was %s; the replay %s: %s\nmisses: %+v", i+1, outcome.Status, run.Status, run.Reason, run.Misses)
+		}
 	}
 	return r.card
 }
@@ -66,12 +71,12 @@ func TestRecordKeyboard(t *testing.T) {
 		p.write("red,")
 		p.press(0, "Dead", "Enter")
 		p.await("the password's step", func(status model.LiveStatus) bool {
-			return len(status.Steps) > 4 && status.Steps[3].Text == `fill textbox "Secret" with "••••••"`
+			return len(status.Steps) > 4 && status.Steps[3].Text == `type textbox "Secret" with "••••••"`
 		})
 	},
 		`click textbox "Name"`, `fill textbox "Name" with "Ada 日本"`, `press textbox "Name" "Tab"`,
-		`fill textbox "Secret" with "hunter"`, `press textbox "Secret" "Tab"`, `fill textbox "Note" with "a\nb"`, `press textbox "Note" "Tab"`,
-		`fill textbox "Tags" with "red"`, `press textbox "Tags" ","`, `press textbox "Tags" "Enter"`)
+		`type textbox "Secret" with "hunter"`, `press textbox "Secret" "Tab"`, `type textbox "Note" with "a\nb"`, `press textbox "Note" "Tab"`,
+		`type textbox "Tags" with "red"`, `press textbox "Tags" ","`, `press textbox "Tags" "Enter"`)
 	if want := []card.Redaction{{Kind: "password", Name: "step 4"}}; !slices.Equal(c.Redactions, want) {
 		t.Errorf("redactions are %+v, want %+v", c.Redactions, want)
 	}
@@ -152,11 +157,11 @@ func TestRecordFramesTabsAndScrolls(t *testing.T) {
 		p.Send(model.LiveInput{Kind: model.InputWheel, X: 400, Y: 300, DY: 300})
 		p.await("the page", lastIs("scroll to x 0, y 300"))
 	},
-		`click textbox "Code" in frame #pay`, `fill textbox "Code" with "42" in frame #pay`, `click button "Open"`, `click button "Allow" in tab 1`,
+		`click textbox "Code" in frame #pay`, `type textbox "Code" with "42" in frame #pay`, `click button "Open"`, `click button "Allow" in tab 1`,
 		`scroll #list to x 0, y 100`, `scroll to x 0, y 300`)
 }
 
-func TestRecordChecksAndManualSteps(t *testing.T) {
+func TestRecordChecksAndRefusals(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	s.page("/", rows(`<h2 class=total>NaN</h2>`, `<canvas height=40></canvas>`), `oncontextmenu = () => log('menu');`)
@@ -179,11 +184,99 @@ func TestRecordChecksAndManualSteps(t *testing.T) {
 		p.drag(20, 1, 200, 1)
 		p.Send(model.LiveInput{Kind: model.InputDown, X: 20, Y: 15, Button: "right"})
 	},
-		`expect h2.total text "$42.00"`, `manual "Drag canvas from 20, 60 to 200, 60"`, `manual "Click heading \"NaN\" with the right button"`)
+		`expect h2.total text "$42.00"`, `drag canvas at 20, 20 to canvas at 200, 20`, `click heading "NaN" with the right button`)
 	if c.Outcomes[0].Status != card.StepFailed || c.Journey[0].TimeoutMS != 0 {
 		t.Errorf("the check is %+v, and went %+v", c.Journey[0], c.Outcomes[0])
 	}
 	if want := int(c.Outcomes[1].StartMS - c.Outcomes[0].EndMS); c.Journey[1].PauseMS != want {
 		t.Errorf("the pause before step 2 is %d ms, want %d", c.Journey[1].PauseMS, want)
+	}
+}
+
+func TestRecordKeysAsThePageHeardThem(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.text("/find", "found")
+	s.page("/", rows(`<input aria-label=City value=Ro>`, `<input aria-label=Code value=old>`, `<input aria-label=List id=list>`),
+		`$('input').onkeyup = async ({ key, target }) => { if (key === 'g' && await text('/find?q=' + target.value)) log(target.value); };
+		$('#list').onpaste = (event) => { event.preventDefault(); log(event.clipboardData.getData('text')); };
+		$('[value=old]').onchange = ({ target }) => log(target.value);`)
+	recorded(t, s, "Rig new a,b", func(p *person) {
+		p.click(0)
+		p.press(0, "Backspace", "i", "x", "Backspace", "g")
+		p.see("Rig")
+		p.press(0, "Tab", "n", "e", "w", "Tab")
+		p.Send(model.LiveInput{Kind: model.InputPaste, Text: "a,b"})
+	},
+		`click textbox "City"`, `press textbox "City" "Control+End"`, `press textbox "City" "Backspace"`, `type textbox "City" with "ig"`, `press textbox "City" "Tab"`,
+		`press textbox "Code" "Control+a"`, `type textbox "Code" with "new"`, `press textbox "Code" "Tab"`, `paste textbox "List" with "a,b"`)
+}
+
+func TestRecordHistoryAndAMap(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.page("/", rows(`<a href=/?two>Two</a>`, `<div id=map style="user-select: none"></div>`, `<button>Row</button>`),
+		`log(sessionStorage.seen = (sessionStorage.seen ?? '') + (location.search ? 'b' : 'a'));
+		$('#map').onwheel = (e) => { e.preventDefault(); if (e.deltaY > 99) log('out'); }; $('#map').onmouseup = (e) => log(e.offsetX);
+		$('button').onclick = (e) => log(e.shiftKey);`)
+	recorded(t, s, "ababb out out 220 true", func(p *person) {
+		p.click(0)
+		for i, kind := range []model.InputKind{model.InputBack, model.InputForward, model.InputReload, model.InputFrame} {
+			p.see("ababb"[:i+2])
+			p.Send(model.LiveInput{Kind: kind})
+		}
+		for _, dy := range []float64{120, 120, -5, -7} {
+			p.Send(model.LiveInput{Kind: model.InputWheel, X: 30, Y: 60, DY: dy})
+			p.Send(model.LiveInput{Kind: model.InputFrame})
+		}
+		p.drag(30, 1, 220, 1)
+		for _, kind := range []model.InputKind{model.InputDown, model.InputUp} {
+			p.Send(model.LiveInput{Kind: kind, X: 150, Y: 100, Button: "left", Modifiers: 8})
+		}
+	},
+		`click link "Two"`, `back`, `forward`, `reload`, `wheel #map at 30, 20 by 0, 120`, `wheel #map at 30, 20 by 0, 120`, `wheel #map at 30, 20 by 0, -12`,
+		`drag #map at 30, 20 to html at 220, 60`, `click button "Row" holding Shift`)
+}
+
+func TestRecordAPhone(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.page("/", `<button style="position: absolute; left: 900px; top: 100px">Far</button>`, `$('button').onclick = (e) => log(e.pointerType);`)
+	options := s.options(nil)
+	options.Environment.Device = card.Device{Scale: 2, Touch: true, Mobile: true}
+	recordedWith(t, s, options, "touch", func(p *person) {
+		// The page is 980 pixels wide, in a picture of 640.
+		for _, kind := range []model.InputKind{model.InputDown, model.InputUp} {
+			p.Send(model.LiveInput{Kind: kind, X: 915 * 640 / 980, Y: 110 * 640 / 980, Button: "left"})
+		}
+	}, `click button "Far"`)
+}
+
+func TestRecordChecksOnAToastAndATooltip(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.page("/", rows(`<button>Save</button>`, `<p id=toast hidden>Saved</p>`, `<p id=help>Help</p>`),
+		`$('button').onclick = async () => { toast.hidden = false; log('shown'); await pause(3000); toast.hidden = true; log('gone'); };
+		help.onmouseenter = () => { document.body.insertAdjacentHTML('beforeend', '<div id=tip style="position: fixed; top: 130px; pointer-events: none">No fee</div>'); log('tip'); };
+		help.onmouseleave = () => tip.remove();`)
+	c := recorded(t, s, "shown gone tip", func(p *person) {
+		check := func(y float64, want string, meanwhile func()) {
+			p.Send(model.LiveInput{Kind: model.InputPick, X: 10, Y: y})
+			step := p.next().Picked.Step
+			meanwhile()
+			step.Text = &want
+			p.Send(model.LiveInput{Kind: model.InputAdd, Step: &step})
+		}
+		p.click(0)
+		check(48, "Saved", func() { p.see("gone") })
+		for _, y := range []float64{90, 125, 138} {
+			p.Send(model.LiveInput{Kind: model.InputPeek, X: 10, Y: y})
+			p.next()
+			p.see("tip")
+		}
+		check(138, "No fee", func() {})
+	}, `click button "Save"`, `expect #toast text "Saved"`, `hover #help`, `expect #tip text "No fee"`)
+	if c.Outcomes[1].Status != card.StepOK || c.Outcomes[3].Status != card.StepOK {
+		t.Errorf("the checks went %+v", c.Outcomes)
 	}
 }

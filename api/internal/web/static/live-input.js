@@ -102,7 +102,7 @@ export function forwardKeyboard(keys, send) {
   keys.addEventListener("paste", (event) => {
     event.preventDefault();
     const text = event.clipboardData?.getData("text/plain");
-    if (text) send({ kind: "text", text });
+    if (text) send({ kind: "paste", text });
   });
   keys.addEventListener("compositionupdate", ({ data }) => send({ kind: "compose", text: data }));
   keys.addEventListener("compositionend", ({ data }) => {

@@ -6,7 +6,7 @@ import { keyHeader, withKey } from "./key.js";
  * @typedef {{kind: string} & Record<string, unknown>} Input
  * @typedef {(input: Input) => void} Send
  * @typedef {{x: number, y: number, width: number, height: number}} Box
- * @typedef {{action: string, text: string, status?: string, detail?: string}} Step
+ * @typedef {{action: string, text: string, status?: string, detail?: string, removed?: boolean}} Step
  * @typedef {{state: string, reason?: string, driving: boolean, paused: boolean, playing: boolean, tabs: string[], tab: number,
  *   steps: Step[], misses: {method: string, url: string, reason: string}[], errors: string[],
  *   miss_count: number, error_count: number}} Status
@@ -46,7 +46,7 @@ export function connect(base, canvas, hear) {
     send({ kind: "seen" });
     if (!picture) return;
     context?.clearRect(0, 0, canvas.width, canvas.height);
-    context?.drawImage(picture, 0, 0);
+    context?.drawImage(picture, 0, 0, canvas.width, canvas.height);
     picture.close();
     if (!ended) hear.drawn();
   };

@@ -14,17 +14,34 @@ function line(text, detail) {
   return item;
 }
 
-/** @param {Step[]} steps @param {number} done */
-function showSteps(steps, done) {
+/** @param {number} number @param {boolean} removed */
+function removeButton(number, removed) {
+  const button = Object.assign(document.createElement("button"), { className: "button small quiet push", textContent: removed ? "Restore" : "Remove" });
+  button.ariaLabel = `${button.textContent} step ${number}`;
+  Object.assign(button.dataset, { edit: removed ? "restore" : "remove", number });
+  return button;
+}
+
+/** @param {Step[]} steps @param {number} done @param {boolean} editable */
+function showSteps(steps, done, editable) {
   const list = element("steps");
-  const lines = steps.map(({ action, text, status, detail }, index) => {
+  const lines = steps.map(({ action, text, status, detail, removed = false }, index) => {
     const item = line(text, detail);
     item.className = action === "manual" ? "warn" : (tones[status ?? ""] ?? "waiting");
+    item.classList.toggle("removed", removed);
+    if (editable) item.append(removeButton(index + 1, removed));
     if (index === done) item.ariaCurrent = "step";
     return item;
   });
   const moved = list.dataset.done !== String(done);
-  list.replaceChildren(...lines);
+  // A line that stays keeps the focus, and a click that has begun on it.
+  const old = [...list.children];
+  lines.forEach((item, index) => {
+    if (old[index]?.isEqualNode(item)) lines[index] = /** @type {HTMLLIElement} */ (old[index]);
+    else if (old[index]) old[index].replaceWith(item);
+    else list.append(item);
+  });
+  for (const extra of old.slice(lines.length)) extra.remove();
   list.dataset.done = String(done);
   const latest = lines[Math.min(done, lines.length - 1)];
   if (moved && latest) list.scrollTop += latest.getBoundingClientRect().bottom - list.getBoundingClientRect().bottom + 6;
@@ -95,8 +112,8 @@ export function showStatus(status, recording) {
   show("#resume", driving && state === "paused");
   const { reason = "" } = status;
   element("reason").textContent = state === "paused" ? `Do this in the page: ${reason.replace(/^manual /, "")}` : `The journey stopped: ${reason}`;
-  element("progress").textContent = recording ? String(steps.length) : `${done} of ${steps.length}`;
-  showSteps(steps, done);
+  element("progress").textContent = recording ? String(steps.filter((step) => !step.removed).length) : `${done} of ${steps.length}`;
+  showSteps(steps, done, recording && driving);
   showTabs(status);
   showLatestMiss(status);
   showLatest("misses", "miss-count", status.miss_count, status.misses.map((miss) => line(`${miss.method} ${miss.url}`, miss.reason)));

@@ -19,6 +19,7 @@ element("screen").style.setProperty("--shape", String(canvas.width / canvas.heig
 /** @type {Status | undefined} */
 let status;
 let wantsControl = "drives" in flags;
+let hasSteps = false;
 let annotating = false;
 let annotatesAtOnce = new URLSearchParams(location.search).has("annotate");
 /** Set once this page has ended the stage itself. */
@@ -47,6 +48,7 @@ function hear(event) {
       toast("Another window has taken control.");
     }
     status = event.status;
+    hasSteps = status.steps.length > 0;
     showStatus(status, recording);
     showHint();
   }
@@ -77,9 +79,15 @@ function end(why) {
   cover("Closed", why);
   show("#waiting", false);
   show("#again", true);
-  // An idle recording has become a draft, which this address now shows.
-  if (recording && why.startsWith("The stage was closed")) location.reload();
+  show("#rescue", hasSteps);
+  if (recording && why.startsWith("The stage was closed")) showDraft();
   if ("guest" in flags) void leaveWithLink();
+}
+
+/** A recording that has ended is a draft, which this address shows unless the command that served it has ended too. */
+function showDraft() {
+  const commandEndsMS = back ? 0 : 5000;
+  setTimeout(() => fetch(base).then(() => location.reload(), () => {}), commandEndsMS);
 }
 
 /** A closed stage still shows its last picture and its steps, which must go when the link does. */
@@ -133,6 +141,11 @@ on("click", "[data-send]", ({ dataset: { send: kind = "" } }) => {
   send({ kind });
 });
 on("click", "[data-tab]", (button) => send({ kind: "tab", tab: Number(button.dataset.tab) }));
+on("click", "[data-edit]", ({ dataset: { edit: kind = "", number } }) => send({ kind, number: Number(number) }));
+on("click", "#undo", () => {
+  const number = 1 + (status?.steps.findLastIndex((step) => !step.removed) ?? -1);
+  if (number) send({ kind: "remove", number });
+});
 on("click", "#keyboard", () => keys.focus());
 on("click", "#annotate", annotate);
 on("click", "#stop", (button) => leave(button, "stop", () => location.assign(base)));

@@ -81,7 +81,7 @@ function pointFor(action, element) {
 
 /** The point at an offset from an element's corner. @param {Element} element @param {number} x @param {number} y @returns {Point} */
 function pointWithin(element, x, y) {
-  if (!isVisible(element)) throw new Problem(`${brief(element)} is not visible`);
+  if (!isVisible(element) && element !== document.documentElement) throw new Problem(`${brief(element)} is not visible`);
   const where = () => ({ x: boxOf(element).x + x, y: boxOf(element).y + y });
   if (isScrolledAway(element, where())) centrePoint(element, where);
   const point = where(), hit = elementAt(point);

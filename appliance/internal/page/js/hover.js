@@ -15,21 +15,38 @@ let resting = null;
 function notePointer(point) {
   const hit = elementAt(point);
   if (hit === hovered) return;
+  survey();
+  hovered = hit;
+}
+
+/** Notes what has appeared since the last survey. */
+function survey() {
   const before = surveyed;
   surveyed = new WeakMap();
   for (const element of allElements()) {
-    const shown = element.checkVisibility({ visibilityProperty: true });
+    const shown = element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
     surveyed.set(element, shown);
     if (!shown) revealers.delete(element);
     else if (hovered && !before.get(element) && mayReveal(hovered, element, before.has(element))) revealers.set(element, hovered);
   }
-  hovered = hit;
+}
+
+/** How far a tooltip may lie from what it is about, in pixels. */
+const tooltipGap = 24;
+
+/** @param {Box} a @param {Box} b @param {number} gap */
+function areWithin(a, b, gap) {
+  return a.x - gap <= b.x + b.width && b.x - gap <= a.x + a.width && a.y - gap <= b.y + b.height && b.y - gap <= a.y + a.height;
 }
 
 /** Much appears while a pointer happens to be somewhere; what it opens is nearby or announced.
  * @param {Element} under @param {Element} element @param {boolean} existed */
 function mayReveal(under, element, existed) {
   if (flatClosest(under, (e) => matchesCSS(e, opensOnHover))) return true;
+  // Tooltips are often put at the end of the page, and placed beside their element.
+  const floating = flatClosest(element, (e) => /absolute|fixed/.test(getComputedStyle(e).position));
+  const isSmall = boxOf(under).width * boxOf(under).height < (innerWidth * innerHeight) / 8;
+  if (floating && isSmall && !flatContains(floating, under) && areWithin(boxOf(floating), boxOf(under), tooltipGap)) return true;
   let around = /** @type {Element | null} */ (under);
   for (let level = 0; around && level < (existed ? 4 : 2) && !matchesCSS(around, 'html, body, main'); level++) {
     if (flatContains(around, element)) return true;
@@ -47,6 +64,22 @@ function hoversFor(element, hit) {
     chain.unshift(under);
   }
   return chain.map((under) => meantElement(under, false)).filter((under) => under !== element);
+}
+
+/** What a check at a point would look at, be it a tooltip that lets the pointer through. @param {Point} point */
+function aimAt(point) {
+  survey();
+  const revealed = allElements().filter((e) => revealers.has(e) && isVisible(e));
+  /** @param {number} gap */
+  const around = (gap) => revealed.filter((e) => areWithin(boxOf(e), { ...point, width: 0, height: 0 }, gap));
+  const hit = elementAt(point), under = around(0).at(-1);
+  if (!hit) throw new Problem(`no element is at ${point.x}, ${point.y}`);
+  const element = meantElement(under && !revealers.has(hit) ? under : textSeenAt(point, hit), true);
+  return {
+    ...describe(element, true, point),
+    hovers: hoversFor(element, element).map((hover) => nameElement(hover, true)),
+    nearRevealed: around(tooltipGap).length > 0,
+  };
 }
 
 /** @param {Element} hit */

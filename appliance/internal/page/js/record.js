@@ -30,11 +30,7 @@ function pressAt(point) {
   // A step aims at the middle, which in a backdrop or a page is something else.
   const middle = freePoint(element), there = middle && elementAt(middle);
   const astray = surface || (isVisible(element) && !controlKind(element) && (!there || meantElement(there, false) !== element));
-  return {
-    hovers: hovers.map((hover) => nameElement(hover, false)),
-    surface,
-    offset: astray ? { x: Math.round(point.x - box.x), y: Math.round(point.y - box.y) } : null,
-  };
+  return { hovers: hovers.map((hover) => nameElement(hover, false)), surface, astray, root: boxOf(document.documentElement) };
 }
 
 /** What the held element was dragged to. @param {Point} point */
@@ -60,7 +56,22 @@ function holdFocused() {
 /** The held element's value, even a password's. */
 function heldValue() {
   const value = heldElement?.isConnected ? valueOf(heldElement) : null;
-  return { value, multiline: heldElement !== null && !(heldElement instanceof HTMLInputElement) };
+  const multiline = heldElement !== null && !(heldElement instanceof HTMLInputElement);
+  if (!heldElement || !value) return { value, multiline, caret: 'end' };
+  return { value, multiline, caret: caretIn(heldElement, value) };
+}
+
+/** Where typing would go in a field that holds some text. See page.Caret. @param {Element} field @param {string} value */
+function caretIn(field, value) {
+  const selection = getSelection(), selected = collapse(selection?.toString() ?? '');
+  // A password's selection reads as dots.
+  if (selected) return selected.length === collapse(value).length ? 'all' : '';
+  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) return (field.selectionStart ?? value.length) === value.length ? 'end' : '';
+  if (!selection?.focusNode) return '';
+  const after = new Range();
+  after.selectNodeContents(field);
+  after.setStart(selection.focusNode, selection.focusOffset);
+  return after.toString() ? '' : 'end';
 }
 
 function nameHeld() {
@@ -95,13 +106,26 @@ function scrollPlace(scroller) {
   return `${Math.round(scroller.scrollLeft)} ${Math.round(scroller.scrollTop)}`;
 }
 
-/** @param {Point} point @returns {boolean} whether the wheel is over something that draws itself */
+/** @type {WheelEvent | null} */
+let lastWheel = null;
+
+/** @param {WheelEvent} event */
+function noteWheel(event) {
+  lastWheel = event;
+}
+
+/** @param {Point} point */
 function watchScrollers(point) {
-  const hit = elementAt(point);
-  for (let e = hit; e; e = flatParent(e)) {
+  lastWheel = null;
+  addEventListener('wheel', noteWheel, { capture: true, passive: true });
+  for (let e = elementAt(point); e; e = flatParent(e)) {
     if (!watchedScrollers.has(e)) watchedScrollers.set(e, scrollPlace(e));
   }
-  return hit?.localName === 'canvas';
+}
+
+/** Whether the page has used the last turn of the wheel itself, as a map does. */
+function wheelTaken() {
+  return lastWheel !== null && (lastWheel.defaultPrevented || lastWheel.target instanceof HTMLCanvasElement);
 }
 
 /** The watched scrollers that have moved since the last call. @param {boolean} last */

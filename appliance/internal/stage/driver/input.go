@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/reprobox/reprobox/appliance/internal/browser"
 	"github.com/reprobox/reprobox/appliance/internal/page"
@@ -18,7 +16,7 @@ import (
 const allModifiers = browser.Alt | browser.Control | browser.Meta | browser.Shift
 
 func (d *Driver) apply(ctx context.Context, input model.LiveInput) error {
-	if err := d.mode.Admit(); err != nil && input.Kind != model.InputUp {
+	if err := d.mode.Admit(); err != nil && input.Kind != model.InputUp && input.Kind != model.InputRemove {
 		return err
 	}
 	switch input.Kind {
@@ -28,6 +26,8 @@ func (d *Driver) apply(ctx context.Context, input model.LiveInput) error {
 		return d.key(ctx, input)
 	case model.InputText:
 		return d.typing(ctx, "", func() error { return d.tabs.Shown().InsertText(ctx, input.Text) })
+	case model.InputPaste:
+		return d.paste(ctx, input.Text)
 	case model.InputCompose:
 		return d.typing(ctx, "", func() error { return d.tabs.Shown().Compose(ctx, input.Text) })
 	case model.InputGoto:
@@ -45,7 +45,12 @@ func (d *Driver) apply(ctx context.Context, input model.LiveInput) error {
 		return d.pick(ctx, input)
 	case model.InputAdd:
 		return d.mode.Add(ctx, input.Step)
+	case model.InputRemove, model.InputRestore:
+		return d.mode.Remove(input.Number, input.Kind == model.InputRemove)
 	default:
+		if action := card.Action(input.Kind); action.Navigates() {
+			return d.perform(ctx, card.Step{Action: action, Tab: d.tabs.Shown().Index})
+		}
 		return tabs.Stop(fmt.Sprintf("%.40q is not a kind of input", input.Kind))
 	}
 }
@@ -58,11 +63,21 @@ func (d *Driver) perform(ctx context.Context, step card.Step) error {
 	return d.mode.Around(ctx, step, func() error { return d.runner.Perform(ctx, step) })
 }
 
-func (d *Driver) point(ctx context.Context, input model.LiveInput) error {
-	tab, view := d.tabs.Shown(), d.runner.Card.Environment.Viewport
-	d.mouse.X, d.mouse.Y = min(max(input.X, 0), float64(view.Width-1)), min(max(input.Y, 0), float64(view.Height-1))
+// aim puts the mouse at a point of the picture, and returns how large a CSS pixel is in that.
+func (d *Driver) aim(ctx context.Context, input model.LiveInput) (zoom float64, err error) {
+	view := d.runner.Card.Environment.Viewport
+	zoom, err = d.tabs.Shown().Zoom(ctx)
+	d.mouse.X, d.mouse.Y = min(max(input.X, 0), float64(view.Width-1))/zoom, min(max(input.Y, 0), float64(view.Height-1))/zoom
 	d.mouse.Modifiers = browser.Modifiers(input.Modifiers) & allModifiers
-	var err error
+	return zoom, err
+}
+
+func (d *Driver) point(ctx context.Context, input model.LiveInput) error {
+	tab := d.tabs.Shown()
+	_, err := d.aim(ctx, input)
+	if err != nil {
+		return err
+	}
 	switch held := d.mouse.Button != ""; {
 	case input.Kind == model.InputDown && !held:
 		err = d.press(ctx, tab, input)
@@ -73,14 +88,12 @@ func (d *Driver) point(ctx context.Context, input model.LiveInput) error {
 	case input.Kind == model.InputMove && held:
 		d.mode.Drag(d.mouse)
 		err = steps.MoveHeld(ctx, d.tabs.Browser, tab, d.mouse)
-	case input.Kind == model.InputMove && !d.Paused():
+	case input.Kind == model.InputMove && !d.Paused() && !d.runner.Card.Environment.Device.Touch:
 		if err = d.mode.Move(ctx, tab, d.mouse); err == nil {
 			err = tab.MouseMove(ctx, d.mouse)
 		}
 	case input.Kind == model.InputWheel:
-		if err = d.mode.Wheel(ctx, tab, d.mouse); err == nil {
-			tab.Wheel(d.mouse, input.DX, input.DY)
-		}
+		err = d.mode.Wheel(ctx, tab, d.mouse, input.DX, input.DY)
 	default:
 		return nil
 	}
@@ -109,76 +122,24 @@ func (d *Driver) press(ctx context.Context, tab *browser.Tab, input model.LiveIn
 	return tab.MouseDown(ctx, mouse)
 }
 
-// chordOf names a key as a press step does.
-func chordOf(input model.LiveInput) string {
-	held, name := browser.Modifiers(input.Modifiers), input.Key
-	if name == " " {
-		name = "Space"
-	} else if utf8.RuneCountInString(name) == 1 && held&allModifiers == browser.Shift {
-		return name
-	}
-	others := slices.DeleteFunc(held.Names(), func(modifier string) bool { return modifier == name })
-	return strings.Join(append(others, name), "+")
-}
-
-func (d *Driver) key(ctx context.Context, input model.LiveInput) error {
-	chord, tab := chordOf(input), d.tabs.Shown()
-	keys, err := browser.ParseChord(chord)
-	if err != nil {
-		return nil //nolint:nilerr // Keyboards have keys that mean nothing to a page, such as Dead.
-	}
-	key := keys[len(keys)-1]
-	if input.Kind == model.InputKeyUp {
-		if err := tab.KeyUp(ctx, key); err != nil {
-			return err
-		}
-		return d.tabs.World.Settle(ctx)
-	}
-	if slices.Contains([]string{"Alt", "Control", "Meta", "Shift", "CapsLock"}, input.Key) {
-		return tab.KeyDown(ctx, key)
-	}
-	return d.typing(ctx, chord, func() error { return tab.KeyDown(ctx, key) })
-}
-
-// typing sends a key, or text when chord is empty, to the focused element.
-func (d *Driver) typing(ctx context.Context, chord string, send func() error) (err error) {
-	if d.last, err = tabs.FocusedSpot(ctx, d.tabs.Shown()); err != nil {
-		return err
-	}
-	switch chord {
-	case "Control+c", "Control+x":
-		text, err := page.SelectedText(ctx, d.last.Doc)
-		if err != nil {
-			return err
-		}
-		d.tell(model.LiveEvent{Copied: text})
-	case "Space", "F4", "Alt+ArrowDown", "Alt+ArrowUp", "Enter":
-		if chord == "Enter" && d.last.Control != page.ControlSelect {
-			break
-		}
-		if offered, err := d.offerPopup(ctx, d.last); offered || err != nil {
-			return err
-		}
-	}
-	settled := func() error {
-		if err := send(); err != nil {
-			return err
-		}
-		return d.tabs.World.Settle(ctx)
-	}
-	return d.mode.Typing(ctx, d.last, chord, settled)
-}
-
 // pick tells what a check at a point would look at. Its name never depends on its text.
 func (d *Driver) pick(ctx context.Context, input model.LiveInput) error {
-	p, err := tabs.SpotAt(ctx, d.tabs.Shown(), input.X, input.Y, true)
+	zoom, err := d.aim(ctx, input)
+	if err != nil {
+		return err
+	}
+	p, err := d.mode.Aim(ctx, d.tabs.Shown(), d.mouse, input.Kind == model.InputPick)
 	switch {
 	case input.Kind == model.InputPeek && tabs.IsPassing(err):
 		return nil
 	case err != nil:
 		return err
 	case input.Kind == model.InputPeek:
-		d.tell(model.LiveEvent{Peeked: new(p.BoxInTab())})
+		box := p.BoxInTab()
+		for _, length := range []*int{&box.X, &box.Y, &box.Width, &box.Height} {
+			*length = int(float64(*length) * zoom)
+		}
+		d.tell(model.LiveEvent{Peeked: &box})
 		return nil
 	}
 	picked := model.LivePick{Step: p.Step(card.Expect), Label: p.Element.Describe(), Text: p.Text}

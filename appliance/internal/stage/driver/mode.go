@@ -24,13 +24,19 @@ type Mode interface {
 	Press(ctx context.Context, at tabs.Spot, mouse browser.Mouse, clicks int) error
 	Drag(mouse browser.Mouse)
 	Release(ctx context.Context, mouse browser.Mouse, nativeDrag bool, letGo func() error) error
-	Wheel(ctx context.Context, tab *browser.Tab, mouse browser.Mouse) error
+	// Wheel passes the turn on itself.
+	Wheel(ctx context.Context, tab *browser.Tab, mouse browser.Mouse, dx, dy float64) error
 	// Typing is a key, or text when chord is empty.
 	Typing(ctx context.Context, in tabs.Spot, chord string, send func() error) error
+	Paste(ctx context.Context, in tabs.Spot, text string, send func() error) error
 	// Around is input that a step says all of.
 	Around(ctx context.Context, step card.Step, act func() error) error
 	Upload(ctx context.Context, file Chosen, choose func() error) error
 	Dialog(answer *card.Dialog)
+	// Aim finds what a check at a point would look at. With pick, a check on it is about to be added.
+	Aim(ctx context.Context, tab *browser.Tab, mouse browser.Mouse, pick bool) (tabs.Spot, error)
+	// Remove takes step n out of the journey, or puts it back.
+	Remove(n int, removed bool) error
 	// Add is a step that the person has written.
 	Add(ctx context.Context, step *card.Step) error
 }

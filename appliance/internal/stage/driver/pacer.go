@@ -65,8 +65,18 @@ func (p *pacer) EndRound(ctx context.Context, round Round) error {
 	return err
 }
 
-func (*pacer) Add(context.Context, *card.Step) error {
-	return tabs.Stop("a replay records no steps; revise the card to add one")
+const errNoRecording = tabs.Stop("a replay records no steps; revise the card to change its journey")
+
+func (*pacer) Add(context.Context, *card.Step) error { return errNoRecording }
+func (*pacer) Remove(int, bool) error                { return errNoRecording }
+
+func (*pacer) Aim(ctx context.Context, tab *browser.Tab, mouse browser.Mouse, _ bool) (tabs.Spot, error) {
+	return tabs.SpotAt(ctx, tab, mouse.X, mouse.Y, true)
+}
+
+func (*pacer) Wheel(_ context.Context, tab *browser.Tab, mouse browser.Mouse, dx, dy float64) error {
+	tab.Wheel(mouse, dx, dy)
+	return nil
 }
 
 func (*pacer) RealTime() bool                                             { return false }
@@ -74,7 +84,6 @@ func (*pacer) Admit() error                                               { retu
 func (*pacer) Move(context.Context, *browser.Tab, browser.Mouse) error    { return nil }
 func (*pacer) Press(context.Context, tabs.Spot, browser.Mouse, int) error { return nil }
 func (*pacer) Drag(browser.Mouse)                                         {}
-func (*pacer) Wheel(context.Context, *browser.Tab, browser.Mouse) error   { return nil }
 func (*pacer) Dialog(*card.Dialog)                                        {}
 
 func (*pacer) Release(_ context.Context, _ browser.Mouse, _ bool, letGo func() error) error {
@@ -83,5 +92,6 @@ func (*pacer) Release(_ context.Context, _ browser.Mouse, _ bool, letGo func() e
 func (*pacer) Typing(_ context.Context, _ tabs.Spot, _ string, send func() error) error {
 	return send()
 }
-func (*pacer) Around(_ context.Context, _ card.Step, act func() error) error { return act() }
-func (*pacer) Upload(_ context.Context, _ Chosen, choose func() error) error { return choose() }
+func (*pacer) Paste(_ context.Context, _ tabs.Spot, _ string, send func() error) error { return send() }
+func (*pacer) Around(_ context.Context, _ card.Step, act func() error) error           { return act() }
+func (*pacer) Upload(_ context.Context, _ Chosen, choose func() error) error           { return choose() }

@@ -24,20 +24,40 @@ func isCharacter(chord string) bool {
 	return utf8.RuneCountInString(chord) == 1 || strings.HasSuffix(chord, "Space") && !strings.Contains(chord, "Control")
 }
 
-// Typing records what send does to the focused element: a fill when it edits a
-// value, and else the key. chord is empty for text that came without keys.
-func (r *Recorder) Typing(ctx context.Context, p tabs.Spot, chord string, send func() error) error {
-	if err := r.takeScrolls(ctx, true); err != nil {
-		return err
+// characterOf is the text that a key types, or empty.
+func characterOf(chord string, multiline bool) string {
+	switch {
+	case chord == "Enter" && multiline:
+		return "\n"
+	case !isCharacter(chord):
+		return ""
+	case strings.HasSuffix(chord, "Space"):
+		return " "
 	}
-	before, err := page.HoldFocused(ctx, p.Doc)
+	return chord
+}
+
+// Typing records what send does to the focused element. Keys that go to the end of a field become a
+// type step, and any other edit a fill with its result. chord is empty for text that came without keys.
+func (r *Recorder) Typing(ctx context.Context, p tabs.Spot, chord string, send func() error) error {
+	before, err := r.hold(ctx, p)
 	if err != nil {
 		return err
 	}
 	action, sets := map[page.Control]card.Action{page.ControlText: card.Fill, page.ControlPicker: card.Fill, page.ControlSelect: card.Select}[p.Control]
 	sets = sets && before.Value != nil && (p.Control != page.ControlText || edits(chord, before.Multiline))
-	goesOn := sets && r.lastOn(p, action) != nil
-	if r.begin(); goesOn {
+	character := characterOf(chord, before.Multiline)
+	// byKeys holds while the field's steps can be the very keys. A password stays in one step.
+	byKeys := sets && p.Control == page.ControlText && (character != "" || chord == "Backspace") && before.Caret != "" &&
+		r.lastOn(p, card.Fill) == nil && (!p.Password || *before.Value == "" || r.lastOn(p, card.Type) != nil && before.Caret == page.CaretAtEnd)
+	if byKeys {
+		r.placeCaret(p, before)
+	}
+	last := r.lastOn(p, card.Type)
+	if last == nil && sets {
+		last = r.lastOn(p, action)
+	}
+	if r.begin(); last != nil {
 		r.abandon()
 	}
 	if err := send(); err != nil && !errors.Is(err, browser.ErrGone) {
@@ -50,12 +70,77 @@ func (r *Recorder) Typing(ctx context.Context, p tabs.Spot, chord string, send f
 			return err
 		}
 	}
-	if value, changed := editedValue(p, chord, before, after); changed {
-		r.set(p, action, value, goesOn)
-	} else {
-		r.unset(p, chord)
+	value, changed := editedValue(p, chord, before, after)
+	switch {
+	case p.Control == page.ControlText && before.Value == nil && isCharacter(chord):
+		// An editor that draws its own text has no value to read.
+		r.typed(p, last, character)
+	case !changed:
+		r.unset(p, chord, before)
+	case byKeys && character != "" && value == kept(before)+character:
+		r.typed(p, last, character)
+	case byKeys && character == "" && last != nil && value == withoutLast(*before.Value):
+		r.untyped(p, last)
+	case byKeys && character == "" && last == nil && !p.Password:
+		r.press(p, chord)
+	default:
+		r.set(p, action, value, last)
 	}
 	return nil
+}
+
+// Paste records a paste that a step can repeat, and the result of any other.
+func (r *Recorder) Paste(ctx context.Context, p tabs.Spot, text string, send func() error) error {
+	before, err := r.hold(ctx, p)
+	if err != nil {
+		return err
+	}
+	if before.Caret == "" || p.Password && *before.Value != "" {
+		return r.Typing(ctx, p, "", send)
+	}
+	r.placeCaret(p, before)
+	step := p.Step(card.Paste)
+	if step.Value = &text; !step.Named() {
+		step.Selector = "body"
+	}
+	if err := r.Around(ctx, step, send); err != nil {
+		return err
+	}
+	r.noteSubject(p)
+	return nil
+}
+
+func (r *Recorder) hold(ctx context.Context, p tabs.Spot) (page.Held, error) {
+	if err := r.takeScrolls(ctx, true); err != nil {
+		return page.Held{}, err
+	}
+	return page.HoldFocused(ctx, p.Doc)
+}
+
+// placeCaret records the key that puts a replay's caret where the person's is. Their clicks and arrow keys would not.
+func (r *Recorder) placeCaret(p tabs.Spot, field page.Held) {
+	last := r.lastOn(p, card.Press)
+	goesOn := r.lastOn(p, card.Type) != nil || r.lastOn(p, card.Paste) != nil || last != nil && *last.Value == "Backspace"
+	switch {
+	case field.Value == nil || *field.Value == "" || p.Control != page.ControlText:
+	case field.Caret == page.CaretOnAll:
+		r.press(p, "Control+a")
+	case !goesOn:
+		r.press(p, "Control+End")
+	}
+}
+
+// kept is what a key leaves of a field's text.
+func kept(field page.Held) string {
+	if field.Caret == page.CaretOnAll {
+		return ""
+	}
+	return *field.Value
+}
+
+func withoutLast(text string) string {
+	_, size := utf8.DecodeLastRuneInString(text)
+	return text[:len(text)-size]
 }
 
 // edits reports whether a key is one that changes the text of a field, and does no more.
@@ -73,34 +158,60 @@ func editedValue(p tabs.Spot, chord string, before, after page.Held) (string, bo
 	return *after.Value, !taken
 }
 
-func (r *Recorder) set(p tabs.Spot, action card.Action, value string, goesOn bool) {
-	step := p.Step(action)
-	if goesOn {
-		// The field keeps the name that it had when it was first typed in.
-		step = *r.lastOn(p, action)
+// typed adds a character to the last step, if that is not nil, or begins a type step with it.
+func (r *Recorder) typed(p tabs.Spot, last *card.Step, character string) {
+	if last != nil {
+		character = *last.Value + character
 	}
-	if step.Value = &value; goesOn {
+	r.set(p, card.Type, character, last)
+}
+
+// untyped takes a character back.
+func (r *Recorder) untyped(p tabs.Spot, last *card.Step) {
+	if rest := withoutLast(*last.Value); rest != "" {
+		r.set(p, card.Type, rest, last)
+	} else {
+		r.drop()
+	}
+}
+
+// set amends the last step, if that is not nil, and else adds one.
+func (r *Recorder) set(p tabs.Spot, action card.Action, value string, last *card.Step) {
+	step := p.Step(action)
+	if step.Value = &value; last != nil {
+		// The field keeps the name that it had when it was first typed in.
+		step.Element = last.Element
 		r.amend(step)
 	} else {
-		r.add(step, p.Selector)
+		r.add(step, "")
 	}
-	if p.Password {
+	r.noteSubject(p)
+}
+
+func (r *Recorder) noteSubject(p tabs.Spot) {
+	if r.subject = p.Selector; p.Password {
 		r.progress.NotePassword(r.own)
 	}
 }
 
 // unset records input that has set no value.
-func (r *Recorder) unset(p tabs.Spot, chord string) {
+func (r *Recorder) unset(p tabs.Spot, chord string, field page.Held) {
 	key := chord[strings.LastIndex(chord, "+")+1:]
-	switch inField := p.Control == page.ControlText; {
+	switch inField := p.Control == page.ControlText && field.Value != nil; {
 	case chord == "",
 		inField && (slices.Contains(caretKeys, key) || slices.Contains(editChords, chord)),
 		// A part of a password must not be kept as a key, nor a part of a date as a step.
 		isCharacter(chord) && (p.Password || p.Control == page.ControlPicker):
 		r.abandon()
-		return
+	default:
+		r.press(p, chord)
 	}
-	r.tabs.World.BeginStep(len(r.progress.Steps) + 1)
+}
+
+func (r *Recorder) press(p tabs.Spot, chord string) {
+	if r.tabs.World.Now().Step <= len(r.progress.Steps) {
+		r.begin()
+	}
 	step := p.Step(card.Press)
 	if step.Value = &chord; !step.Named() {
 		step.Frame = ""

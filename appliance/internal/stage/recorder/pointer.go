@@ -2,30 +2,44 @@ package recorder
 
 import (
 	"context"
+	"image"
 	"math"
-	"strings"
 
 	"github.com/reprobox/reprobox/appliance/internal/browser"
 	"github.com/reprobox/reprobox/appliance/internal/page"
 	"github.com/reprobox/reprobox/appliance/internal/stage/tabs"
 	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/cardstore/evidence"
 )
 
-// dragFrom is how many pixels a hand may slip during a click.
-const dragFrom = 8
+const (
+	// dragFrom is how many pixels a hand may slip during a click, and panFrom how many if it stays on its element.
+	dragFrom = 8
+	panFrom  = 40
+)
 
 // pressed is a button that is down.
 type pressed struct {
 	tabs.Spot
-	surface bool
+	page.Pressed
 	from    browser.Mouse
 	dragged bool
 	// n is the number of its step.
 	n int
 }
 
+// offsetIn is a point of a document's viewport, counted from the corner of a box in it.
+func offsetIn(box evidence.Box, x, y float64) (*int, *int) {
+	return new(int(math.Round(x)) - box.X), new(int(math.Round(y)) - box.Y)
+}
+
 // Move notes what the pointer passes over.
 func (r *Recorder) Move(ctx context.Context, tab *browser.Tab, mouse browser.Mouse) error {
+	if r.picked != nil {
+		// The person has gone back to the page without adding the check.
+		r.picked = nil
+		r.abandon()
+	}
 	_, err := tabs.Descend(ctx, tab, mouse.X, mouse.Y, func(p tabs.Spot) (page.Description, error) {
 		return page.NotePointer(ctx, p.Doc, p.X, p.Y)
 	})
@@ -44,9 +58,9 @@ func (r *Recorder) Press(ctx context.Context, p tabs.Spot, mouse browser.Mouse, 
 	if err != nil {
 		return err
 	}
-	r.pressed = &pressed{Spot: p, surface: found.Surface, from: mouse}
+	r.pressed = &pressed{Spot: p, Pressed: found, from: mouse}
 	defer func() { r.pressed.n = r.own }()
-	if last := r.lastOn(p, card.Click); last != nil && clicks > 0 && clicks%2 == 0 && mouse.Button == "left" {
+	if last := r.lastOn(p, card.Click); last != nil && clicks > 0 && clicks%2 == 0 && mouse.Button == "left" && last.Button == "" {
 		double := *last
 		double.Action = card.DblClick
 		r.amend(double)
@@ -64,20 +78,32 @@ func (r *Recorder) Press(ctx context.Context, p tabs.Spot, mouse browser.Mouse, 
 }
 
 func clickStep(p tabs.Spot, found page.Pressed, mouse browser.Mouse) card.Step {
-	switch {
-	case mouse.Button != "left":
-		return manual(p.Home.Tab, "Click %s with the %s button", p.Element.Describe(), mouse.Button)
-	case mouse.Modifiers != 0:
-		return manual(p.Home.Tab, "Click %s while holding %s", p.Element.Describe(), strings.Join(mouse.Modifiers.Names(), "+"))
-	case p.Control == page.ControlCheckbox && p.Checked:
+	switch plain := mouse.Button == "left" && mouse.Modifiers == 0; {
+	case plain && p.Control == page.ControlCheckbox && p.Checked:
 		return p.Step(card.Uncheck)
-	case (p.Control == page.ControlCheckbox || p.Control == page.ControlRadio) && !p.Checked:
+	case plain && (p.Control == page.ControlCheckbox || p.Control == page.ControlRadio) && !p.Checked:
 		return p.Step(card.Check)
 	}
 	step := p.Step(card.Click)
-	if found.Offset != nil {
-		step.X, step.Y = &found.Offset.X, &found.Offset.Y
+	if step.Modifiers = mouse.Modifiers.Names(); mouse.Button != "left" {
+		step.Button = mouse.Button
 	}
+	if found.Astray {
+		step.X, step.Y = offsetIn(p.Box, p.X, p.Y)
+	}
+	return step
+}
+
+// dragByPoints is a drag that ends on no other element: a stroke on a canvas, a slider, a pan or a swipe.
+func (p pressed) dragByPoints(to browser.Mouse) card.Step {
+	step, x, y := p.Step(card.Drag), to.X-p.Left, to.Y-p.Top
+	step.X, step.Y = offsetIn(p.Box, p.X, p.Y)
+	end, box := card.Element{Selector: "html"}, p.Root
+	if p.Surface && image.Pt(int(x)-p.Box.X, int(y)-p.Box.Y).In(image.Rect(0, 0, p.Box.Width-1, p.Box.Height-1)) {
+		end, box = p.Element, p.Box
+	}
+	end.X, end.Y = offsetIn(box, x, y)
+	step.To = &end
 	return step
 }
 
@@ -106,25 +132,28 @@ func (r *Recorder) Release(ctx context.Context, mouse browser.Mouse, native bool
 	if err := letGo(); err != nil {
 		return err
 	}
+	pans := p.Surface || p.Role != "button" && p.Role != "link" && math.Hypot(mouse.X-p.from.X, mouse.Y-p.from.Y) >= panFrom
 	switch {
-	case step.Action == card.Manual:
+	case step.Button != "":
 	case p.Control == page.ControlPicker:
 		if held, err := page.ReadHeld(ctx, p.Doc); err == nil && held.Value != nil {
 			step = p.Step(card.Fill)
 			step.Value = held.Value
 		}
-	case !native && (!p.dragged || p.Control == page.ControlText || ended.Slipped && !p.surface):
+	case p.dragged && r.runner.Card.Environment.Device.Touch:
+		step = p.dragByPoints(mouse)
+	case !native && (!p.dragged || p.Control == page.ControlText || ended.Slipped && !pans):
 	case !native && ended.Selected:
 		r.drop()
 		return nil
-	case ended.To != nil && !p.surface:
+	case ended.To != nil && !p.Surface:
 		step = p.Step(card.Drag)
 		step.To = ended.To
 	case native:
 		r.drop() // It was dropped where it was.
 		return nil
 	default:
-		step = manual(p.Home.Tab, "Drag %s from %.0f, %.0f to %.0f, %.0f", p.Element.Describe(), p.from.X, p.from.Y, mouse.X, mouse.Y)
+		step = p.dragByPoints(mouse)
 	}
 	r.amend(step)
 	return nil

@@ -32,6 +32,7 @@ type Recorder struct {
 	startMS float64
 	pressed *pressed
 	scroll  scrollWatch
+	picked  *picked
 }
 
 // New returns a recorder that adds to a runner's journey.
@@ -58,6 +59,7 @@ func (r *Recorder) Beat() time.Duration { return screen.RestingBeat }
 
 // begin comes before the input of a new step, whose effects then belong to it.
 func (r *Recorder) begin() {
+	r.picked = nil
 	r.startMS = r.tabs.World.Now().MS
 	r.tabs.World.BeginStep(len(r.progress.Steps) + 1)
 }
@@ -109,9 +111,27 @@ func (r *Recorder) amend(step card.Step) {
 // drop removes the recorder's last step, unless another has followed it.
 func (r *Recorder) drop() {
 	if p := r.progress; r.own == len(p.Steps) {
+		isDropped := func(n int) bool { return n == r.own }
+		p.Passwords, p.Removed = slices.DeleteFunc(p.Passwords, isDropped), slices.DeleteFunc(p.Removed, isDropped)
 		p.Journey, p.Steps, r.own = slices.Delete(p.Journey, r.own-1, r.own), p.Steps[:r.own-1], 0
 		r.abandon()
 	}
+}
+
+// Remove takes step n out of the card to come, or puts it back. What the step did to the page stays done.
+func (r *Recorder) Remove(n int, removed bool) error {
+	p := r.progress
+	if n < 1 || n > len(p.Steps) {
+		return tabs.Stop(fmt.Sprintf("there is no step %d; the recording has %d", n, len(p.Steps)))
+	}
+	if p.Removed = slices.DeleteFunc(p.Removed, func(other int) bool { return other == n }); removed {
+		p.Removed = append(p.Removed, n)
+	}
+	if n == r.own {
+		// What the person does next must not go into that step.
+		r.subject, r.pressed = "", nil
+	}
+	return nil
 }
 
 // Around records step if act, which does what it says, works.
@@ -145,10 +165,6 @@ func (r *Recorder) Dialog(answer *card.Dialog) {
 	}
 }
 
-func manual(tab int, format string, args ...any) card.Step {
-	return card.Step{Action: card.Manual, Tab: tab, Value: new(fmt.Sprintf(format, args...))}
-}
-
 // Upload records that choose gives the page a file.
 func (r *Recorder) Upload(ctx context.Context, file driver.Chosen, choose func() error) error {
 	step, err := r.uploadStep(ctx, file.Chooser, file.Opener, file.Name, file.Content)
@@ -166,7 +182,7 @@ func (r *Recorder) uploadStep(ctx context.Context, chooser browser.ChooserOpened
 		opener.Element, _ = page.NameHeld(ctx, opener.Doc)
 	}
 	if !opener.Element.Named() {
-		return manual(chooser.Tab.Index, "Choose the file %q", name), nil
+		return card.Step{Action: card.Manual, Tab: chooser.Tab.Index, Value: new(fmt.Sprintf("Choose the file %q", name))}, nil
 	}
 	blob, err := r.runner.Blobs.Put(bytes.NewReader(content))
 	if err != nil {

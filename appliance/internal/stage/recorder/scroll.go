@@ -2,6 +2,8 @@ package recorder
 
 import (
 	"context"
+	"math"
+	"slices"
 
 	"github.com/reprobox/reprobox/appliance/internal/browser"
 	"github.com/reprobox/reprobox/appliance/internal/page"
@@ -13,30 +15,56 @@ import (
 type scrollWatch struct {
 	// homes holds each document's tab and frame.
 	homes map[*browser.Document]card.Step
-	// canvas is what the wheel turned over, until something scrolls.
-	canvas *tabs.Spot
 	// extent is the scroller's size at the last scroll step.
 	extent int
 }
 
-// Wheel starts to watch what is under the wheel.
-func (r *Recorder) Wheel(ctx context.Context, tab *browser.Tab, mouse browser.Mouse) error {
-	w, onCanvas := &r.scroll, false
-	first := w.homes == nil
-	if first {
+// Wheel records a turn that the page uses itself. Of any other it records where it scrolls to.
+func (r *Recorder) Wheel(ctx context.Context, tab *browser.Tab, mouse browser.Mouse, dx, dy float64) error {
+	w := &r.scroll
+	if w.homes == nil {
 		w.homes = map[*browser.Document]card.Step{}
 	}
-	p, err := tabs.Descend(ctx, tab, mouse.X, mouse.Y, func(p tabs.Spot) (_ page.Description, err error) {
+	p, err := tabs.Descend(ctx, tab, mouse.X, mouse.Y, func(p tabs.Spot) (page.Description, error) {
 		w.homes[p.Doc] = p.Home
-		if onCanvas, err = page.WatchScrollers(ctx, p.Doc, p.X, p.Y); err != nil {
+		if err := page.WatchScrollers(ctx, p.Doc, p.X, p.Y); err != nil {
 			return page.Description{}, err
 		}
 		return page.Describe(ctx, p.Doc, p.X, p.Y, true)
 	})
-	if first && onCanvas {
-		w.canvas = &p
+	step := p.Step(card.Wheel)
+	step.DX, step.DY, step.Modifiers = int(math.Round(dx)), int(math.Round(dy)), mouse.Modifiers.Names()
+	if err != nil || step.DX == 0 && step.DY == 0 {
+		return err
+	}
+	step.X, step.Y = offsetIn(p.Box, p.X, p.Y)
+	last := r.lastOn(p, card.Wheel)
+	goesOn := last != nil && glidesOn(*last, step)
+	if !goesOn {
+		r.begin()
+	}
+	var taken bool
+	if err = tab.TurnWheel(ctx, mouse, float64(step.DX), float64(step.DY)); err == nil {
+		taken, err = page.WheelTaken(ctx, p.Doc)
+	}
+	switch {
+	case !taken:
+		r.abandon()
+	case goesOn:
+		step.DX, step.DY = step.DX+last.DX, step.DY+last.DY
+		r.amend(step)
+	default:
+		r.add(step, p.Selector)
 	}
 	return err
+}
+
+// glidesOn reports whether a turn is one of a touchpad's many small ones, which add up to a step of about a notch.
+// A wheel's notches stay apart, since many pages count turns and not pixels.
+func glidesOn(last, next card.Step) bool {
+	const notch = 100
+	return math.Hypot(float64(last.DX+next.DX), float64(last.DY+next.DY)) <= notch && last.DX*next.DX >= 0 && last.DY*next.DY >= 0 &&
+		*last.X == *next.X && *last.Y == *next.Y && slices.Equal(last.Modifiers, next.Modifiers)
 }
 
 // takeScrolls records where the wheel has scrolled to. With last it stops watching.
@@ -50,7 +78,7 @@ func (r *Recorder) takeScrolls(ctx context.Context, last bool) error {
 		for _, moved := range moves {
 			p := tabs.Spot{Home: home, Description: page.Description{Element: moved.Step.Element, Selector: moved.Step.Describe()}}
 			step := p.Step(card.Scroll)
-			step.X, step.Y, w.canvas = moved.Step.X, moved.Step.Y, nil
+			step.X, step.Y = moved.Step.X, moved.Step.Y
 			// A list that grows as it is scrolled can be replayed only in the same stages.
 			if r.lastOn(p, card.Scroll) != nil && moved.Extent == w.extent {
 				r.amend(step)
@@ -61,13 +89,8 @@ func (r *Recorder) takeScrolls(ctx context.Context, last bool) error {
 			w.extent = moved.Extent
 		}
 	}
-	if !last {
-		return nil
+	if last {
+		w.homes = nil
 	}
-	if p := w.canvas; p != nil && r.lastOn(*p, card.Manual) == nil {
-		r.begin()
-		r.add(manual(p.Home.Tab, "Turn the wheel over %s", p.Element.Describe()), p.Selector)
-	}
-	w.homes, w.canvas = nil, nil
 	return nil
 }

@@ -50,7 +50,7 @@ func (a *attempt) expect(ctx context.Context) error {
 	}
 	r.Checks = append(r.Checks, evidence.Check{Name: cmp.Or(a.Name, fmt.Sprint("step ", a.n)), Expected: reading.Expected, Step: a.n})
 	index := len(r.Checks) - 1
-	r.judge(index, reading)
+	r.Judge(index, reading)
 	if watched && reading.Holds {
 		if err := r.watch.add(ctx, index, a.Step, reading, a.following()); err != nil {
 			return err

@@ -20,7 +20,9 @@ type Progress struct {
 	Warnings     []string
 	// Passwords holds the numbers of the steps that have typed in a password field.
 	Passwords []int
-	Stopped   bool
+	// Removed holds the numbers of the steps that a person has taken out of a recording.
+	Removed []int
+	Stopped bool
 }
 
 // Warn adds a warning to the run.
@@ -35,8 +37,8 @@ func (p *Progress) NotePassword(n int) {
 	}
 }
 
-// judge gives a check its verdict, and its step too if that has ended.
-func (p *Progress) judge(index int, reading page.Reading) {
+// Judge gives a check its verdict, and its step too if that has ended.
+func (p *Progress) Judge(index int, reading page.Reading) {
 	check := &p.Checks[index]
 	check.Status, check.Actual = evidence.Fail, reading.Actual
 	if reading.Holds {

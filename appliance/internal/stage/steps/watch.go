@@ -132,7 +132,7 @@ func (w *watch) look(ctx context.Context) error {
 		case s.unseen:
 			restMS, err = w.lookForSight(ctx, s, now, restMS)
 		case isTally(s.step):
-			w.progress.judge(s.index, w.tally(s, traffic, restMS))
+			w.progress.Judge(s.index, w.tally(s, traffic, restMS))
 		case len(awaited) > 0 || s.last.Unseen != "":
 			err = w.lookAtPage(ctx, s, now, awaited)
 		}
@@ -192,7 +192,7 @@ func (w *watch) lookAtPage(ctx context.Context, s *standing, now float64, awaite
 	ended := s.passing && (reading.Gone || s.step.State == "disabled")
 	failing := w.progress.Checks[s.index].Status == evidence.Fail
 	if reading.Holds || failing || fadedIn || answered && !ended && reading.Actual != s.last.Actual {
-		w.progress.judge(s.index, reading)
+		w.progress.Judge(s.index, reading)
 	}
 	s.last = reading
 	return nil
@@ -207,7 +207,7 @@ func (w *watch) lookForSight(ctx context.Context, s *standing, now, untilMS floa
 	case reading.AsSeen(s.step).Holds, !reading.Holds && s.overtaken:
 		return 0, nil
 	case !reading.Holds || now >= untilMS:
-		w.progress.judge(s.index, s.last.AsSeen(s.step))
+		w.progress.Judge(s.index, s.last.AsSeen(s.step))
 		return 0, nil
 	}
 	return untilMS, nil
