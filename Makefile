@@ -12,7 +12,7 @@ DIST_GOFLAGS ?= -trimpath
 # Tests and the shipped binary are built alike, so they share one build cache.
 export CGO_ENABLED := 0
 
-.PHONY: build dist browser demo test soak image pin generate lint lint-go lint-js
+.PHONY: build dist browser demo test test-quick test-race soak image pin generate lint lint-go lint-js
 
 build:
 	go build -ldflags "$(VERSION:%=-X main.buildVersion=%)" -o bin/reprobox ./cmd/reprobox
@@ -35,6 +35,16 @@ test: browser
 	$(GOTESTSUM) --format standard-quiet --jsonfile bin/tests.json -- -count=1 -timeout 20m $(TESTS)
 	@if [ "$(CI)" = true ] && grep -q '"Action":"skip",.*"Test":' bin/tests.json; then \
 		echo "FAIL: no test may be skipped when CI=true" >&2; exit 1; fi
+
+# The tests that need no browser. The race detector needs a C compiler.
+test-quick: export CGO_ENABLED := 1
+test-quick:
+	go test -race -short $$(go list ./... | grep -vE 'reprobox/(api|e2e|mcp|share)$$')
+
+# The tests that run an appliance or a browser in their own process, with the race detector. It is slow.
+test-race: export CGO_ENABLED := 1
+test-race: browser
+	go test -race -timeout 60m ./api ./mcp ./share ./appliance/internal/stage ./appliance/internal/page ./appliance/internal/browser
 
 # Prints what a server holds as SOAK_RUNS runs (1,000) go by.
 soak: browser

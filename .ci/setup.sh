@@ -26,12 +26,12 @@ conda_install() {
 
 install_tools() {
 	local program missing=()
-	for program in git make shellcheck unzip; do
+	for program in gcc git make shellcheck unzip; do
 		has "$program" || missing+=("$program")
 	done
 	[ ${#missing[@]} = 0 ] || apt_install "${missing[@]}"
 	images/host-browser.sh
-	# `open --headed` is tested in a real window.
+	# `open --headed` is tested in a real window, and the extension in a whole browser.
 	if ! has Xvfb || ! has chromium; then apt_install xvfb chromium; fi
 	# eslint and Vite need Node.js 20.19, which is newer than Debian 12's.
 	if ! has npm || ! printf 'v20.19\n%s\n' "$(node --version)" | sort --version-sort --check=quiet; then
