@@ -93,7 +93,7 @@ func (p *Player) Replay(ctx context.Context, req model.RunRequest) (evidence.Run
 		err = judgeHarm(opened.Card, options, &run, func() (evidence.Run, error) {
 			control := options.OnCapturedCode()
 			control.Trace, control.Measure, control.Coverage, control.Sources = false, false, false, false
-			return play(stage.ReplayOptions{Blobs: &card.MemoryBlobs{}, Run: control})
+			return play(stage.ReplayOptions{Blobs: &card.MemoryBlobs{}, Run: control, Control: true})
 		})
 	}
 	return run, r.Blame(err)

@@ -34,6 +34,8 @@ type ReplayOptions struct {
 	App http.RoundTripper
 	// Debug, when not nil, is given the stage's source maps, and returns what looks into the page's scripts, or nil.
 	Debug func(*sources.Mapper) *browser.Debugger
+	// Control makes the captured code run on after its journey for as long as an app does.
+	Control bool
 	// Watchable keeps a picture of where the stage rests, for [Stage.Watch] and [Stage.Shown].
 	Watchable bool
 	// Dial reaches the servers of Run.Routes and nothing else.
@@ -108,7 +110,7 @@ func (e *Engine) Replay(ctx context.Context, o ReplayOptions) (_ *Stage, err err
 		lease: lease, world: clocked{sealed{player}, scripts, lease.Context}, scripts: scripts, options: o.Run, card: &own,
 		blobs: o.Blobs, files: card.Layered{Top: o.Blobs, Base: o.Bodies}, recording: recording, check: recording.Frozen, server: o.Server,
 	})
-	s.closing = closing{withEvidence: !o.Watchable, forApp: o.App != nil && !o.Watchable}
+	s.closing = closing{withEvidence: !o.Watchable, forApp: (o.App != nil || o.Control) && !o.Watchable}
 	if o.Debug != nil {
 		s.debugger = o.Debug(s.mapper)
 	}
