@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# Writes dist/: an archive for each of the platforms given as OS/ARCH, and SHA256SUMS.
+# Writes dist/: an archive for each of the platforms given as OS/ARCH, the Chrome extension, and SHA256SUMS.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 export CGO_ENABLED=0
 version=${VERSION:-$(git rev-parse --short HEAD 2>/dev/null || echo devel)}
 
-if [[ "$*" == *windows/* ]] && ! command -v zip >/dev/null; then
-	echo "The archives for Windows need zip: install it, or leave them out with PLATFORMS." >&2
+if ! command -v zip >/dev/null; then
+	echo "The extension and the archives for Windows need zip: install it." >&2
 	exit 1
 fi
 
@@ -25,6 +25,8 @@ notices() {
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir "$work/dist"
+go run ./cmd/reprobox extension --out "$work/extension" >/dev/null 2>&1
+(cd "$work/extension" && zip -qr "../dist/reprobox_${version}_extension.zip" .)
 for platform in "$@"; do
 	export GOOS=${platform%/*} GOARCH=${platform#*/}
 	name=reprobox_${version}_${GOOS}_$GOARCH

@@ -27,10 +27,12 @@ func (b *bench) newToken(name string, role client.Role) string {
 func TestEveryOperationHasARoleAndRefusesLesserOnes(t *testing.T) {
 	b := newBench(t, appliance.Config{})
 	tokens := map[model.Role]string{}
-	for _, role := range []model.Role{model.RoleRead, model.RoleRun, model.RoleAdmin} {
+	for _, role := range []model.Role{model.RoleRecord, model.RoleRead, model.RoleRun, model.RoleAdmin} {
 		tokens[role] = b.newToken("a-"+string(role), role)
 	}
-	refusedBy := map[any][]model.Role{"read": nil, "run": {model.RoleRead}, "admin": {model.RoleRead, model.RoleRun}}
+	refusedBy := map[any][]model.Role{
+		"record": {model.RoleRead}, "read": {model.RoleRecord}, "run": {model.RoleRecord, model.RoleRead}, "admin": {model.RoleRecord, model.RoleRead, model.RoleRun},
+	}
 	for path, item := range must(openapi3.NewLoader().LoadFromData(specYAML))(t).Paths.Map() {
 		for method, operation := range item.Operations() {
 			lesser, hasRole := refusedBy[operation.Extensions["x-role"]]

@@ -255,6 +255,48 @@ paths:
       responses:
         "201": {description: The draft to review and save, content: {application/json: {schema: {$ref: "#/components/schemas/Draft"}}}}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/recordings:
+    get:
+      operationId: getRecorder
+      x-role: record
+      tags: [captures]
+      summary: Tell the Chrome extension what its token is
+      responses:
+        "200": {description: Its name and role, content: {application/json: {schema: {$ref: "#/components/schemas/Recorder"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createRecording
+      x-role: record
+      tags: [captures]
+      summary: Make a draft from the Chrome extension's log of a tab
+      requestBody:
+        required: true
+        content:
+          application/gzip:
+            schema: {type: string, format: binary}
+      responses:
+        "201": {description: The draft to review and save, content: {application/json: {schema: {$ref: "#/components/schemas/RecordingDraft"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/recordings/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    delete:
+      operationId: discardRecording
+      x-role: record
+      tags: [captures]
+      summary: Discard a draft of the caller's own recording
+      responses:
+        "204": {description: Discarded}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/recordings/{id}/save:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: saveRecording
+      x-role: record
+      tags: [captures]
+      summary: Save a draft of the caller's own recording, and make a link to it
+      responses:
+        "201": {description: The card and its link, content: {application/json: {schema: {$ref: "#/components/schemas/SavedRecording"}}}}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/drafts:
     get:
       operationId: listDrafts
@@ -1403,6 +1445,7 @@ components:
         "proof": {allOf: [{$ref: "#/components/schemas/card.Proof"}], description: "Proof tells how the card replayed. A draft that an older release made has none."}
         "warnings": {type: array, items: {type: string}, description: "Warnings name what was wrong with an imported file, and what a replay cannot reproduce."}
         "change": {type: string, description: "Change says what an update adds to its parent."}
+        "recorded_by": {type: string, description: "RecordedBy names the token of the Chrome extension that sent the recording."}
         "run": {allOf: [{$ref: "#/components/schemas/evidence.Run"}], description: "Run tells how a capture went."}
     DraftList:
       x-go-type: model.DraftList
@@ -1887,6 +1930,24 @@ components:
         "replays": {type: integer, description: "Replays is how many Origin may take; 10 when 0."}
         "options": {allOf: [{$ref: "#/components/schemas/evidence.Options"}], description: "Options may name an app, overlays and remaps."}
         "tunnel": {type: string}
+    Recorder:
+      x-go-type: model.Recorder
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "Recorder tells the Chrome extension what its token is."
+      type: object
+      required: ["name", "role"]
+      properties:
+        "name": {type: string}
+        "role": {$ref: "#/components/schemas/Role"}
+    RecordingDraft:
+      x-go-type: model.RecordingDraft
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "RecordingDraft is the draft that the extension's log of a tab became."
+      type: object
+      required: ["draft", "journey"]
+      properties:
+        "draft": {$ref: "#/components/schemas/Draft"}
+        "journey": {type: array, items: {type: string}, description: "Journey words each step."}
     RedactRules:
       x-go-type: model.RedactRules
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -1965,8 +2026,8 @@ components:
     Role:
       x-go-type: model.Role
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
-      description: "Role is what a token may do. Each role includes those before it."
-      allOf: [{type: string, enum: ["read", "run", "admin"]}]
+      description: "Role is what a token may do. Each role includes those before it, but read does not include record."
+      allOf: [{type: string, enum: ["record", "read", "run", "admin"]}]
     RunList:
       x-go-type: model.RunList
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -2037,6 +2098,15 @@ components:
         "run": {type: string, description: "Run is the id of a run of Card."}
         "fails": {type: boolean, description: "Fails tells that the card has a check that fails until the bug is fixed."}
         "notes": {type: array, items: {type: string}}
+    SavedRecording:
+      x-go-type: model.SavedRecording
+      x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
+      description: "SavedRecording is the card that such a draft became, and a link to it."
+      type: object
+      required: ["card", "link"]
+      properties:
+        "card": {$ref: "#/components/schemas/CardSummary"}
+        "link": {$ref: "#/components/schemas/Share"}
     SecretList:
       x-go-type: model.SecretList
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}

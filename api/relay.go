@@ -34,7 +34,7 @@ type original struct {
 const originalKey = "original"
 
 // uploads are large, and name nothing that lives in a node.
-var uploads = map[string]bool{"/v1/cards": true, "/v1/imports": true}
+var uploads = map[string]bool{"/v1/cards": true, "/v1/imports": true, recordingsRoute: true}
 
 var errNotThere = errors.New("that node lacks it too")
 

@@ -70,6 +70,7 @@ func New(a *appliance.Appliance, config Config) *Server {
 	if config.PublicURL != "" {
 		e.IPExtractor = echo.ExtractIPFromXFFHeader() // It believes only proxies on private networks.
 	}
+	e.Use(allowExtension)
 	e.Use(around...)
 	e.Use(site.WithSession, gate.guard)
 	routes.RegisterHandlers(e, handlers{appliance: a, links: links, site: site, traffic: traffic})

@@ -21,6 +21,7 @@ var withoutTool = map[string][]string{
 	"An agent must not destroy evidence or a person's note.":                 {"deleteCard", "deleteRun", "deleteAnnotation"},
 	"Annotations are people's words; an agent has add_finding.":              {"createAnnotation"},
 	"start_capture plays a scenario on a stage, under the agent settings.":   {"capture"},
+	"They are the Chrome extension's, for a person's own browser.":           {"getRecorder", "createRecording", "saveRecording", "discardRecording"},
 	"It serves a browser on the caller's machine, for `reprobox exec`.":      {"openProxy", "connectProxy", "getProxyTraffic"},
 }
 

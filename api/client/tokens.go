@@ -13,11 +13,12 @@ type (
 	Role         = model.Role
 )
 
-// The roles of a token. Each includes those before it.
+// The roles of a token.
 const (
-	RoleRead  = model.RoleRead
-	RoleRun   = model.RoleRun
-	RoleAdmin = model.RoleAdmin
+	RoleRecord = model.RoleRecord
+	RoleRead   = model.RoleRead
+	RoleRun    = model.RoleRun
+	RoleAdmin  = model.RoleAdmin
 )
 
 // CreateToken makes a named token. Its Secret is told only here.

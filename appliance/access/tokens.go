@@ -67,7 +67,7 @@ func (t *Tokens) Create(ctx context.Context, req model.TokenRequest) (model.Toke
 	case req.Name == AdminName:
 		return model.Token{}, fault.Invalidf(model.CodeBadRequest, "%q is the name of the server's own token; choose another", req.Name)
 	case !req.Role.Valid():
-		return model.Token{}, fault.Invalidf(model.CodeBadRequest, "there is no role %.40q; give read, run or admin", req.Role)
+		return model.Token{}, fault.Invalidf(model.CodeBadRequest, "there is no role %.40q; give read, run, admin or record", req.Role)
 	}
 	token := model.Token{Name: req.Name, Role: req.Role, CreatedAt: time.Now().UTC(), CreatedBy: audit.CallerOf(ctx).Name}
 	if req.ExpiresIn != "" {

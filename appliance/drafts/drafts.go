@@ -102,16 +102,15 @@ func (f *Folder) Keep(ctx context.Context, draft model.Draft, claim proof.Claim,
 // Get returns a draft with its review.
 func (f *Folder) Get(_ context.Context, id string) (model.Draft, error) {
 	var draft model.Draft
-	missing := fault.NotFoundf(model.CodeDraftNotFound, "there is no draft %.80q; it was saved or discarded, or it expired, or its capture has not been stopped", id)
 	if !ids.Valid(id) {
-		return draft, missing
+		return draft, notFound(id)
 	}
 	record, err := os.ReadFile(f.path(id, draftRecord))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return draft, err
 	}
 	if json.Unmarshal(record, &draft) != nil || time.Now().After(draft.ExpiresAt) {
-		return draft, missing
+		return draft, notFound(id)
 	}
 	return draft, nil
 }
@@ -224,4 +223,8 @@ func (f *Folder) Picture(ctx context.Context, id string) ([]byte, error) {
 		return nil, fault.NotFoundf(model.CodeNotFound, "the draft has no picture, as one from a HAR file never has")
 	}
 	return card.ReadBlob(file, file.Card.Picture)
+}
+
+func notFound(id string) error {
+	return fault.NotFoundf(model.CodeDraftNotFound, "there is no draft %.80q; it was saved or discarded, or it expired, or its capture has not been stopped", id)
 }

@@ -6,7 +6,9 @@ import (
 	"os"
 
 	"github.com/reprobox/reprobox/appliance/fault"
+	"github.com/reprobox/reprobox/appliance/internal/readings"
 	"github.com/reprobox/reprobox/appliance/internal/redact"
+	"github.com/reprobox/reprobox/appliance/lists"
 	"github.com/reprobox/reprobox/appliance/model"
 )
 
@@ -49,4 +51,10 @@ func (f *Folder) redacted(id string, req model.SaveRequest) (model.SaveRequest, 
 		known[i] = redact.Secret{Kind: s.Kind, Name: s.Name, Value: s.Value, StandIn: s.StandIn}
 	}
 	return redact.Copy(f.planner.Rules(redact.Rules{}), known, req)
+}
+
+// SecretsIn is what a page's readings and draws must not give away.
+func SecretsIn(redacted redact.Redacted) readings.Secrets {
+	all := lists.Map(redacted.Replacer.Secrets(), func(s redact.Secret) string { return s.Value })
+	return readings.Secrets{All: all, Made: redacted.Drawn, Replace: redacted.Replacer.Text}
 }

@@ -75,6 +75,8 @@ type Draft struct {
 	Warnings []string `json:"warnings,omitempty"`
 	// Change says what an update adds to its parent.
 	Change string `json:"change,omitempty"`
+	// RecordedBy names the token of the Chrome extension that sent the recording.
+	RecordedBy string `json:"recorded_by,omitempty"`
 	// Run tells how a capture went.
 	Run *evidence.Run `json:"run,omitempty"`
 }

@@ -5,23 +5,28 @@ import (
 	"time"
 )
 
-// Role is what a token may do. Each role includes those before it.
+// Role is what a token may do. Each role includes those before it, but read does not include record.
 type Role string
 
 // The roles, from least to most.
 const (
-	RoleRead  Role = "read"
-	RoleRun   Role = "run"
-	RoleAdmin Role = "admin"
+	// RoleRecord is the Chrome extension's: it makes drafts from recordings, and saves its own.
+	RoleRecord Role = "record"
+	RoleRead   Role = "read"
+	RoleRun    Role = "run"
+	RoleAdmin  Role = "admin"
 )
 
-var roles = []Role{RoleRead, RoleRun, RoleAdmin}
+var roles = []Role{RoleRecord, RoleRead, RoleRun, RoleAdmin}
 
 // Valid reports whether r is one of the roles.
 func (r Role) Valid() bool { return slices.Contains(roles, r) }
 
 // Includes reports whether r may do what takes the role needed. An unknown role takes an admin.
 func (r Role) Includes(needed Role) bool {
+	if r == RoleRead && needed == RoleRecord {
+		return false
+	}
 	return r == RoleAdmin || needed.Valid() && slices.Index(roles, r) >= slices.Index(roles, needed)
 }
 

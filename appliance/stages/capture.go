@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/reprobox/reprobox/appliance/drafts"
 	"github.com/reprobox/reprobox/appliance/fault"
 	"github.com/reprobox/reprobox/appliance/internal/cardedit"
 	"github.com/reprobox/reprobox/appliance/internal/plan"
@@ -154,7 +155,7 @@ func (m *Manager) draftOf(ctx context.Context, s *session) (model.Draft, error) 
 	if err != nil {
 		return model.Draft{}, err
 	}
-	s.Readings().Withhold(c, secretsIn(redacted))
+	s.Readings().Withhold(c, drafts.SecretsIn(redacted))
 	run = s.label(run)
 	redacted.Replacer.Value(&run)
 	// Only now: a step that is gone could not show that it typed a password.

@@ -5,9 +5,7 @@ import (
 	"sync"
 
 	"github.com/reprobox/reprobox/appliance/internal/proof"
-	"github.com/reprobox/reprobox/appliance/internal/readings"
 	"github.com/reprobox/reprobox/appliance/internal/redact"
-	"github.com/reprobox/reprobox/appliance/lists"
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore"
 	"github.com/reprobox/reprobox/cardstore/card"
@@ -61,11 +59,6 @@ func scrubbed[T any](s *session, result T) (T, error) {
 func (s *session) scrubbedText(text string) string {
 	clean, _ := scrubbed(s, text) // It is empty after an error.
 	return clean
-}
-
-func secretsIn(redacted redact.Redacted) readings.Secrets {
-	all := lists.Map(redacted.Replacer.Secrets(), func(s redact.Secret) string { return s.Value })
-	return readings.Secrets{All: all, Made: redacted.Drawn, Replace: redacted.Replacer.Text}
 }
 
 // claim is what the card that a capture made should do in a replay.

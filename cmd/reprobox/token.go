@@ -23,7 +23,8 @@ func (c *cli) tokenCreateCommand() *cobra.Command {
 		Short: "Make a token and print it, once",
 		Long: `Make a token and print it. Only its hash is kept, so it cannot be shown again.
 The role read looks; run also captures, uploads, runs and shares; admin also
-manages tokens and settings, and deletes.`,
+manages tokens and settings, and deletes. The role record is for the Chrome
+extension: it only makes drafts and saves them.`,
 		Example: "  reprobox token create ci --role run --expires 90d",
 		Args:    takes(1, 1),
 	}
@@ -37,7 +38,7 @@ manages tokens and settings, and deletes.`,
 			c.out.Line("%s", token.Secret)
 		})
 	})
-	cmd.Flags().StringVar(&role, "role", string(client.RoleRun), "the `role`: read, run or admin")
+	cmd.Flags().StringVar(&role, "role", string(client.RoleRun), "the `role`: read, run, admin or record")
 	cmd.Flags().StringVar(&expires, "expires", "", "let it last this `long`, such as 90d; default: until it is revoked")
 	c.addJSONFlag(cmd)
 	return cmd

@@ -237,6 +237,12 @@ type ProxyTraffic = model.ProxyTraffic
 // Question Question is asked of a sealed replay of a card. It has exactly one of Log, Element, Lines and Origin. FILE is a source's path or the end of one. An element is a CSS selector, after those of its iframes and " >> ", or step:N for the one that step N names.
 type Question = model.Question
 
+// Recorder Recorder tells the Chrome extension what its token is.
+type Recorder = model.Recorder
+
+// RecordingDraft RecordingDraft is the draft that the extension's log of a tab became.
+type RecordingDraft = model.RecordingDraft
+
 // RedactRules RedactRules add to and lift the rules that find secrets. The zero value changes nothing. A name is that of a header, cookie, field or storage item, in any case; * stands for any text.
 type RedactRules = model.RedactRules
 
@@ -252,7 +258,7 @@ type Review = model.Review
 // RevisionRequest RevisionRequest edits a card. What it leaves out stays as it is.
 type RevisionRequest = model.RevisionRequest
 
-// Role Role is what a token may do. Each role includes those before it.
+// Role Role is what a token may do. Each role includes those before it, but read does not include record.
 type Role = model.Role
 
 // RunList RunList is one page of runs, newest first.
@@ -272,6 +278,9 @@ type SaveRequest = model.SaveRequest
 
 // SavedFinding SavedFinding is a new card that holds a variant's answers.
 type SavedFinding = model.SavedFinding
+
+// SavedRecording SavedRecording is the card that such a draft became, and a link to it.
+type SavedRecording = model.SavedRecording
 
 // SecretList SecretList holds the credentials or profiles that have not expired, by name.
 type SecretList = model.SecretList
@@ -1034,6 +1043,18 @@ type ServerInterface interface {
 	// AskReplay Replay a card with a probe and tell what it saw
 	// (POST /v1/questions)
 	AskReplay(ctx echo.Context) error
+	// GetRecorder Tell the Chrome extension what its token is
+	// (GET /v1/recordings)
+	GetRecorder(ctx echo.Context) error
+	// CreateRecording Make a draft from the Chrome extension's log of a tab
+	// (POST /v1/recordings)
+	CreateRecording(ctx echo.Context) error
+	// DiscardRecording Discard a draft of the caller's own recording
+	// (DELETE /v1/recordings/{id})
+	DiscardRecording(ctx echo.Context, id Id) error
+	// SaveRecording Save a draft of the caller's own recording, and make a link to it
+	// (POST /v1/recordings/{id}/save)
+	SaveRecording(ctx echo.Context, id Id) error
 	// ListRuns List runs, newest first
 	// (GET /v1/runs)
 	ListRuns(ctx echo.Context, params ListRunsParams) error
@@ -1995,6 +2016,56 @@ func (w *ServerInterfaceWrapper) AskReplay(ctx echo.Context) error {
 	return err
 }
 
+// GetRecorder converts echo context to params.
+func (w *ServerInterfaceWrapper) GetRecorder(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.GetRecorder(ctx)
+	return err
+}
+
+// CreateRecording converts echo context to params.
+func (w *ServerInterfaceWrapper) CreateRecording(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.CreateRecording(ctx)
+	return err
+}
+
+// DiscardRecording converts echo context to params.
+func (w *ServerInterfaceWrapper) DiscardRecording(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id Id
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.DiscardRecording(ctx, id)
+	return err
+}
+
+// SaveRecording converts echo context to params.
+func (w *ServerInterfaceWrapper) SaveRecording(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id Id
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.SaveRecording(ctx, id)
+	return err
+}
+
 // ListRuns converts echo context to params.
 func (w *ServerInterfaceWrapper) ListRuns(ctx echo.Context) error {
 	var err error
@@ -2626,6 +2697,10 @@ func RegisterHandlersWithOptions(router EchoRouter, si ServerInterface, options 
 	router.POST(options.BaseURL+"/v1/cards/:id/revisions", wrapper.ReviseCard, options.OperationMiddlewares["reviseCard"]...)
 	router.POST(options.BaseURL+"/v1/captures", wrapper.Capture, options.OperationMiddlewares["capture"]...)
 	router.POST(options.BaseURL+"/v1/imports", wrapper.ImportHar, options.OperationMiddlewares["importHar"]...)
+	router.GET(options.BaseURL+"/v1/recordings", wrapper.GetRecorder, options.OperationMiddlewares["getRecorder"]...)
+	router.POST(options.BaseURL+"/v1/recordings", wrapper.CreateRecording, options.OperationMiddlewares["createRecording"]...)
+	router.DELETE(options.BaseURL+"/v1/recordings/:id", wrapper.DiscardRecording, options.OperationMiddlewares["discardRecording"]...)
+	router.POST(options.BaseURL+"/v1/recordings/:id/save", wrapper.SaveRecording, options.OperationMiddlewares["saveRecording"]...)
 	router.GET(options.BaseURL+"/v1/drafts", wrapper.ListDrafts, options.OperationMiddlewares["listDrafts"]...)
 	router.DELETE(options.BaseURL+"/v1/drafts/:id", wrapper.DiscardDraft, options.OperationMiddlewares["discardDraft"]...)
 	router.GET(options.BaseURL+"/v1/drafts/:id", wrapper.GetDraft, options.OperationMiddlewares["getDraft"]...)

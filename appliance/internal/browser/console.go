@@ -19,14 +19,18 @@ const maxConsoleText = 8 << 10
 var levels = map[string]string{"debug": "debug", "info": "info", "warning": "warning", "error": "error", "assert": "error"}
 
 func (t *Target) consoleCalled(e runtime.EventConsoleAPICalled) {
-	if e.Type == "endGroup" || e.Type == "clear" {
-		return
-	}
-	entry := card.ConsoleEntry{Level: "log", Text: consoleText(e.Args), Stack: callStack(e.StackTrace)}
-	if entry.Text == ClockProbe && t.tab != nil {
+	if entry, isEntry := consoleEntry(e); entry.Text == ClockProbe && t.tab != nil {
 		t.tab.clockRead(float64(e.Timestamp))
-		return
+	} else if isEntry {
+		t.context.emit(Logged{Entry: entry})
 	}
+}
+
+func consoleEntry(e runtime.EventConsoleAPICalled) (entry card.ConsoleEntry, isEntry bool) {
+	if e.Type == "endGroup" || e.Type == "clear" {
+		return entry, false
+	}
+	entry = card.ConsoleEntry{Level: "log", Text: consoleText(e.Args), Stack: callStack(e.StackTrace)}
 	if level, known := levels[string(e.Type)]; known {
 		entry.Level = level
 	}
@@ -37,7 +41,7 @@ func (t *Target) consoleCalled(e runtime.EventConsoleAPICalled) {
 			break
 		}
 	}
-	t.context.emit(Logged{Entry: entry})
+	return entry, true
 }
 
 func uncaught(e *runtime.ExceptionDetails) card.ConsoleEntry {

@@ -44,7 +44,7 @@ func (r *Recorder) Exchanges(kindOf KindOf) []card.Exchange {
 	for i, x := range recordings {
 		exchanges[i] = x.Exchange
 		if x.Response != nil {
-			x.Response.Chunks = keptChunks(x.Exchange)
+			x.Response.Chunks = KeptChunks(x.Exchange)
 		}
 	}
 	return exchanges
@@ -109,8 +109,8 @@ func together(first, later recording) bool {
 	return later.Start.MS-first.Start.MS < withinMS && (first.Response == nil || later.Start.MS <= first.Response.At.MS)
 }
 
-// keptChunks keeps the parts of a body only where the page can tell them apart.
-func keptChunks(x card.Exchange) []card.Chunk {
+// KeptChunks keeps the parts of a body only where the page can tell them apart.
+func KeptChunks(x card.Exchange) []card.Chunk {
 	chunks := x.Response.Chunks
 	if x.Ending != card.EndComplete {
 		return chunks

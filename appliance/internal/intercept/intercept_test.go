@@ -64,7 +64,7 @@ func TestOnlyTheServersOwnPartsAreKept(t *testing.T) {
 			x.Response.Chunks = appendChunk(x.Response.Chunks, card.Chunk{At: x.End, Size: r.size})
 		}
 		var got []int64
-		for _, chunk := range keptChunks(x) {
+		for _, chunk := range KeptChunks(x) {
 			got = append(got, chunk.Size)
 		}
 		if !slices.Equal(got, test.want) {

@@ -4,7 +4,7 @@ generate: {client: true, models: true}
 output-options:
   prefer-skip-optional-pointer: true
   # These are WebSockets, or are for other clients than this one.
-  exclude-operation-ids: [getHealth, getSpec, getMetrics, openTunnel, connectProxy]
+  exclude-operation-ids: [getHealth, getSpec, getMetrics, openTunnel, connectProxy, getRecorder, createRecording, saveRecording, discardRecording]
   user-templates:
     client.tmpl: client/internal/rest/client.tmpl
     # A template that writes nothing would not replace the generator's own.

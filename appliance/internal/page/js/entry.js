@@ -25,6 +25,7 @@ const operations = {
   saveStorage, restoreStorage, saveView, restoreView, restoreHistoryState,
   outline, resolveID, describeAt, describeFocused, snapshot, measure,
   pointerAt, pressAt, releaseAt, holdFocused, heldValue, nameHeld, popupOf, selectedText, watchScrollers, takeScrolls,
+  listen, pointAtMark,
   aimAt, wheelTaken,
 };
 

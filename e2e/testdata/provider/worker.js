@@ -1,0 +1,1 @@
+fetch(`/answer?id=${crypto.randomUUID()}`).then((r) => r.text()).then(postMessage);
