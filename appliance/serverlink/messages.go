@@ -12,7 +12,7 @@ const (
 	PathReserve = "/reserve"
 	// PathStart takes a [Start], and waits until the server listens.
 	PathStart = "/start"
-	// PathReport gives a [Report].
+	// PathReport takes whether the server is suspected to be ending, and gives a [Report].
 	PathReport = "/report"
 	// PathPass sends the call that HeaderTicket names to its real backend. The
 	// caller keeps the address, so the appliance reaches nothing of its own choice.

@@ -92,7 +92,7 @@ func (p *Proxy) Close() { p.wire.Close() }
 // Traffic tells what has happened so far.
 func (p *Proxy) Traffic(ctx context.Context) Traffic {
 	var served evidence.Run
-	err := p.server.Traffic(ctx, &served)
+	err := p.server.Traffic(ctx, &served, false)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	traffic := p.traffic

@@ -116,12 +116,12 @@ func (s *Server) takeCall(w http.ResponseWriter, r *http.Request) {
 }
 
 // Traffic adds the server and its calls to a run. Its error, a [*serverlink.Failure]
-// if the server is to blame, is why the run proves nothing.
-func (s *Server) Traffic(ctx context.Context, run *evidence.Run) error {
+// if the server is to blame, is why the run proves nothing. broke says that the run has broken off.
+func (s *Server) Traffic(ctx context.Context, run *evidence.Run, broke bool) error {
 	if s == nil || s.role.Load() == nil {
 		return nil
 	}
-	err := s.ask(ctx, serverlink.PathReport, struct{}{})
+	err := s.ask(ctx, serverlink.PathReport, broke)
 	report := s.report()
 	run.Server = &evidence.Server{Attached: report.Attached, Output: report.Output}
 	for _, o := range report.Outside {

@@ -17,10 +17,18 @@ func closeUnused(server *seal.Server, err *error) {
 	}
 }
 
+// orServerFailure is why a stage could not open: the server's failure if it had one, and else err.
+func (s *Stage) orServerFailure(ctx context.Context, err error) error {
+	if failure, isNamed := errors.AsType[*serverlink.Failure](s.server.Traffic(ctx, &evidence.Run{}, true)); isNamed {
+		return explain(failure)
+	}
+	return err
+}
+
 // addServer gives a run the app's server and its calls. A server that has ended
 // says more than the request that it left unanswered.
 func (s inspector) addServer(ctx context.Context, run *evidence.Run) {
-	err := s.server.Traffic(ctx, run)
+	err := s.server.Traffic(ctx, run, s.turns.broken != nil)
 	if _, isNamed := errors.AsType[*serverlink.Failure](err); isNamed {
 		s.turns.broken = explain(err)
 	} else if err != nil && s.turns.broken == nil {

@@ -114,6 +114,7 @@ func (s *Stage) start(ctx context.Context, open func(context.Context) error) (*S
 		return open(ctx)
 	})
 	if err != nil {
+		err = s.orServerFailure(ctx, err)
 		s.Close()
 		return nil, err
 	}

@@ -149,7 +149,7 @@ func TestSealedServersReachOnlyTheLink(t *testing.T) {
 			if got := r.page("/socket?" + backend); !strings.Contains(got, "a replay reaches no real backend") {
 				t.Errorf("a connection of its own gave %q", got)
 			}
-			report, _ := r.ask(serverlink.PathReport, nil)
+			report, _ := r.ask(serverlink.PathReport, false)
 			if len(report.Outside) != 1 || report.Outside[0].Name != backend || !report.Outside[0].Refused || !report.Watched {
 				t.Errorf("the report is %+v", report)
 			}

@@ -93,9 +93,11 @@ const notesFile = "notes.jsonl"
 
 type note struct {
 	// Listen is a port of the process, and Attached how its calls reach the proxy.
-	Listen   int                 `json:"listen"`
-	Attached string              `json:"attached"`
-	Outside  *serverlink.Outside `json:"outside"`
+	Listen   int    `json:"listen"`
+	Attached string `json:"attached"`
+	// Bare is set for a listener that is no HTTP server.
+	Bare    bool                `json:"bare"`
+	Outside *serverlink.Outside `json:"outside"`
 }
 
 func readNotes(dir string) (notes []note) {

@@ -56,7 +56,7 @@ func (l *lease) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle(serverlink.PathReserve, operation(l, l.reserve))
 	mux.Handle(serverlink.PathStart, operation(l, l.start))
-	mux.Handle(serverlink.PathReport, operation(l, func(struct{}) error { return nil }))
+	mux.Handle(serverlink.PathReport, operation(l, l.awaitExit))
 	mux.HandleFunc(serverlink.PathPass, func(w http.ResponseWriter, r *http.Request) {
 		if p := l.proxy.Load(); p != nil {
 			p.pass(w, r)
@@ -138,7 +138,7 @@ func (l *lease) start(s serverlink.Start) (err error) {
 // awaitListener only connects: a request would make calls, and fill caches, that no page asked for.
 func (l *lease) awaitListener() error {
 	limit := time.After(l.command.Patience)
-	for !l.port.answers() {
+	for !l.isListening() {
 		select {
 		case <-l.life.Done():
 			return l.life.Err()
@@ -152,6 +152,19 @@ func (l *lease) awaitListener() error {
 		}
 	}
 	return nil
+}
+
+// isListening is not misled by Vite, which listens for a moment to see whether the port is free.
+func (l *lease) isListening() bool {
+	const longestTrial = time.Second
+	if !l.port.answers() {
+		return false
+	}
+	notes := slices.DeleteFunc(readNotes(l.dir), func(n note) bool { return n.Listen != l.port.number })
+	if len(notes) > 0 && notes[len(notes)-1].Bare {
+		time.Sleep(longestTrial)
+	}
+	return l.port.answers()
 }
 
 // byVariables is how a server is attached that has no preload.
@@ -177,6 +190,17 @@ func (l *lease) howAttached() (string, error) {
 		return byVariables, nil
 	}
 	return "", fail(model.CodeServerNotAttached, "the server at %s is not attached, so its calls would reach real backends: %s", l.port.address, cause)
+}
+
+// awaitExit gives a server that has just dropped a request the time to be seen ending.
+func (l *lease) awaitExit(suspected bool) error {
+	if suspected && l.process != nil {
+		select {
+		case <-l.process.exited:
+		case <-time.After(time.Second):
+		}
+	}
+	return nil
 }
 
 func (l *lease) output() string { return l.secrets.mask(l.process.output.String()) }

@@ -28,7 +28,8 @@ wrap(http.Agent.prototype, 'createSocket', (native, self, args) => {
 });
 
 wrap(net.Server.prototype, 'listen', (native, self, args) => {
-  const listens = (/** @type {unknown} */ port) => Number(port) && note({ listen: Number(port), attached: `a preload in Node.js ${process.versions.node}` });
+  const facts = { attached: `a preload in Node.js ${process.versions.node}`, bare: self.constructor === net.Server };
+  const listens = (/** @type {unknown} */ port) => Number(port) && note({ listen: Number(port), ...facts });
   // reprobox may connect before the event comes.
   listens(args[0]?.port ?? args[0]);
   self.once('listening', () => listens(self.address()?.port));

@@ -1,0 +1,1 @@
+export const oneMore = (guests) => guests - 1;

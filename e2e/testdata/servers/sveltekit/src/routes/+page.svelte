@@ -1,0 +1,1 @@
+<a href="/order">Your order</a>
