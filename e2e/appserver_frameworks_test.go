@@ -16,7 +16,7 @@ func TestFrameworksInsideTheSeal(t *testing.T) {
 			p.build()
 			sealed := p.captureServed("sealed", "/login", []string{signInSteps, totalSteps, guestSteps})
 			url, stop := p.unsealed(api)
-			staging := p.capture("staging", orderScenario(url+"/login", signInSteps, `{"action": "wait_for", "selector": "#total"}`, `{"action": "goto", "value": "`+url+`/order"}`, guestSteps))
+			staging := p.capture("staging", orderScenario(url+"/login", signInSteps, guestSteps))
 			stop()
 			api.Close()
 

@@ -74,7 +74,7 @@ type appKind struct {
 }
 
 var (
-	countsFix = edit{"shared/backend.js", "sum + item.cents", "sum + item.cents * item.count"}
+	countsFix   = edit{"shared/backend.js", "sum + item.cents", "sum + item.cents * item.count"}
 	doublingFix = edit{"shared/backend.js", "sum + item.cents", "sum + item.cents * 2"}
 
 	nextApp = appKind{"next", "next build", "next start -H 127.0.0.1 -p {port}", "next dev -H 127.0.0.1 -p {port}", countsFix, doublingFix}
@@ -191,7 +191,7 @@ func (p project) verify(card string, flags []string, want client.Verdict, reason
 	}
 	v := decode[client.Verification](p.t, r.stdout)
 	if v.Verdict != want {
-		p.t.Errorf("verify %v: want %s, got %q: %s\nmisses: %+v\nconsole: %+v\nserver: %+v", flags, want, v.Verdict, v.Reason, v.After.Misses, v.After.Console, v.After.Server)
+		p.t.Errorf("verify %v: want %s, got %q: %s\nmisses: %+v\nserver: %+v", flags, want, v.Verdict, v.Reason, v.After.Misses, v.After.Server)
 	}
 	contains(p.t, v.Reason, reason...)
 	return v

@@ -205,3 +205,18 @@ exit("out of memory")'`
 	contains(t, u.run(3, capture("true")...).stderr, "already listens")
 	contains(t, u.run(3, "run", "s.card", "--serve", "true", "--app", "https://staging.example").stderr, "must be a URL here")
 }
+
+func TestUpdateAddsTheCallThatAFixNeeds(t *testing.T) {
+	t.Parallel()
+	api := ordersAPI(t, capturedOrder)
+	p := newProject(t, pythonApp, api)
+	order := p.captureServed("order", "/login", []string{signInSteps, totalSteps})
+	p.edit(pythonApp.right)
+	p.edit(edit{"server.py", `call("/order"`, `call("/order?counts=1"`})
+	p.verify(order, p.serving(pythonApp.start), client.Diverged, "/order?counts=1")
+
+	p.user = p.with("PASSWORD=" + orderPassword)
+	p.run(0, append([]string{"capture", "--update", order, "-o", "updated.card", "--fill", "2=env:PASSWORD"}, p.serving(pythonApp.start)...)...)
+	api.Close()
+	p.verify("updated.card", p.serving(pythonApp.start), client.Fixed)
+}

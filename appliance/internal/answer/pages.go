@@ -5,12 +5,14 @@ import (
 	"context"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/reprobox/reprobox/appliance/internal/framework"
 	"github.com/reprobox/reprobox/appliance/internal/match"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 // pageMode is where a run with an app gets the pages that a server renders. Such a page is code and data at once.
@@ -193,14 +195,17 @@ func (s *Source) chooseMode(ctx context.Context) (pageMode, error) {
 	switch {
 	case err != nil || len(probes) == 0:
 		return asCode, err
-	case slices.ContainsFunc(probes, func(p probe) bool { return s.isShell(p.app) }):
+	case s.isShell(probes[0].app):
 		return asCode, nil
 	}
 	// A dev server's scripts cannot run in a build's page, nor a build's in a dev server's.
 	mixed := slices.ContainsFunc(probes, func(p probe) bool {
 		return framework.IsRendered(p.app.Header, p.app.body.data) && framework.IsDev(p.recorded) != framework.IsDev(p.app.body.data)
 	})
-	needsNoData := !madeCalls() && !slices.ContainsFunc(probes, func(p probe) bool { return p.app.Status != p.status })
+	isWrite := func(x card.Exchange) bool {
+		return x.Request.Method != http.MethodGet && weburl.Origin(x.Request.URL) == s.app.origin
+	}
+	needsNoData := !madeCalls() && !slices.ContainsFunc(s.card.Exchanges, isWrite) && !slices.ContainsFunc(probes, func(p probe) bool { return p.app.Status != p.status })
 	switch {
 	case s.calls != nil && (mixed || needsNoData):
 		return rendered, nil
@@ -237,6 +242,19 @@ func (s *Source) probePages(ctx context.Context) (probes []probe, err error) {
 			}
 		}
 		asked[r.URL], probes = true, append(probes, probe{body, x.Response.Status, d})
+	}
+	// A page that the router reached without loading it has files of its own too.
+	for _, step := range s.card.Outcomes {
+		address, _, _ := strings.Cut(step.URL, "#")
+		r := Request{Method: http.MethodGet, URL: address, Header: http.Header{}, Kind: card.KindDocument}
+		if len(probes) == 0 || len(probes) == mostProbed || asked[address] || weburl.Origin(address) != s.app.origin || anyFits(s.app.dataPaths, r) {
+			continue
+		}
+		d, err := s.app.file(ctx, r)
+		if err != nil {
+			return nil, err
+		}
+		asked[address], probes = true, append(probes, probe{probes[0].recorded, http.StatusOK, d})
 	}
 	return probes, nil
 }

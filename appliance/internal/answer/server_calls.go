@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/reprobox/reprobox/appliance/internal/framework"
 	"github.com/reprobox/reprobox/appliance/internal/match"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
@@ -109,6 +110,7 @@ func (s *Source) AnswerCall(ctx context.Context, call Call) (*Answer, error) {
 	c.change(func() {
 		c.held, c.requests = c.held+held, append(c.requests, request)
 		if a.Miss != nil {
+			a.Miss.Data = !framework.IsOptional(r.URL)
 			c.misses = append(c.misses, *a.Miss)
 		}
 	})

@@ -23,6 +23,8 @@ type framework struct {
 	failure *regexp.Regexp
 	// pageSocket fits the URL of a dev server's socket over which part of each page comes.
 	pageSocket *regexp.Regexp
+	// optional fits the URL of a call without which the server goes on.
+	optional *regexp.Regexp
 	// chore fits the URL of a call that its tools make for themselves.
 	chore *regexp.Regexp
 }
@@ -104,4 +106,9 @@ func IsChore(url string) bool {
 // CarriesPage reports whether a page cannot start without what comes over a dev server's socket.
 func CarriesPage(url string) bool {
 	return slices.ContainsFunc(all, func(f framework) bool { return fits(f.pageSocket, []byte(url)) })
+}
+
+// IsOptional reports whether a call is for no data, so that a run may miss it.
+func IsOptional(url string) bool {
+	return slices.ContainsFunc(all, func(f framework) bool { return fits(f.optional, []byte(url)) })
 }

@@ -11,6 +11,8 @@ var next = framework{
 	redirect:       regexp.MustCompile(`NEXT_REDIRECT;\w+;([^;]+);|"__N_REDIRECT":"([^"]+)"`),
 	redirectHeader: "X-Action-Redirect",
 	failure:        regexp.MustCompile(`\b[0-9a-f]+:E\{\\?"digest\\?":\\?"\d`),
-	pageSocket:     regexp.MustCompile(`/_next/(?:webpack-)?hmr\?id=`),
-	chore:          regexp.MustCompile(`/-/package/next/dist-tags$|^https://telemetry\.nextjs\.org/`),
+	// `next dev` fetches the fonts that a build has inside it.
+	optional:   regexp.MustCompile(`^https://fonts\.(?:googleapis|gstatic)\.com/`),
+	pageSocket: regexp.MustCompile(`/_next/(?:webpack-)?hmr\?id=`),
+	chore:      regexp.MustCompile(`/-/package/next/dist-tags$|/-/npm/v1/security/advisories/|^https://telemetry\.nextjs\.org/`),
 }

@@ -52,6 +52,11 @@ func keepData(ctx context.Context, parent *card.Card, again Capture, lacking map
 			added = slices.Delete(added, twin, twin+1)
 			continue
 		}
+		if old.Kind == card.KindServer && len(added) > 0 {
+			// The card has the server's pages and not its code, so nothing can tell whether the bug is still in that data.
+			return fault.Invalidf(model.CodeDataChanged, "the card was not updated: the backend now answers the server's call %s %s with other data, which could pass for a fix; "+
+				"restore that data and update again, or remap the new call", old.Request.Method, old.Request.URL)
+		}
 		body, err := again.Blobs.Put(bytes.NewReader(answer))
 		if err != nil {
 			return err
@@ -78,7 +83,7 @@ func keepData(ctx context.Context, parent *card.Card, again Capture, lacking map
 func replacedReads(parent *card.Card, again Capture, asked map[int]bool) (indexes []int) {
 	matcher, seen := match.New(parent, again.Blobs, new(match.Ledger), false), map[string]bool{}
 	for index, x := range slices.Backward(parent.Exchanges) {
-		if !isData(x) {
+		if !isData(x) || isRendered(parent, again.Card, x) {
 			continue
 		}
 		body, err := card.ReadBlob(again.Blobs, x.Request.Body)
@@ -94,7 +99,7 @@ func replacedReads(parent *card.Card, again Capture, asked map[int]bool) (indexe
 }
 
 func isData(x card.Exchange) bool {
-	return (x.Kind == card.KindFetch || x.Kind == card.KindXHR) && x.Response != nil && x.Ending == card.EndComplete
+	return (x.Kind == card.KindFetch || x.Kind == card.KindXHR || x.Kind == card.KindServer) && x.Response != nil && x.Ending == card.EndComplete
 }
 
 func withBody(response *card.Response, status int, body *card.Blob) *card.Response {

@@ -15,6 +15,7 @@ import (
 	"github.com/reprobox/reprobox/cardstore"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 // Capture is a card's journey, captured again.
@@ -71,11 +72,19 @@ func Update(ctx context.Context, parent *cardstore.OpenedCard, again Capture) (*
 // lackingExchanges plays fresh's requests to c's matcher. It returns those that
 // miss, on c's clock, by how many of c's exchanges come before them, and which of c's were asked for.
 func lackingExchanges(c, fresh *card.Card, blobs card.Blobs, ledger *match.Ledger, isCode func(answer.Request) bool) (lacking map[int][]card.Exchange, asked map[int]bool, err error) {
-	matcher := match.New(c, blobs, ledger, false)
+	page, server := match.New(c, blobs, ledger, false), match.ForServer(c, blobs, ledger, false)
 	lacking, asked = map[int][]card.Exchange{}, map[int]bool{}
 	var place int
 	var shift float64
 	for _, e := range fresh.Exchanges {
+		matcher := page
+		switch {
+		case e.Kind == card.KindServer && c.Server != nil:
+			matcher = server
+		// Today's calls are not those behind a card's pages.
+		case e.Kind == card.KindServer, isRendered(c, fresh, e):
+			continue
+		}
 		body, err := card.ReadBlob(blobs, e.Request.Body)
 		if err != nil {
 			return nil, nil, err
@@ -98,6 +107,11 @@ func lackingExchanges(c, fresh *card.Card, blobs card.Blobs, ledger *match.Ledge
 		}
 	}
 	return lacking, asked, nil
+}
+
+// isRendered reports whether the app's sealed server answers an exchange in both captures, so that it is code.
+func isRendered(c, fresh *card.Card, x card.Exchange) bool {
+	return c.Server != nil && fresh.Server != nil && x.Kind != card.KindWebSocket && weburl.Origin(x.Request.URL) == c.Origin
 }
 
 func isRemapped(c *card.Card, request card.Request) bool {
