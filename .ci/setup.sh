@@ -26,7 +26,7 @@ conda_install() {
 
 install_tools() {
 	local program missing=()
-	for program in gcc git make shellcheck unzip; do
+	for program in gcc git make python3 shellcheck unzip; do
 		has "$program" || missing+=("$program")
 	done
 	[ ${#missing[@]} = 0 ] || apt_install "${missing[@]}"

@@ -55,7 +55,9 @@ func (l *Lab) SaveHardenFinding(ctx context.Context, id string, number int, req 
 	if saved.Run, saved.Fails = run.ID, run.Status != evidence.Passed; !saved.Fails {
 		saved.Notes = append(saved.Notes, "no check can state this symptom, so the card passes; see it with `run --measure` or `open`, and add a check with `edit --add`")
 	}
-	if x.Options.App != "" {
+	if x.Options.Serve {
+		saved.Notes = append(saved.Notes, "it was found on the app's server, and the card's own pages do not show it, so judge a fix with `run --app --serve`")
+	} else if x.Options.App != "" {
 		saved.Notes = append(saved.Notes, "it was found on an app and the card holds the captured code, so run it with --app")
 	}
 	return saved, nil

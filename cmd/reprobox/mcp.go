@@ -37,6 +37,9 @@ starts this command; "reprobox mcp config" prints how.`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx := cmd.Context()
+			if c.server.asked {
+				c.server.Dir = cmp.Or(c.path(f.root), c.workDir) // A client starts this command in any folder.
+			}
 			return mcp.Stdio{
 				Config: c.mcpConfig(c.logger(zerolog.WarnLevel)), Sets: f.sets, Root: cmp.Or(c.path(f.root), c.workDir),
 				// The appliance outlives a signal, so that open captures can be kept as drafts.

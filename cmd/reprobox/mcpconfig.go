@@ -103,6 +103,9 @@ func (c *cli) mcpServer(f mcpConfigFlags) mcpsetup.Server {
 	} else {
 		// Clients start a server in any folder, and with few variables, so nothing is left to them.
 		server.Command = []string{ownCommand(), "mcp", "--root", root}
+		if c.server.asked {
+			server.Command = append(server.Command, "--serve", c.server.Command)
+		}
 		if c.config.File != "" {
 			server.Command = append(server.Command, "--config", c.config.File)
 		}

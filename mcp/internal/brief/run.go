@@ -39,6 +39,8 @@ type Run struct {
 	Undelivered []string `json:"overlays_not_delivered,omitempty"`
 	Blocked     []string `json:"blocked_by_csp,omitempty"`
 	Warnings    []string `json:"warnings,omitempty"`
+	// ServerOutput is the end of what the app's own server printed, when that server failed the run.
+	ServerOutput string `json:"server_output,omitempty"`
 	// More counts, for each part of inspect_run, the entries that had no room.
 	More map[string]int `json:"more,omitempty"`
 }
@@ -74,6 +76,7 @@ func (r room) summarize(s Run, run client.Run, answers []Answer) Run {
 	s.ID, s.Card, s.Status, s.Reason, s.ErrorCode = run.ID, run.Card, run.Status, Clip(run.Reason, r.text), run.ErrorCode
 	s.App = Clip(run.Options.App, r.text)
 	s.VerdictReason, s.More = Clip(s.VerdictReason, 2*r.text), map[string]int{}
+	s.ServerOutput = serverOutput(run, 2*r.body)
 	if run.Baseline != nil {
 		s.Baseline = run.Baseline.Result
 	}
