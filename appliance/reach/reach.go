@@ -97,7 +97,7 @@ func (r *Reach) Probe(ctx context.Context, options evidence.Options) error {
 }
 
 func (r *Reach) knock(ctx context.Context, address string) error {
-	u, err := url.Parse(address)
+	u, err := weburl.Parse(address)
 	if err != nil {
 		return err
 	}

@@ -5,13 +5,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"html/template"
-	"net/url"
 	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/reprobox/reprobox/appliance/baselines"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 // formats are the functions of every template. None returns markup.
@@ -107,14 +107,14 @@ func object(pairs ...any) (string, error) {
 }
 
 func pathOf(address string) string {
-	if u, err := url.Parse(address); err == nil && u.Host != "" {
+	if u, err := weburl.Parse(address); err == nil && u.Host != "" {
 		return u.RequestURI()
 	}
 	return address
 }
 
 func host(address string) string {
-	if u, err := url.Parse(address); err == nil && u.Host != "" {
+	if u, err := weburl.Parse(address); err == nil && u.Host != "" {
 		return u.Host
 	}
 	return address

@@ -3,7 +3,6 @@ package web
 import (
 	"cmp"
 	"net/http"
-	"net/url"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -90,7 +89,7 @@ func (s *Site) startRecording(c echo.Context) error {
 // completeURL adds the scheme that an address bar would, and reports whether the address is on the visitor's own machine.
 func completeURL(typed string) (address string, local bool) {
 	_, rest, hasScheme := strings.Cut(typed, "://")
-	u, err := url.Parse("http://" + cmp.Or(rest, typed))
+	u, err := weburl.Parse("http://" + cmp.Or(rest, typed))
 	if err != nil {
 		return typed, false
 	}

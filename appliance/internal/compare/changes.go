@@ -9,6 +9,7 @@ import (
 
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 func checkChanges(before, after []evidence.Check) []evidence.CheckChange {
@@ -101,7 +102,7 @@ func adoptAddresses(earlier, later []evidence.Request) {
 
 // canonicalURL puts a query in one order and spelling.
 func canonicalURL(address string) string {
-	parsed, err := url.Parse(address)
+	parsed, err := weburl.Parse(address)
 	if err != nil {
 		return address
 	}

@@ -4,7 +4,6 @@ package impact
 
 import (
 	"fmt"
-	"net/url"
 	"path"
 	"regexp"
 	"slices"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 // Knowledge is what the runs of one card tell. Its zero value knows nothing.
@@ -43,7 +43,7 @@ func Learn(runs []evidence.Run) Knowledge {
 		learnt[o.App], k.known = true, true
 		k.files = append(k.files, run.Executed...)
 		for _, code := range run.Code {
-			if u, err := url.Parse(code.URL); err == nil && code.Kind != card.KindScript {
+			if u, err := weburl.Parse(code.URL); err == nil && code.Kind != card.KindScript {
 				k.files = append(k.files, servedFile(u.Path))
 			}
 		}

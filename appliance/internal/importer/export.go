@@ -9,13 +9,13 @@ import (
 	"io"
 	"maps"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 // ExportHAR writes a card's exchanges as HAR 1.2, one entry at a time.
@@ -58,7 +58,7 @@ func exportEntry(x card.Exchange, start time.Time, blobs card.Blobs) (harEntry, 
 		},
 	}
 	h.Timings.Wait = h.Time
-	if u, err := url.Parse(x.Request.URL); err == nil {
+	if u, err := weburl.Parse(x.Request.URL); err == nil {
 		h.Request.QueryString = pairs(u.Query())
 	}
 	if x.Request.Body != nil {

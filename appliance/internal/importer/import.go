@@ -10,10 +10,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"net/url"
 	"strings"
 
 	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 // The codes of the [*card.Error] that bad input gives.
@@ -109,7 +109,7 @@ func (a *archive) card(start string) *card.Card {
 		c.Exchanges = append(c.Exchanges, e.Exchange)
 	}
 	a.chooseStart(c, start)
-	if u, err := url.Parse(c.URL); err == nil && u.Host != "" {
+	if u, err := weburl.Parse(c.URL); err == nil && u.Host != "" {
 		c.Name = u.Host + strings.TrimSuffix(u.Path, "/")
 	}
 	c.Limitations = append(c.Limitations, a.limitations()...)

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 func (e *entry) isPage() bool {
@@ -53,7 +53,7 @@ func (a *archive) startAt(c *card.Card, asked string) {
 	c.URL, a.startIndex = asked, a.find(asked, 0)
 	address, i := asked, a.startIndex
 	for hops := 0; i >= 0 && hops < mostRedirects && isRedirect(a.entries[i].Response.Status); hops++ {
-		base, err := url.Parse(address)
+		base, err := weburl.Parse(address)
 		if err != nil {
 			break
 		}
@@ -149,7 +149,7 @@ func (a *archive) carriedCookies(cookies []card.Cookie) []card.Cookie {
 	}
 	seenHosts, setSince := map[string]bool{}, map[string]bool{}
 	for _, e := range a.entries[a.startIndex:] {
-		u, err := url.Parse(originOf(e.Request.URL))
+		u, err := weburl.Parse(originOf(e.Request.URL))
 		if err == nil && !seenHosts[u.Hostname()] && e.Kind != card.KindPreflight {
 			seenHosts[u.Hostname()] = true
 			for _, cookie := range e.carried(u.Hostname(), described) {

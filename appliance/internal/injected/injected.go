@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"net/url"
 	"strings"
 	"sync"
 
@@ -18,6 +17,7 @@ import (
 	"github.com/reprobox/reprobox/appliance/internal/schedule"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 //go:embed js/*.js
@@ -76,7 +76,7 @@ func ForReplay(c *card.Card) *Scripts {
 	s.config.Replay, s.config.StartMS = true, c.StartTime.UnixMilli()
 	for _, x := range c.Exchanges {
 		if x.Kind == card.KindDocument && x.Response != nil && isolates(x.Response.Header) {
-			u, _ := url.Parse(x.Request.URL)
+			u, _ := weburl.Parse(x.Request.URL)
 			s.config.Isolated = append(s.config.Isolated, u.Scheme+"://"+u.Host)
 		}
 	}
@@ -130,7 +130,7 @@ func (s *Scripts) Worker(address string, nowMS float64) string {
 
 // placeOf is origin and path; queries and blob addresses differ between runs.
 func placeOf(address string) string {
-	u, err := url.Parse(address)
+	u, err := weburl.Parse(address)
 	if err != nil || (u.Scheme != "http" && u.Scheme != "https") {
 		return ""
 	}

@@ -2,13 +2,13 @@ package journey
 
 import (
 	"net/http"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 // idSegment is a number, a UUID, a hash, or a long word with digits in it.
@@ -17,7 +17,7 @@ var idSegment = regexp.MustCompile(`^(\d+|[0-9a-fA-F-]*\d[0-9a-fA-F-]{7,}|[A-Za-
 // routeOf names the page at an address. The query and a plain fragment do not
 // make another page; a fragment that is a path does.
 func routeOf(address, origin string) string {
-	u, err := url.Parse(address)
+	u, err := weburl.Parse(address)
 	if err != nil || u.Host == "" {
 		if address == "" {
 			return "(no page)"
@@ -37,7 +37,7 @@ func routeOf(address, origin string) string {
 		}
 	}
 	route = "/" + strings.Join(segments, "/")
-	if own, err := url.Parse(origin); err != nil || own.Host != u.Host {
+	if own, err := weburl.Parse(origin); err != nil || own.Host != u.Host {
 		route = u.Host + route
 	}
 	return oneLine(route)
@@ -54,7 +54,7 @@ func firstPage(c *card.Card) string {
 		if i < 0 || rest[i].Response == nil || rest[i].Response.Status/100 != http.StatusFound/100 {
 			break
 		}
-		base, err := url.Parse(address)
+		base, err := weburl.Parse(address)
 		if err != nil {
 			break
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -17,6 +16,7 @@ import (
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 // sighting is what an element showed, in a run up to then.
@@ -88,7 +88,7 @@ func (s *Subject) origin(ctx context.Context, selector string, step, replays int
 func (s *Subject) fields(plain sighting) (fields []*origin.Field) {
 	c, steering := s.Options.Card, map[string]bool{}
 	for _, r := range plain.run.Requests {
-		if u, err := url.Parse(r.URL); err == nil {
+		if u, err := weburl.Parse(r.URL); err == nil {
 			for _, part := range strings.Split(u.Path, "/") {
 				steering[part] = true
 			}

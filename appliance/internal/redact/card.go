@@ -38,7 +38,7 @@ func Card(c *card.Card, blobs card.BlobStore, rules Rules, known []Secret) (Reda
 		w.strings(part)
 	}
 	w.at = neverSeen
-	for _, part := range []any{&c.Name, &c.Change, &c.Bug} {
+	for _, part := range []any{&c.Name, &c.Change, &c.Bug, &c.Allow} {
 		w.strings(part)
 	}
 	for i := range c.Realms {

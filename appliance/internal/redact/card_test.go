@@ -113,6 +113,7 @@ func TestSecretsAreFound(t *testing.T) {
 			post := f.post("/api/keys", jsonType, "{}")
 			f.Exchanges[post].Response.Body = f.put(`{"id":"` + commit + `","key":"` + token + `"}`)
 		}},
+		"cut short":         {"token", console("sent token=" + token + "…")},
 		"paging word":       {"oauth", answer(jsonType, `{"page_access_token":"`+token+`"}`)},
 		"list":              {"api_key", answer(jsonType, `{"api_keys":["`+token+`"]}`)},
 		"map":               {"token", answer(jsonType, `{"secrets":{"production":{"DEPLOY":"`+token+`"}}}`)},

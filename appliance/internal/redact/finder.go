@@ -119,7 +119,8 @@ func (f *finder) namesSecret(name string) bool {
 
 // field judges one named value, and looks inside it.
 func (f *finder) field(name, value string, o origin) {
-	if value == "" {
+	// What is left of a secret that was cut short is one too.
+	if value = strings.TrimSuffix(value, "…"); value == "" {
 		return
 	}
 	if f.rules.keeps(name) {

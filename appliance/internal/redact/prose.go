@@ -74,7 +74,7 @@ func (f *finder) prose(text string, o origin) {
 
 func (f *finder) readLine(r *reader, line string) {
 	for written := range strings.FieldsSeq(line) {
-		word := strings.Trim(written, "\"'`“”‘’«»()[]<>,;.:")
+		word := strings.Trim(written, "\"'`“”‘’«»()[]<>,;.:…")
 		awaitsPassword := r.next || r.meaning.kind == KindPassword && r.left > 0 && r.since <= insideElement+1
 		if awaitsPassword && (linkingWords[written] || linkingWords[word]) {
 			r.next, r.introduced = true, true

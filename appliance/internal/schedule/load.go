@@ -2,11 +2,11 @@ package schedule
 
 import (
 	"net/http"
-	"net/url"
 	"strings"
 
 	"github.com/reprobox/reprobox/appliance/internal/answer"
 	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 // load is one request, from both ends: as the page sees it through DevTools,
@@ -118,7 +118,7 @@ func (l *load) isOpaque() bool {
 	if mode := header.Get("Sec-Fetch-Mode"); mode != "" || l.Kind != card.KindFetch {
 		return mode == "no-cors" && header.Get("Sec-Fetch-Site") != "same-origin"
 	}
-	from, err := url.Parse(header.Get("Referer"))
+	from, err := weburl.Parse(header.Get("Referer"))
 	return err == nil && header.Get("Origin") == "" && from.Host != "" && from.Host != l.held.Host
 }
 

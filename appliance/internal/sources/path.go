@@ -1,10 +1,11 @@
 package sources
 
 import (
-	"net/url"
 	"path"
 	"regexp"
 	"strings"
+
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 func isWeb(address string) bool {
@@ -33,7 +34,7 @@ func scriptPath(address string) string {
 		}
 		return address
 	}
-	u, err := url.Parse(address)
+	u, err := weburl.Parse(address)
 	if err != nil {
 		return address
 	}
@@ -53,11 +54,11 @@ func sourcePath(base, root, source string) string {
 	case prefix != "":
 		return tidy(source[len(prefix):])
 	case strings.Contains(source, "://"):
-		if u, err := url.Parse(source); err == nil {
+		if u, err := weburl.Parse(source); err == nil {
 			return tidy(u.Path)
 		}
 	case !strings.HasPrefix(source, "/"):
-		if u, err := url.Parse(base); err == nil {
+		if u, err := weburl.Parse(base); err == nil {
 			return tidy(path.Dir(u.Path) + "/" + source)
 		}
 	}

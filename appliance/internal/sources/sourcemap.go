@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 var mapComment = regexp.MustCompile(`^(?://|/\*)[#@] ?sourceMappingURL=([^\s*'"` + "`" + `]+)[ \t]*(?:\*/)?[ \t\r]*(?:\n|$)`)
@@ -46,7 +48,7 @@ func MapURL(scriptURL string, script []byte) string {
 }
 
 func resolve(scriptURL, reference string) string {
-	base, err := url.Parse(scriptURL)
+	base, err := weburl.Parse(scriptURL)
 	if err != nil || reference == "" || strings.HasPrefix(reference, "data:") {
 		return ""
 	}

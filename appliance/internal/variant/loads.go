@@ -12,6 +12,7 @@ import (
 
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 const (
@@ -73,7 +74,7 @@ var graphQLOperation = regexp.MustCompile(`^\s*(?:(query|mutation)\b\s*(\w*)|\{)
 
 func (l *load) name(in Input) error {
 	request := l.exchange.Request
-	u, err := url.Parse(request.URL)
+	u, err := weburl.Parse(request.URL)
 	if err != nil {
 		return err
 	}

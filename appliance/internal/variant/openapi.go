@@ -6,13 +6,14 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	"github.com/getkin/kin-openapi/openapi3"
+
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 // Contract is what an API says that it may answer.
@@ -62,7 +63,7 @@ var pathParameter = regexp.MustCompile(`\\\{[^/]*?\\\}`)
 // find takes the path that fits the end of the URL's with the most literal text:
 // the server's own prefix is rarely that of a dev proxy.
 func (c *Contract) find(l load) *openapi3.Schema {
-	u, err := url.Parse(l.url)
+	u, err := weburl.Parse(l.url)
 	if err != nil {
 		return nil
 	}
