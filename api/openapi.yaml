@@ -1641,6 +1641,7 @@ components:
         "time_ms": {type: number}
         "value": {type: string, description: "Value is a preview of the expression's, or of what it threw."}
         "threw": {type: boolean}
+        "column": {type: integer, description: "Column tells apart the functions of a line that has several, such as a handler and the code that makes it."}
     ImportOptions:
       x-go-type: model.ImportOptions
       x-go-type-import: {path: github.com/reprobox/reprobox/appliance/model}
@@ -2288,7 +2289,7 @@ components:
       required: ["value"]
       properties:
         "value": {type: string}
-        "rule": {type: string, description: "Rule is its selector and text. It is absent when nothing sets the property."}
+        "rule": {type: string, description: "Rule is its selector and text. It is absent when no rule of the page's sets the property."}
         "source": {type: string}
         "inherited": {type: boolean, description: "Inherited is set when the rule matches an element around this one."}
     SuppliedVariant:

@@ -25,7 +25,7 @@ func newBugsProject(t *testing.T) viteProject {
 	return p
 }
 
-// serveBugs answers the search for "t" only once the page shows the one for "tea", and has asked for /api/shown.
+// serveBugs answers the search for "t" only once the page has said that it shows the one for "tea".
 func serveBugs(t *testing.T, dist string) string {
 	mux, shown := http.NewServeMux(), make(chan struct{})
 	mux.Handle("/", http.FileServer(http.Dir(dist)))
@@ -79,10 +79,13 @@ func TestAnAgentIsLedToFiveBugsInAMinifiedBuild(t *testing.T) {
 			{"action": "expect", "selector": "#votes", "text": "2 votes", "timeout_ms": 100}`,
 		"covered": `{"action": "wait_for", "selector": "#state", ` + settle + `}, {"action": "click", "target": {"role": "button", "name": "Pay"}, "timeout_ms": 100}`,
 		"race": `{"action": "fill", "target": {"label": "Search"}, "value": "t", ` + settle + `}, {"action": "fill", "target": {"label": "Search"}, "value": "tea"},
-			{"action": "wait_for", "selector": "#best", "text": "table", ` + settle + `}, {"action": "expect", "selector": "#best", "text": "teapot", "timeout_ms": 100}`,
+			{"action": "expect", "selector": "#best", "text": "table", ` + settle + `}, {"action": "expect", "selector": "#best", "text": "teapot", "timeout_ms": 100}`,
 	} {
 		cards[bug] = bug + ".card"
-		u.try("capture", u.write(bug+".json", fmt.Appendf(nil, `{"name": %q, "url": "%s/?%s", "steps": [%s]}`, bug, site, bug, steps)), "-o", cards[bug])
+		captured := u.try("capture", u.write(bug+".json", fmt.Appendf(nil, `{"name": %q, "url": "%s/?%s", "steps": [%s]}`, bug, site, bug, steps)), "-o", cards[bug])
+		if _, err := os.Stat(filepath.Join(u.dir, cards[bug])); err != nil {
+			t.Fatalf("%s was not captured: %v", bug, captured)
+		}
 	}
 
 	a := startAgent(t, u.command("mcp"))

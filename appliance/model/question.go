@@ -100,6 +100,8 @@ type Hit struct {
 	// Value is a preview of the expression's, or of what it threw.
 	Value string `json:"value"`
 	Threw bool   `json:"threw,omitempty"`
+	// Column tells apart the functions of a line that has several, such as a handler and the code that makes it.
+	Column int `json:"column,omitempty"`
 }
 
 // LineCount is how often a line began to run.
@@ -116,7 +118,7 @@ type LineCount struct {
 // Style is a computed value, and the declaration that won.
 type Style struct {
 	Value string `json:"value"`
-	// Rule is its selector and text. It is absent when nothing sets the property.
+	// Rule is its selector and text. It is absent when no rule of the page's sets the property.
 	Rule   string `json:"rule,omitempty"`
 	Source string `json:"source,omitempty"`
 	// Inherited is set when the rule matches an element around this one.

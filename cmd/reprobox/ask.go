@@ -101,7 +101,11 @@ func (c *cli) ask(ctx context.Context, ref string, f *askFlags) (err error) {
 func printHits(p *term.Printer, reply client.Reply) {
 	p.Line("%s  %s", reply.Source, term.Dim(reply.Code))
 	for _, hit := range reply.Hits {
-		p.Line("  %s  %s", term.Dim(fmt.Sprintf("step %d, %6.0f ms", hit.Step, hit.TimeMS)), hit.Value)
+		when := fmt.Sprintf("step %d, %6.0f ms", hit.Step, hit.TimeMS)
+		if hit.Column > 0 {
+			when += fmt.Sprint(", column ", hit.Column)
+		}
+		p.Line("  %s  %s", term.Dim(when), hit.Value)
 	}
 	if len(reply.Hits) == 0 {
 		p.Line("  The line did not run.")

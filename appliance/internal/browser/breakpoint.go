@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/chromedp/cdproto"
 	"github.com/chromedp/cdproto/cdp"
@@ -22,15 +21,16 @@ type Breakpoint struct {
 	Expression string
 }
 
-// logContext and threwContext name the consoles through which a breakpoint tells a value.
-const logContext, threwContext = "reprobox-log", "reprobox-log-threw"
+// logContext begins the name of the console through which a breakpoint tells a value. Its number follows, and whether it threw.
+const logContext = "reprobox-log"
 
 // condition never holds. A table's preview has one level more than any other message's.
-func (b Breakpoint) condition() string {
+func (b Breakpoint) condition(number int) string {
 	if b.Expression == "" {
 		return ""
 	}
-	return fmt.Sprintf("try { globalThis.console.context(%q).table(%s); } catch (error) { globalThis.console.context(%q).table(error); } false", logContext, b.Expression, threwContext)
+	return fmt.Sprintf(`try { globalThis.console.context("%[1]s %[2]d false ").table(%[3]s); }
+		catch (error) { globalThis.console.context("%[1]s %[2]d true ").table(error); } false`, logContext, number, b.Expression)
 }
 
 // Break adds breakpoints, now and in the tabs and workers to come.
@@ -65,7 +65,7 @@ func (d *Debugger) arm(ctx context.Context, t *Target) {
 	}
 	for _, b := range d.breakpoints[len(d.set[t]):] {
 		set := send(t.session, debugger.SetBreakpointByURL, debugger.SetBreakpointByURLParams{
-			ScriptHash: b.Script.Hash, LineNumber: int64(b.Line), ColumnNumber: new(int64(b.Column)), Condition: b.condition(),
+			ScriptHash: b.Script.Hash, LineNumber: int64(b.Line), ColumnNumber: new(int64(b.Column)), Condition: b.condition(len(d.set[t])),
 		})
 		d.set[t], calls = append(d.set[t], set), append(calls, set.call)
 	}
@@ -78,9 +78,11 @@ func (d *Debugger) arm(ctx context.Context, t *Target) {
 
 // Logging is the value of a breakpoint's expression, or what that threw.
 type Logging struct {
-	At    card.Moment
-	Threw bool
-	value *runtime.RemoteObject
+	// Breakpoint counts those that were added, from 0.
+	Breakpoint int
+	At         card.Moment
+	Threw      bool
+	value      *runtime.RemoteObject
 }
 
 // Preview words the value in about limit bytes.
@@ -92,10 +94,12 @@ func (d *Debugger) logged(t *Target, msg *cdproto.Message) (ours bool) {
 		return false
 	}
 	on(t.context, msg, func(e runtime.EventConsoleAPICalled) {
-		if ours = strings.HasPrefix(e.Context, logContext) && len(e.Args) > 0; !ours {
+		logged := Logging{At: t.context.currentSetup().Now()}
+		_, err := fmt.Sscanf(e.Context, logContext+" %d %t", &logged.Breakpoint, &logged.Threw)
+		if ours = err == nil && len(e.Args) > 0; !ours {
 			return
 		}
-		if !d.Logged(Logging{t.context.currentSetup().Now(), strings.HasPrefix(e.Context, threwContext), e.Args[0]}) {
+		if logged.value = e.Args[0]; !d.Logged(logged) {
 			d.disarm(t)
 		}
 	})

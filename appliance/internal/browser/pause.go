@@ -29,7 +29,8 @@ type Pause struct {
 // Frame is one call.
 type Frame struct {
 	Location
-	Function string
+	// Function is where the function begins.
+	Function Location
 	// Scopes are the innermost first, without the global object.
 	Scopes []Scope
 	id     debugger.CallFrameID
@@ -71,7 +72,7 @@ func (d *Debugger) pauseOf(t *Target, s session, e debugger.EventPaused, at card
 		p.Thrown = describe(&thrown)
 	}
 	for _, call := range e.CallFrames {
-		frame, local := Frame{Location: d.location(t, call.Location), Function: call.FunctionName, id: call.CallFrameID}, true
+		frame, local := Frame{Location: d.location(t, call.Location), Function: d.location(t, call.FunctionLocation), id: call.CallFrameID}, true
 		for _, scope := range call.ScopeChain {
 			switch scope.Type {
 			case debugger.ScopeTypeGlobal, debugger.ScopeTypeWith:

@@ -124,7 +124,10 @@ func listeners(ctx context.Context, element *browser.Element, code *code) (all [
 	}
 	for _, l := range found {
 		place := code.place(ctx, l.Location)
-		if l.On == "" || !place.Dependency && counts[l.On] < framework {
+		isAppsToo := func(other browser.Listener) bool {
+			return other.On == "" && other.Type == l.Type && !code.place(ctx, other.Location).Dependency
+		}
+		if place.Dependency && l.On == "" && !slices.ContainsFunc(found, isAppsToo) || !place.Dependency && (l.On == "" || counts[l.On] < framework) {
 			all = append(all, model.Listener{Type: l.Type, On: l.On, Source: place.String(), Code: place.Code()})
 		}
 	}

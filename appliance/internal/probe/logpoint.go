@@ -41,11 +41,15 @@ type logpoint struct {
 	stops []*stop
 }
 
-// stop is one place on the line. A line may hold several functions, as in items.map(item => item.id), so the expression
-// is tried at each stop, and the first that knows all its names counts.
+// stop is one place on the line. The expression is tried at each, and in each function the first that knows all its names counts.
 type stop struct {
 	browser.Location
-	path string
+	path   string
+	column int
+	// function is known once the stop has been reached. called is set if the line itself called that, as in
+	// items.map(item => item.id), which is then no further run of the line.
+	function browser.Location
+	called   bool
 	// expression has the script's names for the source's. It is empty until the stop has been reached.
 	expression string
 	// inScope lists the source's names, and knows is set once the expression has met none that is unknown.
@@ -205,8 +209,8 @@ func (l *logpoint) stopsIn(ctx context.Context, loaded browser.Loaded) (stops []
 				to = min(to, marks[i].Offset)
 			}
 			for _, at := range loaded.Stops(ctx, locationAt(script, from), locationAt(script, min(to, script.Length()))) {
-				if l.holds(script.Place(at.Line, at.Column), file.Path) {
-					found = append(found, &stop{Location: at, path: file.Path})
+				if place := script.Place(at.Line, at.Column); l.holds(place, file.Path) {
+					found = append(found, &stop{Location: at, path: file.Path, column: place.Column})
 				}
 			}
 		}
@@ -252,14 +256,22 @@ func (l *logpoint) paused(ctx context.Context, p *browser.Pause) {
 	i := slices.IndexFunc(l.stops, func(at *stop) bool {
 		return at.Script.Hash == frame.Script.Hash && at.Line == frame.Line && at.Column == frame.Column
 	})
-	if i < 0 || l.stops[i].refusal != nil || l.stops[i].tried >= mostHits || slices.ContainsFunc(l.stops[:i], func(earlier *stop) bool {
-		return earlier.sharesFile(l.stops[i]) && (earlier.knows || earlier.refusal != nil)
-	}) {
+	if i < 0 {
 		p.Forget()
 		return
 	}
 	at := l.stops[i]
-	if at.tried++; at.expression == "" {
+	if at.tried == 0 {
+		at.function = frame.Function
+		at.called = slices.ContainsFunc(p.Frames[1:], func(caller browser.Frame) bool {
+			return caller.Function != frame.Function && l.holds(l.code.place(ctx, caller.Location), at.path)
+		})
+	}
+	if at.refusal != nil || at.tried >= mostHits || slices.ContainsFunc(l.stops, func(other *stop) bool { return other.knows && other.replaces(at) }) {
+		p.Forget()
+		return
+	}
+	if at.tried++; at.tried == 1 {
 		l.rename(ctx, p, at)
 	}
 	_, err := p.Evaluate(ctx, frame, at.expression)
@@ -275,21 +287,26 @@ func (l *logpoint) paused(ctx context.Context, p *browser.Pause) {
 	at.knows = at.knows || thrown == nil || !strings.HasPrefix(thrown.Message, "ReferenceError")
 }
 
-func (s *stop) sharesFile(other *stop) bool {
-	return s.Script.Hash == other.Script.Hash && s.path == other.path
+// replaces reports whether a stop that has been reached makes another needless.
+func (s *stop) replaces(other *stop) bool {
+	switch {
+	case s == other || s.Script.Hash != other.Script.Hash || s.path != other.path:
+		return false
+	case s.knows != other.knows && other.tried > 0:
+		return s.knows
+	case s.function.Line == other.function.Line && s.function.Column == other.function.Column:
+		return s.Line < other.Line || s.Line == other.Line && s.Column < other.Column
+	}
+	return other.called && !s.called
 }
 
-// chosen returns the stop that counts in each script that reached the line.
+// chosen returns the stops that count.
 func (l *logpoint) chosen(path string) (chosen []*stop, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, at := range l.stops {
-		switch i := slices.IndexFunc(chosen, at.sharesFile); {
-		case at.path != path || at.tried == 0:
-		case i < 0:
+		if at.path == path && at.tried > 0 && !slices.ContainsFunc(l.stops, func(other *stop) bool { return other.tried > 0 && other.replaces(at) }) {
 			chosen = append(chosen, at)
-		case at.knows && !chosen[i].knows:
-			chosen[i] = at
 		}
 	}
 	for _, at := range chosen {
@@ -306,7 +323,12 @@ func (s *Subject) values(ctx context.Context, stops []*stop, step int) (run evid
 		mu.Lock()
 		defer mu.Unlock()
 		if (step == wholeJourney || logged.At.Step == step) && len(hits) <= mostHits {
-			hits = append(hits, model.Hit{Step: logged.At.Step, TimeMS: logged.At.MS, Value: logged.Preview(hitBytes), Threw: logged.Threw})
+			hit := model.Hit{Step: logged.At.Step, TimeMS: logged.At.MS, Value: logged.Preview(hitBytes), Threw: logged.Threw}
+			// The page could name a console as a breakpoint does.
+			if n := logged.Breakpoint; n >= 0 && n < len(stops) && slices.ContainsFunc(stops, func(at *stop) bool { return at.column != stops[n].column }) {
+				hit.Column = stops[n].column
+			}
+			hits = append(hits, hit)
 		}
 		return len(hits) <= mostHits && (step == wholeJourney || logged.At.Step <= step)
 	}}

@@ -102,6 +102,9 @@ func (s styler) stylesOf(ctx context.Context, element *browser.Element, part pag
 		if d != nil {
 			style.Rule, style.Source, style.Inherited = ruleOf(d), s.sourceOf(ctx, d), d.Depth > 0
 		}
+		if d != nil && d.Default {
+			style.Rule = ""
+		}
 		styles[name] = style
 	}
 	return styles, nil
