@@ -25,7 +25,7 @@ func outsideTheSeal(_, after evidence.Run) string {
 }
 
 // withServerFacts puts what the app's server did before the step that it broke, and says what was left untested.
-func withServerFacts(verdict model.Verdict, reason string, after evidence.Run) string {
+func withServerFacts(verdict model.Verdict, reason string, before, after evidence.Run) string {
 	if verdict != model.Fixed && verdict != model.StillFailing && verdict != model.Diverged {
 		return reason
 	}
@@ -38,6 +38,8 @@ func withServerFacts(verdict model.Verdict, reason string, after evidence.Run) s
 		reason = fault + "; " + reason
 	}
 	switch {
+	case after.Pages.Rendered && verdict == model.Fixed && isDevServer(before) != isDevServer(after) && !strings.Contains(reason, "a build was compared"):
+		return reason + "; note that a build was compared with a dev server, which also hides a bug that only builds have"
 	case after.Pages.Recorded && verdict == model.Fixed:
 		return reason + "; note that the pages were the card's, so only the app's scripts and styles were tested"
 	case after.Pages.Recorded && after.Server != nil:

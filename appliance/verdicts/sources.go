@@ -91,7 +91,8 @@ func unchangedSources(before, after evidence.Run) string {
 	const useBase = "compare like with like: serve the code before the fix in the same way, and name it with --base"
 	d := differenceOf(before, after)
 	switch {
-	case before.Options.App != "" || len(d.code) > 0 || changedBesidesCode(before, after):
+	// The browser never sees the code of a server.
+	case before.Options.App != "" || len(d.code) > 0 || after.Pages.Rendered || changedBesidesCode(before, after):
 		return ""
 	case len(d.settings) > 0:
 		return fmt.Sprintf("only settings differ from the captured code (%s), so the bug may still be there with the captured ones; %s", listed(d.settings), useBase)

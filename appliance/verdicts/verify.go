@@ -140,7 +140,7 @@ func (vf *Verifier) Get(ctx context.Context, id string, wait time.Duration) (mod
 	if v.Before.Status.Ended() && v.After.Status.Ended() {
 		v.Verdict, v.Reason = verdictOf(record.Criterion, v.Before, v.After)
 		v.Changed = differenceOf(v.Before, v.After).files()
-		v.Reason = withServerFacts(v.Verdict, v.Reason, v.After)
+		v.Reason = withServerFacts(v.Verdict, v.Reason, v.Before, v.After)
 	}
 	return v, nil
 }

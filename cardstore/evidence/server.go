@@ -13,6 +13,8 @@ type Server struct {
 
 // Pages tells where a run with an app got the pages that a server renders.
 type Pages struct {
+	// Rendered is set when the app's sealed server made them from the card's data.
+	Rendered bool `json:"rendered,omitempty"`
 	// Recorded is set when they came from the card, so that only the app's scripts and styles were tested.
 	Recorded bool `json:"recorded,omitempty"`
 	// Unsealed is the first request that a server outside the seal answered with data of its own.

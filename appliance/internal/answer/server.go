@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/reprobox/reprobox/appliance/internal/framework"
 	"github.com/reprobox/reprobox/appliance/internal/match"
 	"github.com/reprobox/reprobox/appliance/serverlink"
 	"github.com/reprobox/reprobox/cardstore/card"
@@ -28,7 +29,8 @@ func (s *Source) goesToServer(r Request) bool {
 
 // fromServer has the sealed server answer, as slowly as it did in the capture.
 func (s *Source) fromServer(ctx context.Context, r Request) (*draft, error) {
-	heldBefore := s.calls.begin(r)
+	s.calls.change(func() { s.calls.cause = r })
+	heldBefore, callsBefore := s.calls.heldMS(), s.calls.count()
 	header := r.Header.Clone()
 	header.Set(serverlink.HeaderTime, strconv.FormatInt(s.card.StartTime.Add(time.Duration(r.At.MS)*time.Millisecond).UnixMilli(), 10))
 	d, err := s.forward(ctx, s.app.transport, s.app.server.String(), match.Origin(s.app.server)+match.ParseURL(r.URL).RequestURI(), r, header)
@@ -36,6 +38,9 @@ func (s *Source) fromServer(ctx context.Context, r Request) (*draft, error) {
 		return nil, fmt.Errorf("the app's server did not answer %s %s: %w", r.Method, match.ParseURL(r.URL).RequestURI(), err)
 	}
 	d.From = evidence.FromApp
+	if r.Kind == card.KindDocument && (framework.IsRendered(d.Header, d.body.data) || s.calls.count() > callsBefore) {
+		s.pages.change(func() { s.pages.facts.Rendered = true })
+	}
 	if err := s.compareWithCapture(r, d); err != nil {
 		return nil, err
 	}

@@ -48,9 +48,9 @@ func (c *calls) change(apply func()) {
 	apply()
 }
 
-func (c *calls) begin(r Request) (heldMS float64) {
-	c.change(func() { c.cause = r })
-	return c.heldMS()
+func (c *calls) count() (n int) {
+	c.change(func() { n = len(c.requests) })
+	return n
 }
 
 // heldMS is how long overlays have held the server's calls so far.

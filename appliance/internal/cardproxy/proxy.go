@@ -5,6 +5,7 @@ package cardproxy
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"net"
 	"slices"
@@ -73,6 +74,9 @@ func New(config answer.Config) (*Proxy, error) {
 	if p.wire, err = intercept.Listen(identity); err != nil {
 		return nil, err
 	}
+	p.wire.Bound(intercept.NewAllowance(intercept.ReplayAllowance(config.Card), func() {
+		p.fail(errors.New("the browser sent more than the limit replay_memory allows; look for a request in a loop"))
+	}), nil)
 	p.wire.Handle(p.serve)
 	return p, nil
 }

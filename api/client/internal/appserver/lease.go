@@ -16,6 +16,7 @@ import (
 
 	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/appliance/serverlink"
+	"github.com/reprobox/reprobox/cardstore/scratch"
 )
 
 // pollInterval is how often a port is tried while the server starts, or while another run has it.
@@ -34,7 +35,7 @@ type lease struct {
 	// mu is held through each request that changes or reads what follows.
 	mu       sync.Mutex
 	port     *port
-	dir      string
+	dir      *scratch.Dir
 	process  *process
 	secrets  *masker
 	attached string
@@ -107,12 +108,12 @@ func (l *lease) reserve(r serverlink.Reservation) (err error) {
 
 func (l *lease) start(s serverlink.Start) (err error) {
 	switch {
-	case l.port == nil || l.dir != "":
+	case l.port == nil || l.dir != nil:
 		return errors.New("it is started once, after its port is reserved")
 	case l.port.answers():
 		return fail(model.CodeServerPortTaken, "something already listens at %s, and it is not sealed; stop it, so that reprobox can start the app's server there", l.port.address)
 	}
-	if l.dir, err = os.MkdirTemp("", "reprobox-server-"); err != nil {
+	if l.dir, err = scratch.NewDir("server"); err != nil {
 		return err
 	}
 	p, err := listen(l.link, l.port.number, s.Sealed)
@@ -120,12 +121,12 @@ func (l *lease) start(s serverlink.Start) (err error) {
 		return err
 	}
 	l.proxy.Store(p)
-	env, err := attachment{Start: s, Dir: l.dir, Proxy: p.address(), Port: l.port.number}.install(os.Environ(), p.authority)
+	env, err := attachment{Start: s, Dir: l.dir.Path, Proxy: p.address(), Port: l.port.number}.install(os.Environ(), p.authority)
 	if err != nil {
 		return err
 	}
 	l.secrets = newMasker(os.Environ(), l.command.Dir)
-	if l.process, err = startProcess(l.command, env, l.dir); err != nil {
+	if l.process, err = startProcess(l.command, env, l.dir.Path); err != nil {
 		return err
 	}
 	if err := l.awaitListener(); err != nil {
@@ -160,7 +161,7 @@ func (l *lease) isListening() bool {
 	if !l.port.answers() {
 		return false
 	}
-	notes := slices.DeleteFunc(readNotes(l.dir), func(n note) bool { return n.Listen != l.port.number })
+	notes := slices.DeleteFunc(readNotes(l.dir.Path), func(n note) bool { return n.Listen != l.port.number })
 	if len(notes) > 0 && notes[len(notes)-1].Bare {
 		time.Sleep(longestTrial)
 	}
@@ -172,12 +173,12 @@ const byVariables = "proxy and CA variables"
 
 // howAttached refuses a server whose calls would go past the proxy.
 func (l *lease) howAttached() (string, error) {
-	notes := readNotes(l.dir)
+	notes := readNotes(l.dir.Path)
 	if i := slices.IndexFunc(notes, func(n note) bool { return n.Listen == l.port.number }); i >= 0 {
 		return notes[i].Attached, nil
 	}
 	var cause string
-	switch listener := findListener(l.process.members(), l.port.number, l.dir); {
+	switch listener := findListener(l.process.members(), l.port.number, l.dir.Path); {
 	case listener == nil:
 		return byVariables, nil
 	case listener.stranger:
@@ -214,7 +215,7 @@ func (l *lease) report() serverlink.Report {
 		return serverlink.Report{}
 	}
 	var found []serverlink.Outside
-	for _, n := range readNotes(l.dir) {
+	for _, n := range readNotes(l.dir.Path) {
 		if n.Outside != nil {
 			found = append(found, *n.Outside)
 		}
@@ -244,8 +245,8 @@ func (l *lease) end() {
 	if p := l.proxy.Load(); p != nil {
 		p.close()
 	}
-	if l.dir != "" {
-		_ = os.RemoveAll(l.dir)
+	if l.dir != nil {
+		l.dir.Remove()
 	}
 	if l.port != nil {
 		l.port.release()

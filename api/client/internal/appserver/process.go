@@ -38,7 +38,7 @@ func startProcess(command Command, env []string, dir string) (*process, error) {
 		_ = printed.Close()
 		return nil, err
 	}
-	p.dismiss = watch(p.cmd.Process.Pid, dir)
+	p.dismiss = watch(p.cmd.Process.Pid)
 	drained := make(chan struct{})
 	go func() {
 		defer close(drained)

@@ -17,9 +17,9 @@ func shell(line string) *exec.Cmd {
 }
 
 // watch ends a process group should reprobox die first: its end closes the watchdog's stdin.
-func watch(group int, dir string) (dismiss func()) {
-	watchdog := shell(`read -r _; kill -s KILL -- "-$0"; rm -rf -- "$1"`)
-	watchdog.Args = append(watchdog.Args, strconv.Itoa(group), dir)
+func watch(group int) (dismiss func()) {
+	watchdog := shell(`read -r _; kill -s KILL -- "-$0"`)
+	watchdog.Args = append(watchdog.Args, strconv.Itoa(group))
 	if _, err := watchdog.StdinPipe(); err != nil || watchdog.Start() != nil {
 		return func() {}
 	}

@@ -13,7 +13,7 @@ func shell(line string) *exec.Cmd {
 }
 
 // watch does nothing: the command shares the console, and ends with it.
-func watch(int, string) (dismiss func()) { return func() {} }
+func watch(int) (dismiss func()) { return func() {} }
 
 func (p *process) signal(bool) {
 	if p.exit() == "" {
