@@ -13,6 +13,7 @@ type shareCardInput struct {
 	cardArgument
 	ExpiresIn string `json:"expires_in,omitempty" jsonschema:"Like 90m or 1d; default 7d, at most 30d"`
 	Run       string `json:"run,omitempty" jsonschema:"A run for the link's page to show"`
+	Label     string `json:"label,omitempty" jsonschema:"Who the link is for"`
 	consent
 }
 
@@ -22,10 +23,21 @@ type shareLine struct {
 	Card    string `json:"card"`
 	Name    string `json:"name"`
 	Expires string `json:"expires_at"`
+	Label   string `json:"label,omitempty"`
+	By      string `json:"created_by,omitempty"`
+	Used    string `json:"last_used_at,omitempty"`
+	Note    string `json:"note,omitempty"`
 }
 
 func shareLineOf(s client.Share) shareLine {
-	return shareLine{s.ID, s.URL, s.Card, brief.Clip(s.Name, 100), brief.Time(s.ExpiresAt)}
+	line := shareLine{ID: s.ID, URL: s.URL, Card: s.Card, Name: brief.Clip(s.Name, 100), Expires: brief.Time(s.ExpiresAt), Label: s.Label, By: s.CreatedBy}
+	if !s.LastUsedAt.IsZero() {
+		line.Used = brief.Time(s.LastUsedAt)
+	}
+	if s.LocalOnly {
+		line.Note = "it opens on this machine only; for others, the server needs a REPROBOX_PUBLIC_URL that they can reach"
+	}
+	return line
 }
 
 var shareCard = define(tool{
@@ -39,7 +51,7 @@ var shareCard = define(tool{
 	if err != nil {
 		return shareLine{}, err
 	}
-	share, err := c.api.CreateShare(c.ctx, card.ID, client.ShareRequest{ExpiresIn: in.ExpiresIn, Run: in.Run})
+	share, err := c.api.CreateShare(c.ctx, card.ID, client.ShareRequest{ExpiresIn: in.ExpiresIn, Run: in.Run, Label: in.Label})
 	return shareLineOf(share), err
 })
 

@@ -18,3 +18,8 @@ func (r *Reach) ProxyForPages(start string, journey []card.Step) func(*http.Requ
 	}
 	return r.policy.Pages(named...).Proxy
 }
+
+// ProxyForWidgets is [Reach.ProxyForPages] for the widgets of an MCP server.
+func (r *Reach) ProxyForWidgets(server string) func(*http.Request) (*url.URL, error) {
+	return r.policy.PagesOf(r.life.Context(), server).Proxy
+}

@@ -24,6 +24,8 @@ type Pages struct {
 	// named are the addresses of the capture's own pages and app.
 	named     []endpoint
 	anyPublic atomic.Bool
+	// allPublic is set when even the pages with local addresses show a public server's content.
+	allPublic bool
 	// used holds the endpoints on the loopback that local pages have asked.
 	used sync.Map
 }
@@ -35,6 +37,17 @@ func (p *Policy) Pages(urls ...string) *Pages {
 		if e, err := parseEndpoint(withoutUser(address)); err == nil {
 			pages.named = append(pages.named, e)
 		}
+	}
+	return pages
+}
+
+// PagesOf returns the rule for pages whose content comes from one server, whatever their own addresses.
+func (p *Policy) PagesOf(ctx context.Context, server string) *Pages {
+	pages := p.Pages(server)
+	scheme, _, _ := split(server)
+	if e, err := parseEndpoint(withoutUser(server)); err == nil && !p.isLocal(ctx, scheme, e) {
+		pages.allPublic = true
+		pages.anyPublic.Store(true)
 	}
 	return pages
 }
@@ -52,7 +65,7 @@ func (g *Pages) Proxy(r *http.Request) (*url.URL, error) {
 		if navigates {
 			g.anyPublic.Store(true)
 		}
-	case !g.anyPublic.Load() || g.fromLocalPage(r):
+	case !g.anyPublic.Load() || !g.allPublic && g.fromLocalPage(r):
 		g.used.Store(wanted, true)
 	case !g.isNamed(wanted) && !g.returnsTo(wanted, r):
 		return nil, &RefusedError{Host: wanted.String(), Cause: "a public page may not reach this machine",

@@ -71,3 +71,13 @@ func TestANamedHostCannotMoveOntoTheLoopback(t *testing.T) {
 		}
 	}
 }
+
+func TestAWidgetIsAsLocalAsItsServer(t *testing.T) {
+	for server, allowed := range map[string]bool{"https://shop.test/mcp": false, "http://localhost:3000/mcp": true, "ws://stdio.tunnel.localhost": true} {
+		r, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, "http://localhost:5432/", nil)
+		r.Header.Set("Origin", "http://widget.localhost")
+		if _, err := policy(t, nil).PagesOf(t.Context(), server).Proxy(r); (err == nil) != allowed {
+			t.Errorf("the server %q: %v", server, err)
+		}
+	}
+}

@@ -67,7 +67,7 @@ func (p *LivePlan) bridge(given *model.MCPServer) error {
 	}
 	bridge := mcpapp.NewBridge(server)
 	r.OnClose(bridge.Close)
-	o.Dial, o.Proxy = bridge.Dial(r.Dial), mcpapp.Proxy(r.Proxy)
+	o.Dial, o.Proxy = bridge.Dial(r.Dial), mcpapp.Proxy(r.ProxyForWidgets(server.URL))
 	o.AllowPage = func(address string) error {
 		if address == mcpapp.HostURL {
 			return nil

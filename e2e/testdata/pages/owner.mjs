@@ -128,7 +128,7 @@ await page.getByText("1 of 1 variants broke the page").waitFor();
 await button(page, "Save as a card").waitFor();
 await plain(page, ".findings");
 await button(page, "Shrink").click();
-await heading(page, /^[12] steps? kept/);
+await heading(page, /^3 steps kept/);
 await plain();
 await link(page, "Open the shrunk card").click();
 
