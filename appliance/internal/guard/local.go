@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"net"
@@ -78,13 +77,13 @@ func (g *Pages) fromLocalPage(r *http.Request) bool {
 	if site := r.Header.Get("Sec-Fetch-Site"); site == "same-origin" || site == "same-site" {
 		return true
 	}
-	origin := strings.TrimSuffix(r.Header.Get("Origin"), "null")
-	sender, err := url.Parse(cmp.Or(origin, r.Header.Get("Referer")))
-	if err != nil || sender.Host == "" {
-		return false
+	sender := r.Header.Get("Origin")
+	if sender == "" || sender == "null" {
+		sender = r.Header.Get("Referer")
 	}
-	from, err := parseEndpoint(sender.Scheme + "://" + sender.Host)
-	return err == nil && g.policy.isLocal(r.Context(), sender.Scheme, from)
+	scheme, _, _ := split(sender)
+	from, err := parseEndpoint(sender)
+	return err == nil && g.policy.isLocal(r.Context(), scheme, from)
 }
 
 // returnsTo lets a tab come back to a server that a local page has used, as after

@@ -43,7 +43,7 @@ func TestAPublicPageReachesOnlyTheLocalAddressesThatAreNamed(t *testing.T) {
 		{"the way back from a sign-in", "http://127.0.0.1:4000/callback", opens + "|Referer: https://shop.test/", true},
 		{"a source map", "http://127.0.0.1:4000/app.js.map", "User-Agent: Chrome", true},
 		{"the local page's fetch", "http://127.0.0.1:4002/", "Accept: */*|Origin: http://localhost:3000", true},
-		{"its picture", "http://127.0.0.1:4003/", "Accept: image/*|Referer: http://dev.test:5173/", true},
+		{"its picture", "http://127.0.0.1:4003/", "Accept: image/*|Referer: http://dev.test:5173/50%off", true},
 		{"its picture with no referrer", "http://localhost:4004/", "Accept: image/*|Sec-Fetch-Site: same-site", true},
 	} {
 		r, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, c.url, nil)
