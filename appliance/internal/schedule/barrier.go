@@ -1,6 +1,10 @@
 package schedule
 
-import "time"
+import (
+	"time"
+
+	"github.com/reprobox/reprobox/cardstore/card"
+)
 
 const (
 	// maxHandOvers lets time pass under a page and a worker that never stop talking.
@@ -23,6 +27,8 @@ type barrier struct {
 	// doubt is set when something has happened since the last roll call that may have
 	// pushed Chromium's clock, or of which more may be on its way.
 	doubt bool
+	// releasing is set while a tick's answers are released. They share one roll call, which owed asks for.
+	releasing, owed bool
 	// born is set when a document has been created since the barrier last cleared.
 	born bool
 
@@ -40,6 +46,15 @@ func (b *barrier) progress() { b.stall.reset() }
 
 func (b *barrier) noticed() {
 	b.doubt = true
+	b.progress()
+}
+
+// noticedOn is noticed for a load. One that keeps to its plan lasts too long to push Chromium's clock.
+func (b *barrier) noticedOn(l *load, planned bool) {
+	if !b.releasing || !planned || !l.usesNetwork() || l.urgent || l.Kind == card.KindDocument {
+		b.doubt = true
+	}
+	b.owed = true
 	b.progress()
 }
 
@@ -86,7 +101,7 @@ func (s *Scheduler) listen() Action {
 
 func (s *Scheduler) callRoll() Action {
 	b := &s.barrier
-	b.called, b.calledAt, b.doubt = true, s.real, false
+	b.called, b.calledAt, b.doubt, b.owed = true, s.real, false, false
 	call := RollCall{NativeMS: s.clock.nativeMS}
 	for _, r := range s.realms {
 		if !r.asked {

@@ -46,9 +46,12 @@ func newNetwork() network {
 // progressOn notes an event of a load, and returns that load if it is open.
 func (s *Scheduler) progressOn(id string) *load {
 	l := s.byID[id]
-	if s.barrier.noticed(); l != nil {
-		s.barrier.stir()
+	if l == nil {
+		s.barrier.noticed()
+		return nil
 	}
+	s.barrier.stirred = true
+	s.barrier.noticedOn(l, l.sent > 0)
 	return l
 }
 
@@ -109,9 +112,9 @@ func (e TargetGone) apply(s *Scheduler) {
 }
 
 func (e LoadBegan) apply(s *Scheduler) {
-	s.barrier.noticed()
 	// The proxy tells a preflight by its headers.
 	if e.Kind == card.KindPreflight {
+		s.barrier.noticed()
 		return
 	}
 	l := &load{LoadBegan: e, firstURL: e.URL, at: s.now, answered: e.Own}
@@ -142,6 +145,7 @@ func (e LoadBegan) apply(s *Scheduler) {
 			}
 		}
 	}
+	s.barrier.noticedOn(l, true)
 	s.clock.pushes.note(l)
 	s.byID[e.ID], s.open = l, append(s.open, l)
 	if !e.Own {

@@ -89,6 +89,7 @@ func (s *Scheduler) nextDue() float64 {
 // releaseDue gives the page up to left things that are due, with a barrier after each.
 func (s *Scheduler) releaseDue(left int) task {
 	return func() Action {
+		s.barrier.releasing = true
 		switch next, has := s.next(); {
 		case !has || left == 0:
 		case next.betweenTicks && next.dueMS > s.cadence.realmsMS:
@@ -102,6 +103,13 @@ func (s *Scheduler) releaseDue(left int) task {
 		}
 		return nil
 	}
+}
+
+func (s *Scheduler) endReleases() Action {
+	if s.barrier.releasing = false; s.barrier.owed {
+		return s.callRoll()
+	}
+	return nil
 }
 
 // releaseOnArrival waits for a load that was planned ahead to reach the proxy.
@@ -128,7 +136,7 @@ func (s *Scheduler) releaseOnArrival(l *load, wait *stopwatch) task {
 // release sends a load's next part or message.
 func (s *Scheduler) release(l *load) {
 	s.turnover++
-	s.barrier.noticed()
+	s.barrier.noticedOn(l, true)
 	if l.sent == len(l.plan.Parts) {
 		message := l.socket.outbox[0].Message
 		l.socket.outbox = l.socket.outbox[1:]

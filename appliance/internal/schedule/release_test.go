@@ -243,6 +243,20 @@ func TestTimeJumpsOnlyOverNothing(t *testing.T) {
 	}
 }
 
+func TestTheAnswersOfOneTickShareARollCall(t *testing.T) {
+	b := newBrowser(t, &card.Card{}, answers{a: parts(answer.Timing{})})
+	b.post(func() {
+		for range 20 {
+			b.fetch(a, b.see("a"))
+		}
+	})
+	b.must(b.run(0))
+	clear(b.counts)
+	if b.must(b.pursue(Pass{UntilMS: 100})); len(b.seen) != 20 || b.counts["schedule.RollCall"] > 3 {
+		t.Errorf("%d answers took %v", len(b.seen), b.counts)
+	}
+}
+
 func TestTheLog(t *testing.T) {
 	stream := parts(at(10, 10, 0), at(20, 20, 0))
 	stream.Exchange = new(7)

@@ -76,7 +76,7 @@ func (s *Scheduler) Apply(real time.Duration, event Event) []Effect {
 
 // Pursue sets the goal for Next, in place of what is left of an earlier one.
 func (s *Scheduler) Pursue(goal Goal) {
-	s.agenda = nil
+	s.agenda, s.barrier.releasing = nil, false
 	s.then(goal.begin(s))
 }
 

@@ -49,7 +49,7 @@ func (s *Scheduler) tickTo(pageMS float64) task {
 		timersDue := rest.nextTimerMS <= s.now.MS
 		// With no timer to run, the realms' clocks can move in the frame's own round trip.
 		withFrame := !timersDue && !rest.threads
-		s.then(s.reachFrame, s.frame(withFrame, s.now.MS), s.settle, s.releaseDue(releasesInOneTick), s.endTick)
+		s.then(s.reachFrame, s.frame(withFrame, s.now.MS), s.settle, s.releaseDue(releasesInOneTick), s.endReleases, s.endTick)
 		if timersDue {
 			s.log.note(s.now, "timers")
 			s.then(s.settle)
