@@ -2,7 +2,9 @@ package e2e
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
+	"io/fs"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -54,9 +56,9 @@ func (p viteProject) vite(args ...string) *exec.Cmd {
 }
 
 // build returns the folder of a production build.
-func (p viteProject) build() string {
+func (p viteProject) build(flags ...string) string {
 	p.t.Helper()
-	if r := finish(p.t, p.vite("build")); r.code != 0 {
+	if r := finish(p.t, p.vite(append([]string{"build"}, flags...)...)); r.code != 0 {
 		p.t.Fatalf("vite build: %v", r)
 	}
 	return filepath.Join(p.dir, "dist")
@@ -73,18 +75,22 @@ func (p viteProject) dev(backend string) (url string) {
 	return url
 }
 
-// invoicesCard captures the bug from a production build, then stops the build's server and API.
-func (u *user) invoicesCard() string {
-	u.t.Helper()
+// invoicesBackend serves the API of the Vite app, and a build of it.
+func invoicesBackend(frontEnd fs.FS) http.Handler {
 	var paid atomic.Bool
 	mux := http.NewServeMux()
-	files := http.FileServer(http.Dir(newViteProject(u.t).build()))
+	files := http.FileServerFS(frontEnd)
 	mux.HandleFunc("GET /", func(w http.ResponseWriter, r *http.Request) {
 		// Left as it is, this would block the dev server's inline script and its styles.
 		w.Header().Set("Content-Security-Policy", "default-src 'self'; img-src data:")
 		files.ServeHTTP(w, r)
 	})
-	mux.HandleFunc("POST /api/payments", func(w http.ResponseWriter, _ *http.Request) {
+	mux.HandleFunc("POST /api/payments", func(w http.ResponseWriter, r *http.Request) {
+		var payment struct{ Invoice, Key string }
+		if json.NewDecoder(r.Body).Decode(&payment) != nil || payment.Invoice != "A-1" || payment.Key == "" {
+			w.WriteHeader(http.StatusBadRequest)
+			return
+		}
 		paid.Store(true)
 		w.WriteHeader(http.StatusNoContent)
 	})
@@ -96,7 +102,13 @@ func (u *user) invoicesCard() string {
 		w.Header().Set("Content-Type", "application/json")
 		fmt.Fprintf(w, `[%s,{"id":"A-2","due":30,"paid":false}]`, first)
 	})
-	staging := httptest.NewServer(mux)
+	return mux
+}
+
+// invoicesCard captures the bug from a production build, then stops the build's server and API.
+func (u *user) invoicesCard() string {
+	u.t.Helper()
+	staging := httptest.NewServer(invoicesBackend(os.DirFS(newViteProject(u.t).build())))
 	defer staging.Close()
 	return u.capture("invoices", scenarioAt(u.t, "testdata/vite/scenario.json", staging.URL+"/"))
 }
