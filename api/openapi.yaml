@@ -1336,6 +1336,7 @@ components:
         "checks": {type: integer}
         "exchanges": {type: integer}
         "level": {$ref: "#/components/schemas/card.SupportLevel"}
+        "diff": {type: array, items: {type: string}, description: "Diff lists what an edit removed and added. Only the answer to that edit has it."}
         "size": {type: integer, format: int64, description: "Size is the length of the card's file."}
         "added_at": {type: string, format: date-time}
     Citation:
@@ -1671,6 +1672,7 @@ components:
         "checks": {type: integer}
         "exchanges": {type: integer}
         "level": {$ref: "#/components/schemas/card.SupportLevel"}
+        "diff": {type: array, items: {type: string}, description: "Diff lists what an edit removed and added. Only the answer to that edit has it."}
         "size": {type: integer, format: int64, description: "Size is the length of the card's file."}
         "added_at": {type: string, format: date-time}
         "origin": {type: string}
@@ -2019,9 +2021,11 @@ components:
         "bug": {$ref: "#/components/schemas/card.Bug"}
         "journey": {type: array, items: {$ref: "#/components/schemas/card.Step"}, description: "Journey replaces the steps."}
         "edits": {type: array, items: {$ref: "#/components/schemas/StepEdit"}, description: "Edits change single steps, one after the other, after Journey."}
+        "renames": {type: object, additionalProperties: {type: string}, description: "Renames maps the names of targets to new ones. It applies before Journey and Edits."}
         "files": {type: object, additionalProperties: {type: string, format: byte}, description: "Files holds what new upload steps send, by the step's value."}
-        "remaps": {type: array, items: {$ref: "#/components/schemas/card.Remap"}, description: "Remaps are added. One replaces an earlier remap with the same pattern."}
+        "remaps": {type: array, items: {$ref: "#/components/schemas/card.Remap"}, description: "Remaps are added. One replaces an earlier remap with the same pattern. One whose To fits nothing in the card is left out."}
         "allow": {allOf: [{$ref: "#/components/schemas/card.Allow"}], description: "Allow is added to what the card allows."}
+        "dry_run": {type: boolean, description: "DryRun stores nothing. The answer then has no id."}
         "change": {type: string, description: "Change describes the revision; without it the appliance does."}
         "if_newest": {type: boolean, description: "IfNewest refuses the edit with not_newest when the card has a newer revision."}
     Role:
@@ -2687,6 +2691,7 @@ components:
       properties:
         "pattern": {type: string}
         "exchange": {type: integer, description: "Exchange is an index into the card's exchanges."}
+        "to": {type: string, description: "To names the exchange by a pattern, in place of Exchange. A card holds only the index."}
     card.Request:
       x-go-type: card.Request
       x-go-type-import: {path: github.com/reprobox/reprobox/cardstore/card}
@@ -2732,6 +2737,7 @@ components:
         "allow": {$ref: "#/components/schemas/card.Allow"}
         "timeout_ms": {type: integer, description: "TimeoutMS is that of every step that has none of its own."}
         "mcp": {allOf: [{$ref: "#/components/schemas/card.MCPServer"}], description: "MCP takes the place of URL in the scenario of an MCP app."}
+        "include": {type: array, items: {type: string}, description: "Include names scenario files whose steps come first. Whoever reads the file puts them into Steps."}
         "steps": {type: array, items: {$ref: "#/components/schemas/card.Step"}}
     card.Source:
       x-go-type: card.Source

@@ -51,6 +51,9 @@ func (c *call) scenarioOf(in startCaptureInput) (*client.Scenario, map[string][]
 		return nil, nil, err
 	}
 	scenario, err := client.ParseScenarioFile(path)
+	if err == nil {
+		err = client.ExpandIncludes(scenario, path, c.root.Path)
+	}
 	if err != nil {
 		return nil, nil, err
 	}

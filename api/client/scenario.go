@@ -14,11 +14,14 @@ import (
 	"github.com/reprobox/reprobox/cardstore/card"
 )
 
-// ReadScenario reads a scenario file, and the files that its upload steps name
+// ReadScenario reads a scenario file, those that it includes, and the files that its upload steps name
 // relative to it. A scenario without a name takes the file's.
 func ReadScenario(path string, options ...card.ScenarioOption) (*card.Scenario, map[string][]byte, error) {
 	scenario, err := ParseScenarioFile(path, options...)
 	if err != nil {
+		return nil, nil, err
+	}
+	if err := ExpandIncludes(scenario, path, nil); err != nil {
 		return nil, nil, err
 	}
 	files, err := ReadUploads(filepath.Dir(path), scenario.Steps)
@@ -33,6 +36,12 @@ func ReadScenario(path string, options ...card.ScenarioOption) (*card.Scenario, 
 
 // ParseScenarioFile reads a scenario file alone. Its errors name the file.
 func ParseScenarioFile(path string, options ...card.ScenarioOption) (*card.Scenario, error) {
+	return parseFile(path, func(data []byte) (*card.Scenario, error) {
+		return card.ParseScenario(data, append([]card.ScenarioOption{card.IncludesAllowed}, options...)...)
+	})
+}
+
+func parseFile(path string, parse func([]byte) (*card.Scenario, error)) (*card.Scenario, error) {
 	file, err := openInput(path)
 	if err != nil {
 		return nil, err
@@ -42,7 +51,7 @@ func ParseScenarioFile(path string, options ...card.ScenarioOption) (*card.Scena
 	if err != nil {
 		return nil, &InputError{err}
 	}
-	scenario, err := card.ParseScenario(data, options...)
+	scenario, err := parse(data)
 	if err != nil {
 		return nil, inputErrorf("%s: %w", path, err)
 	}

@@ -22,6 +22,8 @@ type CardSummary struct {
 	Checks    int               `json:"checks"`
 	Exchanges int               `json:"exchanges"`
 	Level     card.SupportLevel `json:"level"`
+	// Diff lists what an edit removed and added. Only the answer to that edit has it.
+	Diff []string `json:"diff,omitempty"`
 	// Size is the length of the card's file.
 	Size    int64     `json:"size"`
 	AddedAt time.Time `json:"added_at,omitzero"`
@@ -77,12 +79,16 @@ type RevisionRequest struct {
 	Journey *[]card.Step `json:"journey,omitempty"`
 	// Edits change single steps, one after the other, after Journey.
 	Edits []StepEdit `json:"edits,omitempty"`
+	// Renames maps the names of targets to new ones. It applies before Journey and Edits.
+	Renames map[string]string `json:"renames,omitempty"`
 	// Files holds what new upload steps send, by the step's value.
 	Files map[string][]byte `json:"files,omitempty"`
-	// Remaps are added. One replaces an earlier remap with the same pattern.
+	// Remaps are added. One replaces an earlier remap with the same pattern. One whose To fits nothing in the card is left out.
 	Remaps []card.Remap `json:"remaps,omitempty"`
 	// Allow is added to what the card allows.
 	Allow card.Allow `json:"allow,omitzero"`
+	// DryRun stores nothing. The answer then has no id.
+	DryRun bool `json:"dry_run,omitempty"`
 	// Change describes the revision; without it the appliance does.
 	Change string `json:"change,omitempty"`
 	// IfNewest refuses the edit with not_newest when the card has a newer revision.

@@ -4,11 +4,14 @@ package revisions
 import (
 	"cmp"
 	"context"
+	"errors"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/reprobox/reprobox/appliance/cards"
 	"github.com/reprobox/reprobox/appliance/fault"
+	"github.com/reprobox/reprobox/appliance/internal/answer"
 	"github.com/reprobox/reprobox/appliance/internal/cardedit"
 	"github.com/reprobox/reprobox/appliance/internal/plan"
 	"github.com/reprobox/reprobox/appliance/internal/redact"
@@ -47,14 +50,22 @@ func (ed *Editor) Revise(ctx context.Context, id string, req model.RevisionReque
 	}
 	change := cardedit.Describe(parent.Card, c)
 	if change == "" {
-		return model.CardSummary{}, fault.Invalidf(model.CodeNoChange, "the revision would be the same as the card; change its steps, name, description or remaps")
+		return model.CardSummary{}, fault.Invalidf(model.CodeNoChange, "the revision would be the same as the card; change its steps, name, description or remaps, and check that a rename or a remap's pattern fits something in it")
 	}
 	if reflect.DeepEqual([]any{c.Journey, c.Remaps, c.Allow}, []any{parent.Card.Journey, parent.Card.Remaps, parent.Card.Allow}) {
 		c.Proof = parent.Card.Proof
 	}
 	c.Parent, c.Change = parent.Summary.ID, cmp.Or(req.Change, change)
-	summary, _, err := ed.store.WriteCard(ctx, c, blobs)
-	return cards.SummaryOf(summary), err
+	revision := model.CardSummary{Lineage: c.Lineage, Parent: c.Parent, Change: c.Change, Name: c.Name, URL: c.URL, Source: c.Source, Level: c.Support().Level}
+	if !req.DryRun {
+		summary, _, err := ed.store.WriteCard(ctx, c, blobs)
+		if err != nil {
+			return model.CardSummary{}, err
+		}
+		revision = cards.SummaryOf(summary)
+	}
+	revision.Diff = cardedit.Diff(parent.Card, c)
+	return revision, nil
 }
 
 func (ed *Editor) edit(c *card.Card, blobs card.BlobStore, req model.RevisionRequest) error {
@@ -70,7 +81,21 @@ func (ed *Editor) edit(c *card.Card, blobs card.BlobStore, req model.RevisionReq
 		return err
 	}
 	cardedit.AddAllow(c, req.Allow)
+	for from, to := range req.Renames {
+		if strings.TrimSpace(from) == "" || strings.TrimSpace(to) == "" {
+			return fault.Invalidf(model.CodeBadStep, "a rename from %q to %q lacks a name; give the old one and the new one", from, to)
+		}
+	}
+	if len(req.Renames) > 0 {
+		cardedit.Rename(c, req.Renames)
+	}
 	for _, remap := range req.Remaps {
+		remap, err := answer.ResolveRemap(c, remap)
+		if errors.Is(err, answer.ErrNoExchange) {
+			continue
+		} else if err != nil {
+			return fault.Invalidf(model.CodeBadOptions, "%v", err)
+		}
 		c.Remaps = append(slices.DeleteFunc(c.Remaps, func(r card.Remap) bool { return r.Pattern == remap.Pattern }), remap)
 	}
 	if err := plan.CheckAnswers(c, blobs, evidence.Options{}); err != nil {

@@ -129,4 +129,6 @@ type Remap struct {
 	Pattern string `json:"pattern"`
 	// Exchange is an index into the card's exchanges.
 	Exchange int `json:"exchange"`
+	// To names the exchange by a pattern, in place of Exchange. A card holds only the index.
+	To string `json:"to,omitempty"`
 }

@@ -26,15 +26,21 @@ type Scenario struct {
 	// TimeoutMS is that of every step that has none of its own.
 	TimeoutMS int `json:"timeout_ms,omitempty"`
 	// MCP takes the place of URL in the scenario of an MCP app.
-	MCP   *MCPServer `json:"mcp,omitempty"`
-	Steps []Step     `json:"steps"`
+	MCP *MCPServer `json:"mcp,omitempty"`
+	// Include names scenario files whose steps come first. Whoever reads the file puts them into Steps.
+	Include []string `json:"include,omitempty"`
+	Steps   []Step   `json:"steps"`
 }
 
 // ScenarioOption relaxes a rule for scenarios.
 type ScenarioOption int
 
-// URLOptional lets a scenario leave out its url, as the journey of an import may.
-const URLOptional ScenarioOption = iota + 1
+const (
+	// URLOptional lets a scenario leave out its url, as the journey of an import may.
+	URLOptional ScenarioOption = iota + 1
+	// IncludesAllowed is for a reader that has the scenario's folder, and so can read what it includes.
+	IncludesAllowed
+)
 
 // Environment is the scenario's, with defaults for what it leaves out.
 func (s *Scenario) Environment() Environment {
@@ -60,6 +66,15 @@ func (s *Scenario) Bug() Bug {
 // "/cart" is completed from the scenario's url. The error is a [*LimitError],
 // or an [*Error] whose Place begins with line:column.
 func ParseScenario(data []byte, options ...ScenarioOption) (*Scenario, error) {
+	return parseScenario(data, "", options...)
+}
+
+// ParseIncluded is [ParseScenario] for a file that s includes. Its paths are completed from the url of s.
+func (s *Scenario) ParseIncluded(data []byte) (*Scenario, error) {
+	return parseScenario(data, s.URL, URLOptional, IncludesAllowed)
+}
+
+func parseScenario(data []byte, outerURL string, options ...ScenarioOption) (*Scenario, error) {
 	if err := within(LimitScenarioSize, int64(len(data)), MaxScenarioSize); err != nil {
 		return nil, err
 	}
@@ -73,6 +88,7 @@ func ParseScenario(data []byte, options ...ScenarioOption) (*Scenario, error) {
 	if zero := (Viewport{}); s.Viewport == zero && doc.Has("viewport.width") {
 		return nil, placed(doc, Environment{}.check())
 	}
+	s.URL = cmp.Or(outerURL, s.URL)
 	s.completePaths()
 	err = s.Validate(options...)
 	if fault := (*Error)(nil); errors.As(err, &fault) {
@@ -120,6 +136,9 @@ func (s *Scenario) Validate(options ...ScenarioOption) error {
 		return err
 	}
 	fault := s.check(slices.Contains(options, URLOptional))
+	if fault == nil && len(s.Include) > 0 && !slices.Contains(options, IncludesAllowed) {
+		fault = invalid("include", "write those steps into this scenario", "other files cannot be read from here")
+	}
 	if fault != nil {
 		fault.Code = CodeScenario
 	}

@@ -37,6 +37,7 @@ func (c *cli) openBaselines(folder string) (*baselinedir.Dir, error) {
 
 func (c *cli) promoteCommand(folder *string) *cobra.Command {
 	var pixels pixelFlags
+	var dryRun bool
 	cmd := &cobra.Command{
 		Use:   "promote RUN|FILE|DIR...",
 		Short: "Accept a run's frames for its card and all revisions of it",
@@ -63,6 +64,9 @@ earlier baseline carry over unless you give either.`,
 				return err
 			}
 		}
+		if dryRun {
+			return c.printPromotions(ctx, api, *folder, baselines)
+		}
 		for _, baseline := range baselines {
 			place := "the store"
 			if *folder == "" {
@@ -82,6 +86,7 @@ earlier baseline carry over unless you give either.`,
 		return nil
 	})
 	pixels.addFlags(cmd)
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show which frames would change, and change nothing")
 	c.addJSONFlag(cmd)
 	return cmd
 }

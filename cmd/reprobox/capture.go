@@ -17,6 +17,7 @@ type captureFlags struct {
 	update  string
 	app     string
 	draft   bool
+	dryRun  bool
 }
 
 func (c *cli) captureCommand() *cobra.Command {
@@ -36,10 +37,12 @@ the exit code is 2.`,
 	}
 	f.out.addFlags(cmd, "write the card to this `file` as well as to the store")
 	f.backend.addFlags(cmd)
-	cmd.Flags().StringVar(&f.update, "update", "", "run this `CARD`'s journey, or the scenario, and add only the exchanges that the card lacks")
+	cmd.Flags().StringVar(&f.update, "update", "", "run this `CARD`'s journey, or the scenario, and add only the exchanges that the card lacks; in a folder, each card that gains some is replaced")
+	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "with --update, run the journey and say what the card would gain, but keep nothing")
 	cmd.Flags().StringVar(&f.app, "app", "", "with --update, take the code from this `URL|DIR`")
 	cmd.Flags().BoolVar(&f.draft, "draft", false, "stop at the review, and leave a draft to save or discard")
 	cmd.MarkFlagsMutuallyExclusive("draft", "output")
+	cmd.MarkFlagsMutuallyExclusive("draft", "dry-run")
 	c.addJSONFlag(cmd)
 	return cmd
 }
@@ -47,6 +50,12 @@ the exit code is 2.`,
 func (c *cli) capture(ctx context.Context, args []string, f *captureFlags) error {
 	if len(args) == 0 && f.update == "" {
 		return badInput("name a scenario: reprobox capture SCENARIO.json -o FILE.card (`reprobox init --url URL` writes a first one)")
+	}
+	if f.update != "" && c.isFolder(f.update) {
+		return c.updateFolder(ctx, args, f)
+	}
+	if f.dryRun && f.update == "" {
+		return badInput("--dry-run goes with --update; to look at a new capture before it is saved, use --draft")
 	}
 	req := client.CaptureRequest{App: c.appAddress(f.app)}
 	var err error
@@ -80,6 +89,9 @@ func (c *cli) capture(ctx context.Context, args []string, f *captureFlags) error
 	progress.Stop()
 	if err != nil {
 		return err
+	}
+	if f.dryRun {
+		return c.discardUpdate(ctx, api, draft, &f.out)
 	}
 	return c.finishCapture(ctx, api, draft, f)
 }

@@ -55,11 +55,14 @@ func (c *cli) draftCommand() *cobra.Command {
 // savedCard is the JSON result of a command that makes a card.
 type savedCard struct {
 	client.CardSummary
-	Path     string         `json:"path,omitempty"`
-	Review   *client.Review `json:"review,omitempty"`
-	Proof    *client.Proof  `json:"proof,omitempty"`
-	Warnings []string       `json:"warnings,omitempty"`
-	Run      *client.Run    `json:"run,omitempty"`
+	Path      string         `json:"path,omitempty"`
+	Review    *client.Review `json:"review,omitempty"`
+	Proof     *client.Proof  `json:"proof,omitempty"`
+	Warnings  []string       `json:"warnings,omitempty"`
+	Run       *client.Run    `json:"run,omitempty"`
+	BugCheck  *bugCheck      `json:"bug_check,omitempty"`
+	DryRun    bool           `json:"dry_run,omitempty"`
+	Unchanged bool           `json:"unchanged,omitempty"`
 }
 
 // reviewAndSave shows a draft's review, then saves it unless it is to stay a draft.
@@ -92,8 +95,10 @@ func (c *cli) reviewAndSave(ctx context.Context, api *client.Client, draft clien
 
 // deliverCard writes a new card to the output file, and prints it as the result.
 func (c *cli) deliverCard(ctx context.Context, api *client.Client, saved savedCard, out *outFile) error {
-	if err := out.writeCard(ctx, api, saved.ID); err != nil {
-		return err
+	if !saved.DryRun {
+		if err := out.writeCard(ctx, api, saved.ID); err != nil {
+			return err
+		}
 	}
 	saved.Path = out.path
 	return c.print(saved, func() {
@@ -101,9 +106,19 @@ func (c *cli) deliverCard(ctx context.Context, api *client.Client, saved savedCa
 		if saved.Path != "" {
 			name = c.shortPath(saved.Path)
 		}
-		c.out.Line("%s  %s  %s", term.Good("saved"), name, term.Dim(term.Size(saved.Size)+", id "+short(saved.ID)))
+		if saved.DryRun {
+			c.out.Line("%s  %s", term.Warn("would change"), name)
+		} else {
+			c.out.Line("%s  %s  %s", term.Good("saved"), name, term.Dim(term.Size(saved.Size)+", id "+short(saved.ID)))
+		}
 		if saved.Change != "" {
 			c.out.Line("  %s", saved.Change)
+		}
+		for _, line := range saved.Diff {
+			c.out.Line("  %s", term.Cut(line, maxText))
+		}
+		if saved.BugCheck != nil {
+			c.out.Line("  %s", term.Cut(saved.BugCheck.Reason, maxText))
 		}
 	})
 }

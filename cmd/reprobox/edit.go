@@ -4,58 +4,72 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/reprobox/reprobox/api/client"
+	"github.com/reprobox/reprobox/appliance/model"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/card/jsonc"
 )
 
 type editFlags struct {
-	out           outFile
-	journey       string
-	add, remaps   []string
-	remove        []int
-	name, message string
-	bug           card.Bug
-	allow         card.Allow
+	out                  outFile
+	journey              string
+	add, remaps, renames []string
+	dryRun, noReplay     bool
+	remove               []int
+	name, message        string
+	bug                  card.Bug
+	allow                card.Allow
 }
 
 func (c *cli) editCommand() *cobra.Command {
 	var f editFlags
 	cmd := &cobra.Command{
-		Use:   "edit CARD -o FILE.card",
+		Use:   "edit CARD|DIR",
 		Short: "Make a revision of a card with other steps, checks, remaps or words",
-		Example: `  reprobox edit bug.card --add '{"action": "expect", "selector": "#total", "text": "$42.00"}' -o bug.card --force
+		Long: `Make a revision of a card with other steps, checks, remaps or words, and replay it to tell
+whether it still shows its bug. In a folder, each card file that changes is replaced by its revision.`,
+		Example: `  reprobox edit cards --rename 'Checkout=Place order' --dry-run
+  reprobox edit bug.card --add '{"action": "expect", "selector": "#total", "text": "$42.00"}' -o bug.card --force
   reprobox export bug.card -o steps.json && $EDITOR steps.json
   reprobox edit bug.card --journey steps.json -o bug.card --force`,
 		Args: takes(1, 1),
 	}
-	cmd.RunE = c.withCard(func(ctx context.Context, api *client.Client, id string) error {
-		inspection, err := api.InspectCard(ctx, id)
-		if err != nil {
+	cmd.RunE = c.withAPI(func(ctx context.Context, api *client.Client, args []string) error {
+		if !c.isFolder(args[0]) {
+			id, err := c.resolveCard(ctx, api, args[0])
+			if err != nil {
+				return err
+			}
+			return c.edit(ctx, api, id, &f, &f.out)
+		}
+		if f.out.path+f.journey+f.name != "" {
+			return badInput("-o, --journey and --name are for one card, and %s is a folder, whose files are replaced; name a card, or leave them out", args[0])
+		}
+		if _, err := f.request(c, client.Inspection{}); err != nil {
 			return err
 		}
-		req, err := f.request(c, inspection)
-		if err != nil {
+		return c.eachCard(ctx, api, args[0], func(path, id string) error {
+			err := c.edit(ctx, api, id, &f, c.inPlace(path))
+			if client.Code(err) == model.CodeNoChange {
+				return c.unchanged(path, id)
+			}
 			return err
-		}
-		if err := f.out.prepare(c); err != nil {
-			return err
-		}
-		revision, err := api.ReviseCard(ctx, id, req)
-		if err != nil {
-			return err
-		}
-		return c.deliverCard(ctx, api, savedCard{CardSummary: revision}, &f.out)
+		})
 	})
 	flags := cmd.Flags()
 	flags.StringVar(&f.journey, "journey", "", "take the steps from this `SCENARIO.json`")
 	flags.IntSliceVar(&f.remove, "remove", nil, "remove step `N`")
 	flags.StringArrayVar(&f.add, "add", nil, "add this `STEP`, in JSON, at the end")
-	flags.StringArrayVar(&f.remaps, "remap", nil, "answer requests with the card's exchange N: `PATTERN=N`")
+	flags.StringArrayVar(&f.renames, "rename", nil, "change the name of every target that has it: `OLD=NEW`, with \\= for = in OLD")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "show what would change, and change nothing")
+	flags.BoolVar(&f.noReplay, "no-replay", false, "do not replay the revision")
+	flags.StringArrayVar(&f.remaps, "remap", nil, "answer requests with the card's exchange N, or the one that fits a second pattern: `PATTERN=N`")
 	flags.StringArrayVar(&f.allow.Errors, "allow-error", nil, "let changed code throw an error that holds this `TEXT`")
 	flags.StringArrayVar(&f.allow.Writes, "allow-write", nil, "let changed code send a write that fits this `PATTERN` and has no answer")
 	flags.StringVar(&f.name, "name", "", "the card's name")
@@ -68,11 +82,49 @@ func (c *cli) editCommand() *cobra.Command {
 	return cmd
 }
 
+func (c *cli) edit(ctx context.Context, api *client.Client, id string, f *editFlags, out *outFile) error {
+	inspection, err := api.InspectCard(ctx, id)
+	if err != nil {
+		return err
+	}
+	req, err := f.request(c, inspection)
+	if err != nil {
+		return err
+	}
+	if err := out.prepare(c); err != nil {
+		return err
+	}
+	revision, err := api.ReviseCard(ctx, id, req)
+	if err != nil {
+		return err
+	}
+	saved := savedCard{CardSummary: revision, DryRun: f.dryRun}
+	if len(revision.Diff) > 0 && !f.dryRun && !f.noReplay {
+		saved.BugCheck = c.checkBug(ctx, api, inspection, revision.ID)
+	}
+	return c.deliverCard(ctx, api, saved, out)
+}
+
+var renameFlag = regexp.MustCompile(`^((?:\\=|[^=])+)=(.+)$`)
+
 func (f *editFlags) request(c *cli, old client.Inspection) (client.RevisionRequest, error) {
-	req := client.RevisionRequest{Name: f.name, Change: f.message, Allow: f.allow}
+	req := client.RevisionRequest{Name: f.name, Change: f.message, Allow: f.allow, DryRun: f.dryRun, Renames: map[string]string{}}
+	for _, text := range f.renames {
+		parts := renameFlag.FindStringSubmatch(text)
+		if parts == nil {
+			return req, badInput("--rename %q: write OLD=NEW, such as 'Checkout=Place order'", text)
+		}
+		req.Renames[strings.ReplaceAll(parts[1], `\=`, "=")] = parts[2]
+	}
+	if f.journey != "" && len(f.renames) > 0 {
+		return req, badInput("--journey replaces the steps that --rename would change; give one of them")
+	}
 	bug, steps, dir := f.bug, []card.Step{}, c.workDir
 	if f.journey != "" {
 		scenario, err := client.ParseScenarioFile(c.path(f.journey), card.URLOptional)
+		if err == nil {
+			err = client.ExpandIncludes(scenario, c.path(f.journey), nil)
+		}
 		if err != nil {
 			return req, err
 		}

@@ -70,27 +70,46 @@ func (c *cli) validateCommand() *cobra.Command {
 	var options optionFlags
 	var req client.ValidateRequest
 	cmd := &cobra.Command{
-		Use:   "validate CARD",
+		Use:   "validate CARD|DIR",
 		Short: "List what keeps a card's journey from proving a bug or its fix",
 		Long: `Replay a card once and list the problems of its journey, each with a code: no positive
 check, a step that is never reached, a target that is not unique. A check that fails
 is no problem. Exits 1 when there is one.`,
 		Args: takes(1, 1),
 	}
-	cmd.RunE = c.withCard(func(ctx context.Context, api *client.Client, id string) (err error) {
-		if req.Options, err = options.resolve(c); err != nil {
-			return err
-		}
+	validate := func(ctx context.Context, api *client.Client, path, id string) error {
 		progress := c.progress("Validating")
 		v, err := api.Validate(ctx, id, req)
 		progress.Stop()
 		if err != nil {
 			return err
 		}
-		if err := c.print(v, func() { c.printProblems(v.Problems) }); err != nil || len(v.Problems) == 0 {
+		result := struct {
+			client.Validation
+			Path string `json:"path,omitempty"`
+		}{v, path}
+		if err := c.print(result, func() {
+			if path != "" {
+				c.out.Line("%s", term.Dim(path))
+			}
+			c.printProblems(v.Problems)
+		}); err != nil || len(v.Problems) == 0 {
 			return err
 		}
 		return exitFailed
+	}
+	cmd.RunE = c.withAPI(func(ctx context.Context, api *client.Client, args []string) (err error) {
+		if req.Options, err = options.resolve(c); err != nil {
+			return err
+		}
+		if c.isFolder(args[0]) {
+			return c.eachCard(ctx, api, args[0], func(path, id string) error { return validate(ctx, api, path, id) })
+		}
+		id, err := c.resolveCard(ctx, api, args[0])
+		if err != nil {
+			return err
+		}
+		return validate(ctx, api, "", id)
 	})
 	options.addFlags(cmd)
 	cmd.Flags().BoolVar(&req.Static, "static", false, "replay nothing, and go by the capture")

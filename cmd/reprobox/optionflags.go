@@ -17,9 +17,10 @@ import (
 
 // A pattern may hold "=" in its query, so a flag is cut where its value begins.
 var (
-	routeFlag = regexp.MustCompile(`^(.+?)=(block|https?://.+|[\w.-]+:\d+(?:/.*)?)$`)
-	remapFlag = regexp.MustCompile(`^(.+)=(\d{1,9})$`)
-	hostPort  = regexp.MustCompile(`^[\w.-]+:\d+(/|$)`)
+	routeFlag   = regexp.MustCompile(`^(.+?)=(block|https?://.+|[\w.-]+:\d+(?:/.*)?)$`)
+	remapFlag   = regexp.MustCompile(`^(.+)=(\d{1,9})$`)
+	remapToFlag = regexp.MustCompile(`^(.+?)=((?:[A-Z]+ +)?(?:/|https?://).*)$`)
+	hostPort    = regexp.MustCompile(`^[\w.-]+:\d+(/|$)`)
 )
 
 // optionFlags are the flags that change what a replayed page is told.
@@ -33,7 +34,7 @@ func (o *optionFlags) addFlags(cmd *cobra.Command) {
 	flags.StringVar(&o.App, "app", "", "take the app's code from this `URL|DIR`; its data still comes from the card")
 	flags.StringArrayVar(&o.routes, "route", nil, "send requests to a server, or abort them: `PATTERN=URL|block`")
 	flags.StringArrayVar(&o.overlays, "overlay", nil, "change an answer for this run: `JSON|FILE` with one overlay or a list")
-	flags.StringArrayVar(&o.remaps, "remap", nil, "answer requests with the card's exchange N: `PATTERN=N`")
+	flags.StringArrayVar(&o.remaps, "remap", nil, "answer requests with the card's exchange N, or the one that fits a second pattern: `PATTERN=N`")
 	flags.StringArrayVar(&o.CodePaths, "code-path", nil, "with --app, take requests that fit this `PATTERN` from the app")
 	flags.StringArrayVar(&o.DataPaths, "data-path", nil, "with --app, take requests that fit this `PATTERN` from the card")
 }
@@ -113,9 +114,13 @@ func (c *cli) readOverlays(text string) ([]client.Overlay, error) {
 func parseRemaps(flags []string) ([]card.Remap, error) {
 	var remaps []card.Remap
 	for _, text := range flags {
+		if parts := remapToFlag.FindStringSubmatch(text); parts != nil && (!remapFlag.MatchString(text) || !strings.Contains(parts[1], "?") || strings.Contains(parts[2], " ")) {
+			remaps = append(remaps, card.Remap{Pattern: parts[1], To: parts[2]})
+			continue
+		}
 		parts := remapFlag.FindStringSubmatch(text)
 		if parts == nil {
-			return nil, badInput("--remap %q: write PATTERN=N, where N is a number from `reprobox inspect CARD --exchanges`", text)
+			return nil, badInput("--remap %q: write PATTERN=N, where N is a number from `reprobox inspect CARD --exchanges`, or PATTERN=PATTERN, such as 'GET /api/basket=GET /api/cart'", text)
 		}
 		exchange, _ := strconv.Atoi(parts[2]) // The expression lets only digits through.
 		remaps = append(remaps, card.Remap{Pattern: parts[1], Exchange: exchange})

@@ -87,13 +87,16 @@ func (c *cli) run(ctx context.Context, refs []string, f *runFlags) error {
 	if err != nil {
 		return err
 	}
+	s := &suite{cli: c, runFlags: f}
+	if len(refs) == 1 && c.isFolder(refs[0]) {
+		s.folder = refs[0]
+	}
 	options.Coverage = options.Coverage || f.changes.files.given || !slices.Equal(all, refs)
 	if refs, err = shardOf(all, f.shard); err != nil {
 		return err
 	} else if len(refs) == 0 {
 		c.log.Line("Shard %s has none of the %s.", f.shard, term.Count(len(all), "card"))
 	}
-	s := &suite{cli: c, runFlags: f}
 	if s.baselines, err = c.openBaselines(f.baselines); err != nil {
 		return err
 	}

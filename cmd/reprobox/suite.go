@@ -18,8 +18,10 @@ type suite struct {
 	api       *client.Client
 	runFlags  *runFlags
 	baselines *baselinedir.Dir
-	members   []*member
-	worst     exitCode
+	// folder is set when one folder holds all the members.
+	folder  string
+	members []*member
+	worst   exitCode
 }
 
 // member is one card or scenario of a suite.
@@ -57,9 +59,6 @@ func (s *suite) complete(ctx context.Context, m *member) error {
 	}
 	if m.request.Scenario != nil {
 		m.journey = m.request.Scenario.Steps
-		return nil
-	}
-	if s.baselines == nil && !s.runFlags.reports.wanted() {
 		return nil
 	}
 	inspection, err := s.api.InspectCard(ctx, m.request.Card)
@@ -157,6 +156,7 @@ func (s *suite) conclude(ctx context.Context, cause error) error {
 	}
 	if len(entries) > 1 && cause == nil {
 		s.log.Line("%v of %s passed", passed, term.Count(len(entries), "card"))
+		s.printCauses(entries)
 	}
 	return cmp.Or[error](cause, s.runFlags.reports.write(context.WithoutCancel(ctx), s.api, entries), s.worst)
 }

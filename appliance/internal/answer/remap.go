@@ -1,10 +1,12 @@
 package answer
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/reprobox/reprobox/appliance/internal/match"
+	"github.com/reprobox/reprobox/cardstore/card"
 )
 
 type remap struct {
@@ -19,6 +21,9 @@ func newRemaps(c Config) ([]remap, error) {
 		pattern, err := match.ParsePattern(r.Pattern)
 		if err != nil {
 			return nil, fmt.Errorf("remap: %w", err)
+		}
+		if r, err = ResolveRemap(c.Card, r); err != nil {
+			return nil, err
 		}
 		if err := checkExchange(r.Exchange, len(c.Card.Exchanges)); err != nil {
 			return nil, fmt.Errorf("remap %q: %w", r.Pattern, err)
@@ -42,4 +47,33 @@ func (s *Source) remapFor(method, url string) (exchange int, ok bool) {
 		}
 	}
 	return 0, false
+}
+
+// ErrNoExchange is the error of a remap whose To fits nothing in the card.
+var ErrNoExchange = errors.New("it fits no exchange of the card; `reprobox inspect CARD --exchanges` lists them")
+
+// ResolveRemap puts the number of an exchange in place of the pattern that names it.
+// A pattern may fit several only if they have the same answer.
+func ResolveRemap(c *card.Card, r card.Remap) (card.Remap, error) {
+	if r.To == "" {
+		return r, nil
+	}
+	to, err := match.ParsePattern(r.To)
+	if err != nil {
+		return r, fmt.Errorf("remap %q: %w", r.Pattern, err)
+	}
+	found := -1
+	for i, x := range c.Exchanges {
+		switch {
+		case x.Kind == card.KindPreflight || !to.Fits(x.Request.Method, x.Request.URL):
+		case found < 0:
+			found = i
+		case !match.SameAnswer(&c.Exchanges[found], &x):
+			return r, fmt.Errorf("remap %q: %q fits the exchanges %d and %d, whose answers differ; narrow it, name one by its number, or use match.rewrite_paths", r.Pattern, r.To, found, i)
+		}
+	}
+	if found < 0 {
+		return r, fmt.Errorf("remap %q to %q: %w", r.Pattern, r.To, ErrNoExchange)
+	}
+	return card.Remap{Pattern: r.Pattern, Exchange: found}, nil
 }

@@ -1,8 +1,10 @@
 package answer
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/reprobox/reprobox/cardstore/card"
@@ -68,4 +70,17 @@ func TestAnOrderThatIsSentTwiceIsMarked(t *testing.T) {
 		f.source.Report(&run)
 		equal(t, fmt.Sprint(c, run.Requests[0].Repeated, run.Requests[c.recorded].Repeated), fmt.Sprint(c, false, c.marked))
 	}
+}
+
+func TestARemapNamesItsExchangeByPattern(t *testing.T) {
+	f := newFixture(t)
+	for _, line := range []string{"GET /me", "GET /cart?t=1", "GET /cart?t=2", "GET /stock/1", "GET /stock/2"} {
+		f.add(card.KindFetch, line, strings.Split(line, "?")[0])
+	}
+	f.Run.Remaps = []card.Remap{{Pattern: "GET /basket", To: "GET /cart"}}
+	equal(t, f.told(f.fetch("GET /basket")), "card:GET /cart")
+	_, err := ResolveRemap(f.Card, card.Remap{Pattern: "/a", To: "/stock/*"})
+	fails(t, err, "the exchanges 3 and 4, whose answers differ")
+	_, err = ResolveRemap(f.Card, card.Remap{Pattern: "/a", To: "POST /cart"})
+	equal(t, errors.Is(err, ErrNoExchange), true)
 }

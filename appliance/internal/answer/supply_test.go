@@ -59,6 +59,7 @@ func TestAPageThatAnswersAFormIsReplacedOrReported(t *testing.T) {
 	for path, text := range map[string]string{"/callback": "old page", "/thanks.html": "old thanks", "/order": "receipt", "/sso": "theirs", "https://pay.test/": "theirs"} {
 		f.add(card.KindDocument, "POST "+path+" a=1", text, "Content-Type: text/html")
 	}
+	f.ask(card.KindDocument, "GET /")
 	for path, want := range map[string]string{
 		"/callback": "app:new page", "/thanks.html": "app:new thanks", "/order": "card:receipt", "/sso": "card:theirs", "https://pay.test/": "card:theirs",
 	} {

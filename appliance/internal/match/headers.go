@@ -36,7 +36,7 @@ func (m *Matcher) tellingHeaders(l *lineup) *tellingHeaders {
 	}
 	t := &tellingHeaders{holders: map[string]map[string][]*entry{}, shapes: map[string][]*template{}, shaped: map[string]map[string][]*entry{}}
 	l.telling = t
-	if !slices.ContainsFunc(l.entries, func(e *entry) bool { return !sameAnswer(m.exchange(e), m.exchange(l.entries[0])) }) {
+	if !slices.ContainsFunc(l.entries, func(e *entry) bool { return !SameAnswer(m.exchange(e), m.exchange(l.entries[0])) }) {
 		return t
 	}
 	values := make([]map[string]string, len(l.entries))
@@ -79,7 +79,8 @@ func headerValues(fields []field) map[string]string {
 	return values
 }
 
-func sameAnswer(a, b *card.Exchange) bool {
+// SameAnswer reports whether two exchanges got the same status, body and redirect.
+func SameAnswer(a, b *card.Exchange) bool {
 	if a.Response == nil || b.Response == nil || a.Kind == card.KindPreflight || a.Kind == card.KindWebSocket {
 		return a == b
 	}
