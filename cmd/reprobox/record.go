@@ -13,8 +13,8 @@ import (
 	"github.com/reprobox/reprobox/cardstore/card"
 )
 
-// rescueTime bounds keeping an interrupted recording as a draft.
-const rescueTime = 15 * time.Second
+// rescueTime bounds keeping an interrupted recording as a draft, which replays it once.
+const rescueTime = 2 * time.Minute
 
 type recordFlags struct {
 	out       outFile
@@ -112,7 +112,9 @@ func (c *cli) record(ctx context.Context, f *recordFlags) (err error) {
 func (c *cli) rescueRecording(ctx context.Context, api *client.Client, id string) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), rescueTime)
 	defer cancel()
+	progress := c.progress("Keeping the recording")
 	draft, err := api.StopCapture(ctx, id)
+	progress.Stop()
 	if err != nil {
 		draft, err = api.GetDraft(ctx, id)
 	}

@@ -32,6 +32,12 @@ func TestWhatPeopleDo(t *testing.T) {
 			steps:  `{'action':'fill','selector':'section','value':'new'}, {'action':'type','selector':'section','value':'!'}`,
 			want:   "new new!",
 		},
+		"an editor that closes brackets": {
+			markup: `<div>Editor</div>`,
+			script: `const context = $('div').editContext = new EditContext({ text: 'old' }); context.ontextupdate = () => log(context.text + ')');
+				$('div').onpaste = (e) => { context.updateText(context.selectionStart, context.selectionEnd, e.clipboardData.getData('text')); log(context.text); };`,
+			steps: `{'action':'fill','selector':'div','value':'f('}`, want: "f(",
+		},
 		"history": {
 			markup: `<a href=/?two>Two</a><button>Push</button>`,
 			script: `const note = (word) => { sessionStorage.seen = (sessionStorage.seen ?? '') + word + ' '; $('#log').textContent = sessionStorage.seen; };

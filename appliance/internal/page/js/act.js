@@ -157,8 +157,10 @@ function selectEditorText() {
 function announcePaste(text) {
   const clipboardData = new DataTransfer();
   clipboardData.setData('text/plain', text);
-  const target = focusedElement() ?? document.body ?? document;
-  return target.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true, composed: true }));
+  const target = focusedElement() ?? document.body ?? document.documentElement, context = editContextOf(target), before = context?.text;
+  const unprevented = target.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true, composed: true }));
+  // The browser inserts nothing in an EditContext, so its editor need not prevent that.
+  return unprevented && context?.text === before;
 }
 
 /** @param {Step} step */

@@ -23,6 +23,10 @@ func (a *attempt) fill(ctx context.Context, t tabs.Target) error {
 	if a.value() == "" {
 		return a.press(ctx, t.Tab, "Delete")
 	}
+	if t.DrawsOwnText {
+		// Such an editor takes inserted text for typing, and would close its brackets.
+		return Paste(ctx, t.Tab, t.Doc, a.value())
+	}
 	return t.Tab.InsertText(ctx, a.value())
 }
 
