@@ -39,10 +39,21 @@ type Cookie struct {
 
 // OriginState is one origin's storage.
 type OriginState struct {
-	Origin    string     `json:"origin"`
-	Local     []Item     `json:"local_storage,omitempty"`
-	Session   []Item     `json:"session_storage,omitempty"`
-	Databases []Database `json:"indexeddb,omitempty"`
+	Origin    string       `json:"origin"`
+	Local     []Item       `json:"local_storage,omitempty"`
+	Session   []Item       `json:"session_storage,omitempty"`
+	Databases []Database   `json:"indexeddb,omitempty"`
+	Files     []StoredFile `json:"files,omitempty"`
+}
+
+// StoredFile is a file or a folder of the origin-private file system. A file's bytes
+// are in Text when they are UTF-8, and otherwise in Base64.
+type StoredFile struct {
+	// Path has the names of its folders, and its own, joined by slashes.
+	Path   string `json:"path"`
+	Folder bool   `json:"folder,omitempty"`
+	Text   string `json:"text,omitempty"`
+	Base64 string `json:"base64,omitempty"`
 }
 
 // Item is one entry of local or session storage.

@@ -26,14 +26,16 @@ func autoAttach(s session, types ...string) *call {
 func resume(s session) *call { return send(s, runtime.RunIfWaitingForDebugger, cdp.Empty{}).call }
 
 // observe turns on what tabs and workers have in common.
-func observe(s session) []*call {
+func observe(t *Target) []*call {
+	s := t.session
 	return []*call{
 		send(s, runtime.Enable, cdp.Empty{}).call,
 		send(s, runtime.AddBinding, runtime.AddBindingParams{Name: Binding}).call,
 		// The proxy has the bodies; Chromium need not keep copies.
 		send(s, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(0)), MaxResourceBufferSize: new(int64(0)), MaxPostDataSize: new(int64(maxPostData))}).call,
-		send(s, network.SetCacheDisabled, network.SetCacheDisabledParams{CacheDisabled: true}).call,
-		autoAttach(s, "worker"),
+		send(s, network.SetCacheDisabled, network.SetCacheDisabledParams{CacheDisabled: !t.context.caches.Load()}).call,
+		// A worklet waits to be resumed even when it is not asked for.
+		autoAttach(s, "worker", "worklet"),
 	}
 }
 
@@ -54,7 +56,7 @@ type attachment struct {
 func (c *Context) attached(a attachment) {
 	info := a.TargetInfo
 	s := session{conn: c.process.root.conn, id: a.SessionID, urgent: info.Type != "page"}
-	if info.BrowserContextID != c.id {
+	if info.BrowserContextID != c.id || info.Type == "worklet" {
 		resume(s)
 		return
 	}
@@ -70,7 +72,7 @@ func (c *Context) attached(a attachment) {
 
 	switch {
 	case t.IsWorker():
-		observe(s)
+		observe(t)
 		t.startWorker()
 	case t.tab.Index == 0:
 		close(c.firstTab)

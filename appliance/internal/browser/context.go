@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
@@ -46,6 +47,7 @@ type Context struct {
 	Dir string
 	// opening is the address of the window that a page is about to open. Only the reading goroutine uses it.
 	opening string
+	caches  atomic.Bool
 
 	mu        sync.Mutex
 	setup     *Setup

@@ -57,6 +57,7 @@ func (c *Context) handle(msg *cdproto.Message) {
 		case t == nil:
 		case t.session.conn.gate.debugging.Load() && c.currentSetup().Debugger.handle(t, msg):
 		case domain == "Network":
+			t.noteCached(msg)
 			t.handleNetwork(msg)
 		case domain == "Runtime":
 			t.handleRuntime(msg)

@@ -87,7 +87,7 @@ func (t *Tab) markClosed() {
 
 func (t *Tab) enable() []*call {
 	s := t.session
-	return append(observe(s),
+	return append(observe(t.Target),
 		send(s, page.Enable, page.EnableParams{}).call,
 		send(s, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true}).call,
 		send(s, input.SetInterceptDrags, input.SetInterceptDragsParams{Enabled: true}).call,

@@ -20,21 +20,20 @@ func (s *Session) Finish(c *card.Card) error {
 	if err := s.recorder.Stop(); err != nil {
 		return err
 	}
-	c.Exchanges, c.Realms = s.recorder.Exchanges(s.kindOf), s.readings.Realms(c)
+	c.Exchanges = s.cache.asSeen(s.recorder.Exchanges(s.kindOf))
 	s.mu.Lock()
 	c.Limitations = append(c.Limitations, s.limitations...)
 	s.mu.Unlock()
-	if slices.ContainsFunc(c.Exchanges, func(x card.Exchange) bool { return x.Kind == card.KindMedia }) {
-		c.Limitations = append(c.Limitations, card.Limitation{
-			Code: "media", Detail: "the page loads audio or video, which plays in real time: frames that show it may differ",
-		})
-	}
 	if i := slices.IndexFunc(c.Exchanges, s.isAnimatedSVG); i >= 0 {
 		c.Limitations = append(c.Limitations, card.Limitation{
 			Code: "animated_svg_image", Detail: c.Exchanges[i].Request.URL + " is an SVG image that moves; Chromium blurs its clock by 0.1 ms, so frames that show it may differ",
 		})
 	}
-	return match.MarkMinted(c.Exchanges, s.Blobs, &s.ledger)
+	if err := match.MarkMinted(c.Exchanges, s.Blobs, &s.ledger); err != nil {
+		return err
+	}
+	c.Realms = s.readings.Realms(c)
+	return nil
 }
 
 func (s *Session) isAnimatedSVG(x card.Exchange) bool {
@@ -89,7 +88,7 @@ func (s *Session) recorded(exchanges []card.Exchange, address string) ([]byte, e
 
 // Traffic fills in a run's requests and code.
 func (s *Session) Traffic(run *evidence.Run) {
-	for _, x := range s.recorder.Exchanges(s.kindOf) {
+	for _, x := range s.cache.asSeen(s.recorder.Exchanges(s.kindOf)) {
 		if x.Kind == card.KindPreflight || x.Kind == card.KindSourceMap {
 			continue
 		}

@@ -47,6 +47,7 @@ type Session struct {
 	recorder *intercept.Recorder
 	ledger   match.Ledger
 	readings *readings.Log
+	cache    cacheLog
 	step     atomic.Int64
 
 	mu sync.Mutex
@@ -99,10 +100,14 @@ func (s *Session) BeginStep(n int) { s.step.Store(int64(n)) }
 
 // Handle takes the browser's events.
 func (s *Session) Handle(event browser.Event) {
+	s.cache.handle(event, s.Now())
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch e := event.(type) {
+	case browser.DownloadStarted:
+		s.readings.Loaded(e.URL)
 	case browser.LoadStarted:
+		s.readings.Loaded(e.URL)
 		// A worker's own script is loaded for no document.
 		if e.Kind == card.KindOther && (e.Loader == "" || e.Target.IsWorker()) {
 			e.Kind = card.KindScript

@@ -12,7 +12,7 @@ type saved[T any] struct {
 	Limitations []card.Limitation
 }
 
-// SaveStorage reads the local storage, session storage and IndexedDB of the
+// SaveStorage reads the local storage, session storage, IndexedDB and private files of the
 // document's origin. The limitations name what a card cannot hold. A document
 // that has no storage, such as a sandboxed frame, gives an empty state.
 func SaveStorage(ctx context.Context, frame Frame) (card.OriginState, []card.Limitation, error) {

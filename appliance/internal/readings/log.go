@@ -37,6 +37,10 @@ type Entry struct {
 	Result  *string       `json:"result"`
 	Minted  *match.Minted `json:"minted"`
 
+	// Used is a blob URL that the page set about loading, and Shown one that is in its text.
+	Used  string `json:"used"`
+	Shown string `json:"shown"`
+
 	Sent *Sent `json:"sent"`
 	// Encrypted is text that the page encrypted.
 	Encrypted string `json:"encrypted"`
@@ -65,6 +69,7 @@ type Log struct {
 	byID   map[string]*realm
 	// shown holds the top document of each tab.
 	shown                  map[any]*realm
+	blobs                  map[string]*blobUse
 	encrypted              []string
 	tracks, entries, bytes int
 }
@@ -84,7 +89,7 @@ type track struct {
 
 // NewLog returns the log of a capture whose card starts at start.
 func NewLog(start time.Time) *Log {
-	return &Log{startMS: float64(start.UnixMilli()), byID: map[string]*realm{}, shown: map[any]*realm{}}
+	return &Log{startMS: float64(start.UnixMilli()), byID: map[string]*realm{}, shown: map[any]*realm{}, blobs: map[string]*blobUse{}}
 }
 
 // Add takes a notice from a realm of tab, which is any value that tells tabs apart.
@@ -102,6 +107,10 @@ func (l *Log) Add(tab any, n Notice) {
 		case e.Born != nil && len(l.realms) < maxRealms:
 			l.byID[n.Realm] = l.born(tab, *e.Born)
 		case r == nil:
+		case e.Used != "":
+			l.blob(e.Used).used++
+		case e.Shown != "":
+			l.blob(e.Shown).shown = true
 		case e.Track != nil:
 			if l.tracks++; l.tracks <= maxTracks {
 				r.tracks = append(r.tracks, &track{Track: *e.Track})

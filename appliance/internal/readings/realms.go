@@ -37,7 +37,7 @@ func InOrder(inputs map[int]float64) []float64 {
 	return times
 }
 
-// Realms returns what the log has of c's capture. c has its journey and outcomes.
+// Realms returns what the log has of c's capture. c has its journey, its outcomes, and its exchanges with what they minted.
 func (l *Log) Realms(c *card.Card) []card.Realm {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -54,7 +54,9 @@ func (l *Log) Realms(c *card.Card) []card.Realm {
 			track.Readings = sparse(t.Readings, inputs, offset)
 			track.Readings = track.Readings[:min(len(track.Readings), room)]
 			room -= len(track.Readings)
-			track.Results = slices.Clone(t.Results)
+			if track.Results = slices.Clone(t.Results); t.Kind == card.TrackBlobURL {
+				track.Results = l.repeatable(t.Results, c)
+			}
 			if track.Seed != "" || len(track.Readings)+len(track.Results) > 0 {
 				kept.Tracks = append(kept.Tracks, track)
 			}

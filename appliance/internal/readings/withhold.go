@@ -35,7 +35,7 @@ func (l *Log) Withhold(c *card.Card, secrets Secrets) {
 			if all || seeds[t.Seed] {
 				t.Seed = ""
 			}
-			if (t.Kind == card.TrackSignature || t.Kind == card.TrackCiphertext) && (all || slices.ContainsFunc(t.Results, secrets.spelled)) {
+			if t.Kind != card.TrackPublicKey && (all || slices.ContainsFunc(t.Results, secrets.spelled)) {
 				t.Results = nil
 			}
 		}

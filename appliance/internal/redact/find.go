@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"net/http"
+	"path"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -235,6 +236,9 @@ func (f *finder) state(s *card.State) {
 	for _, o := range s.Origins {
 		for _, item := range slices.Concat(o.Local, o.Session) {
 			f.stored(item.Name, item.Value)
+		}
+		for _, file := range o.Files {
+			f.stored(path.Base(file.Path), file.Text+file.Base64)
 		}
 		for _, db := range o.Databases {
 			for _, store := range db.Stores {

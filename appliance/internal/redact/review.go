@@ -75,6 +75,11 @@ func addState(k *model.Kept, s *card.State) {
 		for _, item := range slices.Concat(o.Local, o.Session) {
 			k.StorageItems = append(k.StorageItems, item.Name)
 		}
+		for _, file := range o.Files {
+			if !file.Folder {
+				k.Files = append(k.Files, file.Path)
+			}
+		}
 		for _, db := range o.Databases {
 			k.Databases = append(k.Databases, db.Name)
 		}

@@ -133,7 +133,7 @@ func (e LoadBegan) apply(s *Scheduler) {
 	if e.Target.Worker && (e.Kind == card.KindScript || e.Kind == card.KindOther) {
 		l.Kind, l.urgent, l.excused = card.KindScript, true, true
 	}
-	if s.blocking[e.URL] || e.TopLevel || workerScript || (e.Target.ServiceWorker && s.tabIsBlocked()) {
+	if s.blocking[e.URL] || e.TopLevel || workerScript || s.playsAtOnce(l) || (e.Target.ServiceWorker && s.tabIsBlocked()) {
 		l.urgent = true
 		delete(s.blocking, e.URL)
 	}
@@ -152,6 +152,11 @@ func (e LoadBegan) apply(s *Scheduler) {
 		s.loads = append(s.loads, l)
 	}
 	s.answerUrgent()
+}
+
+// playsAtOnce holds for audio and video, whose decoding the page's script waits for: it cannot tell that from waiting for an answer.
+func (s *Scheduler) playsAtOnce(l *load) bool {
+	return l.Kind == card.KindMedia && l.usesNetwork() && s.config.Card.Format > card.FirstFormat
 }
 
 // tabIsBlocked reports whether a tab waits for its next document. Chromium

@@ -114,6 +114,9 @@ func (e *Engine) Capture(ctx context.Context, o CaptureOptions) (_ *Stage, err e
 }
 
 func (c *capturing) open(ctx context.Context) error {
+	if err := c.tabs.Browser.UseCache(ctx); err != nil {
+		return err
+	}
 	if err := c.keeper().RestoreStorage(ctx, c.card.Initial, 0); err != nil {
 		return err
 	}

@@ -131,3 +131,19 @@ func TestAFormatOneCardKeepsPageTime(t *testing.T) {
 		t.Errorf("the page saw %q; its clocks should agree to the millisecond", got)
 	}
 }
+
+func TestBlobURLsAreThoseOfTheCaptureAndStillLoad(t *testing.T) {
+	s := newSite(t)
+	s.post("id")
+	s.page("/", `<img id=shown>`, sendOpaque+`
+		const picture = () => URL.createObjectURL(new Blob(['<svg xmlns="http://www.w3.org/2000/svg" width="7" height="7"/>'], { type: 'image/svg+xml' }));
+		log(await send('id', [URL.createObjectURL(new Blob()).slice(-36)]));
+		const url = picture();
+		show($('#shown').src = url); await once($('#shown'), 'load');
+		log($('#shown').width, $('#shown').src === url);
+		document.body.insertAdjacentHTML('beforeend', '<img id=written src="' + picture() + '">'); await once($('#written'), 'load');
+		log($('#written').width);
+		log(await (await import(URL.createObjectURL(new Blob(['export default "module"'], { type: 'text/javascript' })))).default);
+		log((await once(new Worker(URL.createObjectURL(new Blob(['postMessage("worker")']))), 'message')).data);`)
+	s.capture(t, logIs("id 7 true 7 module worker")).replaysExactly(t, evidence.Options{})
+}

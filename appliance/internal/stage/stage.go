@@ -108,6 +108,9 @@ func (s *Stage) start(ctx context.Context, open func(context.Context) error) (*S
 		if err != nil {
 			return s.refusedEnvironment(ctx, err)
 		}
+		if err := s.lendClipboard(ctx); err != nil {
+			return err
+		}
 		if err := s.world.Start(ctx); err != nil {
 			return err
 		}

@@ -38,7 +38,7 @@ function watchCompositor(kit) {
   for (const owner of [Document.prototype, Element.prototype]) {
     wrap(owner, 'startViewTransition', (native, self, args) => transitioning(native.apply(self, args)));
   }
-  scope.addEventListener('pagereveal', (/** @type {any} */ event) => event.viewTransition && transitioning(event.viewTransition), true);
+  if (scope === scope.top && kit.config.tapes) skipTransitionsBetweenDocuments(scope);
 
   const moving = () => framesOwed > 0 || transitions > 0;
   return {
@@ -46,6 +46,27 @@ function watchCompositor(kit) {
     hasPart: () => moving() || presents,
     tick() { framesOwed = Math.max(0, framesOwed - 1); },
   };
+}
+
+/**
+ * Such a transition needs frames of the old document while its tab navigates, when
+ * it can be sent none. So a document withdraws its consent as it sets out.
+ * @param {any} scope
+ */
+function skipTransitionsBetweenDocuments({ navigation, document, CSSStyleSheet, getComputedStyle }) {
+  const refusal = new CSSStyleSheet();
+  navigation?.addEventListener('navigate', (/** @type {any} */ event) => {
+    if (event.destination.sameDocument || !document.documentElement || document.adoptedStyleSheets.includes(refusal)) return;
+    refusal.replaceSync('@view-transition { navigation: none }');
+    document.adoptedStyleSheets.push(refusal);
+    // The browser is told when styles are next worked out.
+    getComputedStyle(document.documentElement).getPropertyValue('color');
+  });
+  for (const type of ['navigatesuccess', 'navigateerror']) {
+    navigation?.addEventListener(type, () => {
+      if (document.adoptedStyleSheets.includes(refusal)) document.adoptedStyleSheets = document.adoptedStyleSheets.filter((/** @type {unknown} */ sheet) => sheet !== refusal);
+    });
+  }
 }
 
 /**

@@ -101,10 +101,8 @@ class Dial {
 
     [reading.taken, track.used] = [true, at + 1];
     const heavier = this.firstOwed((reading.weight ?? 0) + 1);
-    const yields = heavier < reading.ms && heavier > line - this.slack.hold;
-    if (!yields) return this.setTo(reading.ms);
-    if (heavier > line) this.setTo(heavier);
-    return this.reach(heavier);
+    const wouldOvertake = heavier < reading.ms && heavier > line - this.slack.hold;
+    return wouldOvertake ? this.now() : this.setTo(reading.ms);
   }
 
   /**

@@ -61,7 +61,10 @@ function install(config) {
   const mint = installMint(kit);
   const tracks = config.records ? recordTracks(kit) : config.tapes && playTracks(kit);
   const bytes = installRandom(kit, mint, tracks);
-  if (tracks) installKeys(kit, tracks, bytes);
+  if (tracks) {
+    installKeys(kit, tracks, bytes);
+    installBlobURLs(kit, mint, tracks);
+  }
   const control = config.worker ? {} : installDocument(kit);
   if (config.replay) {
     const idle = () => postTask(() => {}, { priority: 'background' });
@@ -89,6 +92,8 @@ function installReplay(kit, mint, idle, tracks) {
   trackPlatformWork(kit, work);
   trackNetwork(kit, work, mint, timers);
   trackWorkers(kit, work);
+  trackAudio(kit, work);
+  if (tracks) playMediaOnPageTime(kit, clock, timers, work);
   watchStorageWrites(kit);
   const serviceWorkers = trackServiceWorkers(kit, work);
 

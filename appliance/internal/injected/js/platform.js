@@ -8,7 +8,8 @@ const offThreadMethods = {
   CookieStore: 'delete get getAll set',
   StorageManager: 'estimate getDirectory persist persisted',
   FileSystemDirectoryHandle: 'getDirectoryHandle getFileHandle removeEntry resolve',
-  FileSystemFileHandle: 'createSyncAccessHandle createWritable getFile',
+  FileSystemHandle: 'isSameEntry remove',
+  FileSystemFileHandle: 'createSyncAccessHandle createWritable getFile move',
   FileSystemWritableFileStream: 'close seek truncate write',
   Permissions: 'query',
   Clipboard: 'read readText write writeText',
@@ -32,6 +33,7 @@ function trackPlatformWork(kit, work) {
   orderMethods(work, WebAssembly, 'WebAssembly', 'compile instantiate');
   trackIndexedDB(scope, work);
   trackLocks(scope, work);
+  trackFolderListings(scope, work);
   trackPictures(kit, work);
 
   wrapConstructor(scope, 'FileReader', (reader) => work.holdEvents(reader, ['loadstart', 'progress', 'load', 'error', 'loadend']));
@@ -146,6 +148,20 @@ function trackHistory(scope, work) {
       const from = navigation?.currentEntry;
       if (from && navigation.entries()[from.index + delta]) work.begin('history', () => navigation.currentEntry === from);
       return native.apply(self, args);
+    });
+  }
+}
+
+/**
+ * @param {any} scope
+ * @param {Work} work
+ */
+function trackFolderListings(scope, work) {
+  for (const name of ['entries', 'keys', 'values', Symbol.asyncIterator]) {
+    wrap(scope.FileSystemDirectoryHandle?.prototype, /** @type {string} */ (name), (native, folder) => {
+      const listing = native.call(folder);
+      orderMethods(work, listing, 'a listing of files', 'next');
+      return listing;
     });
   }
 }

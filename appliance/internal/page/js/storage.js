@@ -6,7 +6,7 @@
  * @typedef {{name: string, key_path?: string | string[], auto_increment?: boolean, next_key?: number,
  *   indexes?: SavedIndex[], records?: {key: unknown, value: unknown}[]}} SavedStore
  * @typedef {{name: string, version: number, stores: SavedStore[] | null}} SavedDatabase
- * @typedef {{origin: string, local_storage?: Item[], session_storage?: Item[], indexeddb?: SavedDatabase[]}} OriginState
+ * @typedef {{origin: string, local_storage?: Item[], session_storage?: Item[], indexeddb?: SavedDatabase[], files?: StoredFile[]}} OriginState
  */
 
 /** @template T @param {IDBRequest<T>} request @returns {Promise<T>} */
@@ -38,6 +38,7 @@ async function saveStorage() {
       limitations.push({ code: 'unsaved_storage', detail: `IndexedDB ${quote(database)} of ${state.origin} could not be read: ${error}` });
     }
   }
+  state.files = await saveFiles(limitations);
   return { state, limitations };
 }
 
@@ -119,6 +120,10 @@ async function restoreStorage(state) {
     for (const database of state.indexeddb ?? []) {
       place = `IndexedDB ${quote(database.name)}`;
       await restoreDatabase(database);
+    }
+    for (const file of state.files ?? []) {
+      place = `the private file ${quote(file.path)}`;
+      await restoreFile(file);
     }
   } catch (error) {
     throw new Problem(`${place} of ${state.origin} could not be restored: ${error instanceof Error ? error.message : error}`, true);

@@ -51,7 +51,7 @@ func (k Keeper) SaveStorage(ctx context.Context, c *card.Card) (err error) {
 			return fmt.Errorf("saving the storage of %s: %w", origin, err)
 		}
 		c.Limitations = append(c.Limitations, limitations...)
-		if len(saved.Local)+len(saved.Session)+len(saved.Databases) > 0 {
+		if len(saved.Local)+len(saved.Session)+len(saved.Databases)+len(saved.Files) > 0 {
 			c.Final.Origins = append(c.Final.Origins, saved)
 		}
 	}
