@@ -34,6 +34,10 @@ func (s *Source) fromServer(ctx context.Context, r Request) (*draft, error) {
 	header := r.Header.Clone()
 	header.Set(serverlink.HeaderTime, strconv.FormatInt(s.card.StartTime.Add(time.Duration(r.At.MS)*time.Millisecond).UnixMilli(), 10))
 	d, err := s.forward(ctx, s.app.transport, s.app.server.String(), match.Origin(s.app.server)+match.ParseURL(r.URL).RequestURI(), r, header)
+	// Some servers end a request that crashed in this way. That is a fact about the app, and the run goes on.
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		d, err = &draft{Answer: Answer{Header: http.Header{}}, ending: card.EndFailed}, nil
+	}
 	if err != nil {
 		return nil, fmt.Errorf("the app's server did not answer %s %s: %w", r.Method, match.ParseURL(r.URL).RequestURI(), err)
 	}

@@ -51,7 +51,9 @@ func (s *Source) compareWithCapture(r Request, d *draft) error {
 		if _, err := s.matcher.Assign(i); err != nil {
 			return err
 		}
-		if x.Response != nil {
+		if x.Response == nil && x.Ending == card.EndFailed {
+			was = outcomeOf(0, nil, nil)
+		} else if x.Response != nil {
 			body, err := card.ReadBlob(s.bodies, x.Response.Body)
 			if err != nil {
 				return err
@@ -63,11 +65,16 @@ func (s *Source) compareWithCapture(r Request, d *draft) error {
 	return nil
 }
 
+// Dropped ends the fault of a server that gave no answer at all, perhaps because it was ending.
+const Dropped = "a dropped connection"
+
 // outcome is what a server's answer does to the journey. Its zero value gives what was asked for.
 type outcome struct{ failure, redirect string }
 
 func outcomeOf(status int, header http.Header, body []byte) outcome {
 	switch to := framework.Redirect(header, body); {
+	case status == 0:
+		return outcome{failure: Dropped}
 	case status >= http.StatusBadRequest:
 		return outcome{failure: strings.TrimSpace(fmt.Sprintf("%d %s", status, http.StatusText(status)))}
 	case to != "" && status != http.StatusCreated:

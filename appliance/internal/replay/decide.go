@@ -65,6 +65,8 @@ func withErrorPage(plan *answer.Answer) *answer.Answer {
 	detail := "It did not load in the capture either."
 	if plan.From == evidence.FromMiss {
 		detail = plan.Miss.URL + ": " + plan.Miss.Reason
+	} else if plan.From == evidence.FromApp {
+		detail = "The app's server dropped the connection."
 	}
 	head, body := intercept.ErrorPage("This page is not in the card", detail)
 	replaced := *plan

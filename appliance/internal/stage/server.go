@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
+	"github.com/reprobox/reprobox/appliance/internal/answer"
 	"github.com/reprobox/reprobox/appliance/internal/seal"
 	"github.com/reprobox/reprobox/appliance/serverlink"
 	"github.com/reprobox/reprobox/cardstore/card"
@@ -28,7 +30,7 @@ func (s *Stage) orServerFailure(ctx context.Context, err error) error {
 // addServer gives a run the app's server and its calls. A server that has ended
 // says more than the request that it left unanswered.
 func (s inspector) addServer(ctx context.Context, run *evidence.Run) {
-	err := s.server.Traffic(ctx, run, s.turns.broken != nil)
+	err := s.server.Traffic(ctx, run, s.turns.broken != nil || strings.HasSuffix(run.Pages.Fault, answer.Dropped))
 	if _, isNamed := errors.AsType[*serverlink.Failure](err); isNamed {
 		s.turns.broken = explain(err)
 	} else if err != nil && s.turns.broken == nil {

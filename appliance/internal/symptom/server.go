@@ -16,11 +16,11 @@ func serverErrors(plain, t Trial, misses []evidence.Miss) []Break {
 		return nil
 	}
 	crashed := func(r evidence.Request) bool {
-		return r.From == evidence.FromApp && r.Status == http.StatusInternalServerError
+		return r.From == evidence.FromApp && (r.Failed || r.Status == http.StatusInternalServerError)
 	}
 	for _, r := range t.Run.Requests {
 		if crashed(r) && !slices.ContainsFunc(plain.Run.Requests, func(old evidence.Request) bool { return crashed(old) && old.URL == r.URL }) {
-			detail := "the app's server answered " + r.Method + " " + weburl.Path(r.URL) + " with 500"
+			detail := "the app's server crashed on " + r.Method + " " + weburl.Path(r.URL)
 			return []Break{{Symptom: model.Symptom{Kind: model.ServerError, Detail: detail, Step: min(r.Step, t.Last().Step)}}}
 		}
 	}
