@@ -41,7 +41,9 @@ func (g *log) add(line string) {
 
 // hold notes where a load's answer comes from. The browser sends its own requests, such as preflights, as it likes.
 func (g *log) hold(l *load, verb string) {
-	if !g.on || l.plan.Quiet || l.ID == "" {
+	// A worker's script is the page's, whether DevTools or the proxy tells of it first.
+	ownRequest := l.ID == "" && (l.Kind != card.KindScript || l.held.Header.Get("Service-Worker") != "")
+	if !g.on || l.plan.Quiet || ownRequest {
 		return
 	}
 	source := "by the " + string(l.plan.From)

@@ -278,3 +278,14 @@ step 1 at 33 ms: step begins`
 		t.Errorf("the log is\n%s", got)
 	}
 }
+
+func TestTheLogHasAWorkersScriptButNotTheBrowsersOwnRequests(t *testing.T) {
+	for header, want := range map[string]int{"Sec-Fetch-Dest": 1, "Service-Worker": 0, "Accept": 0} {
+		b := newBrowser(t, &card.Card{}, answers{a: parts(answer.Timing{})})
+		r := &request{p: &b.page, onPart: func(string) {}, onEnd: func() {}}
+		b.apply(Arrived{Handle: r, Method: http.MethodGet, URL: a, Header: http.Header{header: {"worker"}}})
+		if b.must(b.run(0)); len(b.asked) != 1 || len(b.Decisions()) != want {
+			t.Errorf("with %s, %q were answered and the log is %q", header, b.asked, b.Decisions())
+		}
+	}
+}
