@@ -28,6 +28,8 @@ type Setup struct {
 	Library, Script string
 	// WorkerScript returns what runs first in the worker at a URL.
 	WorkerScript func(url string) string
+	// ClientHints fills navigator.userAgentData, which is empty in a card of the first format.
+	ClientHints bool
 	// Coverage makes Tab.Coverage work.
 	Coverage bool
 	// Debugger may be nil. Now tells its pauses where the page stands.

@@ -103,7 +103,9 @@ func (t *Tab) configure(setup Setup) []*call {
 		}).call,
 		send(s, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: env.TimeZone}).call,
 		send(s, emulation.SetLocaleOverride, emulation.SetLocaleOverrideParams{Locale: env.Locale}).call,
-		send(s, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: env.UserAgent, AcceptLanguage: env.Locale}).call,
+		send(s, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{
+			UserAgent: env.UserAgent, AcceptLanguage: env.Locale, UserAgentMetadata: setup.clientHints(),
+		}).call,
 		send(s, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: env.ColorScheme}},
 		}).call,

@@ -142,6 +142,14 @@ func TestACardNumberStaysValidInEveryGrouping(t *testing.T) {
 	}
 }
 
+func TestTheReviewWarnsOfAnAuthenticatorsQRCode(t *testing.T) {
+	f := newFixture(t)
+	answer("text/html", `<img src=/qr.png><p>Or enter the secret: FAKE2KEY3QZX4WVB5NMR6TPL7HJD2CGS</p>`)(f)
+	if notes := fmt.Sprint(f.redact(redact.Rules{}).Notes); !strings.Contains(notes, "QR code") {
+		t.Errorf("the notes are %s", notes)
+	}
+}
+
 func TestAPieceBecomesThatPieceOfTheStandIn(t *testing.T) {
 	line := func(secret string) string { return "sent " + secret[:17] + "… and …" + secret[10:] }
 	f := newFixture(t)

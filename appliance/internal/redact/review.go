@@ -103,6 +103,9 @@ func (w *rewriter) notes(drawn []string) []string {
 			notes = append(notes, fmt.Sprintf("The page made the %s in %q itself, so a replay gets other random numbers in place of those.", e.Kind, name))
 		}
 	}
+	if slices.ContainsFunc(w.entries, func(e *entry) bool { return e.Kind == KindToken && base32Shape.MatchString(e.Value) }) {
+		notes = append(notes, "A key like an authenticator's was replaced. If the page also has it as a QR code, that image still holds it.")
+	}
 	if slices.ContainsFunc(w.entries, func(e *entry) bool { return e.signed }) {
 		notes = append(notes, "The page has the key for its JWTs, so that key was replaced and they were signed with the new one.")
 	}

@@ -103,6 +103,7 @@ func (s *Stage) start(ctx context.Context, open func(context.Context) error) (*S
 		err := s.lease.Context.Start(ctx, browser.Setup{
 			Environment: s.card.Environment, Library: injected.Library(), Script: s.scripts.Document(), Coverage: s.options.Coverage, Listener: s.handle,
 			Debugger: s.debugger, Now: s.world.Now,
+			ClientHints:  s.card.Format > card.FirstFormat,
 			WorkerScript: func(url string) string { return s.scripts.Worker(url, s.world.Now().MS) },
 		})
 		if err != nil {

@@ -30,3 +30,10 @@ func TestThePageReadsTheServersOwnEncodingAndLength(t *testing.T) {
 	want := fmt.Sprintf("gzip %d %d gzip %[1]d 0 gzip null %[2]d", len(packed), len(plain))
 	s.capture(t, logIs(want)).replaysExactly(t, evidence.Options{})
 }
+
+func TestThePageReadsWhichBrowserItIsIn(t *testing.T) {
+	s := newSite(t)
+	s.page("/", "", `const data = navigator.userAgentData, { fullVersionList } = await data.getHighEntropyValues(['fullVersionList']);
+		log(data.brands[0].brand, navigator.userAgent.includes('Chrome/' + fullVersionList[0].version), data.mobile, data.platform !== '');`)
+	s.capture(t, logIs("Chromium true false true")).replaysExactly(t, evidence.Options{})
+}
