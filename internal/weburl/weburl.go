@@ -17,6 +17,11 @@ func Origin(address string) string {
 	if u.Host == "" {
 		return ""
 	}
+	return OriginOf(u)
+}
+
+// OriginOf is [Origin] for a URL that has been parsed.
+func OriginOf(u *url.URL) string {
 	return u.Scheme + "://" + strings.TrimSuffix(strings.ToLower(u.Host), defaultPorts[u.Scheme])
 }
 

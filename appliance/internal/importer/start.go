@@ -22,7 +22,7 @@ func (a *archive) chooseStart(c *card.Card, asked string) {
 		a.startAt(c, asked)
 	} else if a.startIndex = a.firstPage(); a.startIndex >= 0 {
 		c.URL = a.entries[a.startIndex].Request.URL
-		c.Origin = originOf(c.URL)
+		c.Origin = weburl.Origin(c.URL)
 	} else {
 		c.Limitations = append(c.Limitations, card.Limitation{Code: "no_start_page", Blocks: true,
 			Detail: "the HAR holds no HTML page with its body, so there is nothing to open; reload the page while recording"})
@@ -64,7 +64,7 @@ func (a *archive) startAt(c *card.Card, asked string) {
 		address = next.String()
 		i = a.find(address, i+1)
 	}
-	c.Origin = originOf(address)
+	c.Origin = weburl.Origin(address)
 	if i >= 0 && a.entries[i].hasBody() && !isRedirect(a.entries[i].Response.Status) {
 		c.Exchanges[i].Kind = card.KindDocument
 		return
@@ -86,12 +86,6 @@ func (a *archive) find(address string, from int) int {
 		}
 	}
 	return -1
-}
-
-func originOf(address string) string {
-	address, _ = networkURL(address)
-	parts := strings.SplitN(address, "/", 4)
-	return strings.Join(parts[:3], "/")
 }
 
 func (a *archive) limitations() []card.Limitation {
@@ -149,7 +143,7 @@ func (a *archive) carriedCookies(cookies []card.Cookie) []card.Cookie {
 	}
 	seenHosts, setSince := map[string]bool{}, map[string]bool{}
 	for _, e := range a.entries[a.startIndex:] {
-		u, err := weburl.Parse(originOf(e.Request.URL))
+		u, err := weburl.Parse(weburl.Origin(e.Request.URL))
 		if err == nil && !seenHosts[u.Hostname()] && e.Kind != card.KindPreflight {
 			seenHosts[u.Hostname()] = true
 			for _, cookie := range e.carried(u.Hostname(), described) {

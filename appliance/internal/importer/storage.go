@@ -15,6 +15,7 @@ import (
 
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/card/jsonc"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 // jsonCookie is a cookie as HAR, Playwright, Puppeteer, Selenium and browser extensions write it.
@@ -123,7 +124,7 @@ func Storage(data []byte) (*card.State, []string, error) {
 			w.add("the storage of %s is left out: that is not an http origin", quote(o.Origin))
 			continue
 		}
-		origin := card.OriginState{Origin: originOf(o.Origin), Local: o.Local, Session: o.Session}
+		origin := card.OriginState{Origin: weburl.Origin(o.Origin), Local: o.Local, Session: o.Session}
 		for _, db := range o.Indexed {
 			origin.Databases = append(origin.Databases, db.database(&w))
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 // placeTargets gives each step its tab and frame. The Recorder names a popup and an
@@ -36,7 +37,7 @@ func (a *archive) placeTargets(c *card.Card, flow Flow) error {
 			step.Tab = 1 + slices.Index(tabs[1:], target)
 			continue
 		}
-		step.Tab = max(0, slices.IndexFunc(tabs, func(address string) bool { return holder != "" && originOf(address) == originOf(holder) }))
+		step.Tab = max(0, slices.IndexFunc(tabs, func(address string) bool { return holder != "" && weburl.Origin(address) == weburl.Origin(holder) }))
 		if step.Action.Navigates() {
 			*step = card.Step{Action: card.Manual, Value: new("Open " + quote(*step.Value) + " in the frame " + quote(target) + " by hand: a journey navigates only tabs")}
 			continue
@@ -106,7 +107,7 @@ func (a *archive) framesAround(address string, framed map[string]bool, ownOrigin
 		}
 		holder = a.entries[first].Request.Header.Get("Referer")
 		outer := slices.IndexFunc(a.entries[:first], func(e *entry) bool {
-			return holder != "" && framed[e.Request.URL] && originOf(holder) != ownOrigin && originOf(e.Request.URL) == originOf(holder)
+			return holder != "" && framed[e.Request.URL] && weburl.Origin(holder) != ownOrigin && weburl.Origin(e.Request.URL) == weburl.Origin(holder)
 		})
 		if outer < 0 {
 			break
@@ -126,7 +127,7 @@ func (a *archive) firstInItsFrame(address string) int {
 			continue
 		}
 		redirected := isRedirect(e.Response.Status) && resolved(e.Request.URL, e.Response.Header.Get("Location")) == later.URL
-		linked := later.Header.Get("Referer") == e.Request.URL && originOf(e.Request.URL) == originOf(later.URL) &&
+		linked := later.Header.Get("Referer") == e.Request.URL && weburl.Origin(e.Request.URL) == weburl.Origin(later.URL) &&
 			e.Request.Header.Get("Sec-Fetch-Dest") == later.Header.Get("Sec-Fetch-Dest")
 		if redirected || linked {
 			at = i

@@ -3,6 +3,8 @@ package match
 import (
 	"net/url"
 	"strings"
+
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 // ParseURL reads whatever a browser may send, such as a path with a stray
@@ -23,12 +25,8 @@ func ParseURL(address string) *url.URL {
 	return u
 }
 
-var defaultPorts = map[string]string{"http": ":80", "ws": ":80", "https": ":443", "wss": ":443"}
-
 // Origin is a URL's scheme and host, in lower case and without a default port.
-func Origin(u *url.URL) string {
-	return u.Scheme + "://" + strings.TrimSuffix(strings.ToLower(u.Host), defaultPorts[u.Scheme])
-}
+func Origin(u *url.URL) string { return weburl.OriginOf(u) }
 
 // pair is one name and value of a query or a form.
 type pair struct{ name, value string }

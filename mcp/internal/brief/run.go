@@ -36,6 +36,8 @@ type Run struct {
 	Misses  []Miss    `json:"misses"`
 	Frames  []Frame   `json:"frames"`
 
+	// Rules names the project's match rules that made a difference.
+	Rules       []string `json:"rules,omitempty"`
 	Undelivered []string `json:"overlays_not_delivered,omitempty"`
 	Blocked     []string `json:"blocked_by_csp,omitempty"`
 	Warnings    []string `json:"warnings,omitempty"`
@@ -74,6 +76,7 @@ func RunOf(head Run, run client.Run, answers []Answer) (summary Run) {
 
 func (r room) summarize(s Run, run client.Run, answers []Answer) Run {
 	s.ID, s.Card, s.Status, s.Reason, s.ErrorCode = run.ID, run.Card, run.Status, Clip(run.Reason, r.text), run.ErrorCode
+	s.Rules = first(Each(run.Rules, func(text string) string { return Clip(text, r.text) }), r.entries, "requests", map[string]int{})
 	s.App = Clip(run.Options.App, r.text)
 	s.VerdictReason, s.More = Clip(s.VerdictReason, 2*r.text), map[string]int{}
 	s.ServerOutput = serverOutput(run, 2*r.body)
