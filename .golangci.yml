@@ -90,6 +90,12 @@ linters:
             - github.com/reprobox/reprobox/internal
           deny:
             - { pkg: github.com/reprobox/reprobox, desc: the MCP adapter talks to api/client alone }
+        schedule:
+          files: ["${config-path}/appliance/internal/schedule/**"]
+          deny:
+            - { pkg: github.com/reprobox/reprobox/appliance/internal/browser, desc: &pure "the scheduler decides from events alone; replay joins it to the browser" }
+            - { pkg: github.com/reprobox/reprobox/appliance/internal/intercept, desc: *pure }
+            - { pkg: sync, desc: *pure }
         chromedp:
           files: ["$all", "!${config-path}/appliance/internal/browser/**", "!$test"]
           deny:
