@@ -179,7 +179,7 @@ func TestARecordersTokenDoesNothingElse(t *testing.T) {
 		s.call(http.StatusForbidden, method, path, nil)
 	}
 	s.call(http.StatusNotFound, "POST", "/v1/recordings/"+other.ID+"/save", nil)
-	contains(t, string(s.call(http.StatusBadRequest, "POST", "/v1/recordings", nil)), "not gzipped")
+	contains(t, string(s.call(http.StatusUnprocessableEntity, "POST", "/v1/recordings", nil)), "not gzipped")
 
 	u.write("project/style.css", nil)
 	contains(t, u.run(3, "extension", "--out", "project").stderr, "holds other files")
