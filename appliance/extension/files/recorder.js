@@ -48,7 +48,7 @@ export function save(recording) {
     unsaved.set(recording, []);
     track(new Promise((resolve) => { setTimeout(resolve); }).then(() => {
       const lines = unsaved.get(recording);
-      return unsaved.delete(recording) && keep(recording, lines);
+      return unsaved.delete(recording) ? keep(recording, lines) : undefined;
     }));
   }
   return unsaved.get(recording) ?? [];

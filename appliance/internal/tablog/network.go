@@ -137,9 +137,11 @@ func (n *network) take(l line) error {
 
 func (n *network) begin(r *request, e event, tab int, at card.Moment) *hop {
 	if len(r.hops) > 0 && e.RedirectResponse != nil {
-		last := r.hops[len(r.hops)-1]
-		last.answer(e.RedirectResponse, at)
-		last.Ending, last.End, last.hasBody = card.EndComplete, at, true
+		// One event tells of both. The answer came first, so what the next request repeats is the server's.
+		const earlierMS = 0.01
+		last, answered := r.hops[len(r.hops)-1], card.Moment{MS: at.MS - earlierMS}
+		last.answer(e.RedirectResponse, answered)
+		last.Ending, last.End, last.hasBody = card.EndComplete, answered, true
 	}
 	h := &hop{tab: tab, fragment: e.Request.URLFragment, Exchange: card.Exchange{
 		Kind: browser.KindOf(e.Type), Start: at, Ending: card.EndOpen,

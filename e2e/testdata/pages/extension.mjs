@@ -1,4 +1,5 @@
 // A person with the extension in a whole Chromium. Each story prints the link that it ends with.
+/* global chrome */
 import assert from "node:assert/strict";
 import { createRequire } from "node:module";
 
@@ -172,6 +173,7 @@ const stories = {
     await help.getByLabel("Topic").focus();
     await help.keyboard.press("ArrowDown");
     await app.getByText("topic fees").waitFor();
+    await app.locator("canvas").click({ position: { x: 10, y: 10 } });
     await mark(id, app, app.locator("#said"));
     await (await popupOf(id)).getByText("1 mark").waitFor();
     const review = await reviewAfter(() => app.close());

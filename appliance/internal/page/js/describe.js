@@ -12,6 +12,7 @@ function nameElement(element, forCheck) {
    * @param {string} words */
   const usable = (words) => words !== '' && words.length <= longestName && !/\p{Co}/u.test(words)
     && !(forCheck && tested.some((own) => words.toLowerCase().includes(own) || (own.includes(words.toLowerCase()) && !controlKind(element))));
+  /** @type {(Target | false | "" | null)[]} */
   const targets = [
     testid && { testid },
     role && !unlistedRoles.has(role) && usable(label) && !(forCheck && fromContent) && { role, name: label },

@@ -129,7 +129,8 @@ function listenToPointer() {
     clearTimeout(dwell);
     down = null;
     if (!hit || event.button > 2 || onScrollbar(hit, event)) return;
-    const found = describeAt(point, false), { hovers, offset, surface } = pressAt(point), element = heldElement;
+    const found = describeAt(point, false), { hovers, astray, surface } = pressAt(point), element = heldElement;
+    const offset = astray && element ? pointIn(element, event) : null;
     // What is chosen in these comes with their change.
     if (['select', 'file', 'picker'].includes(found.control) || matchesCSS(hit, 'option')) return;
     const button = ['', 'middle', 'right'][event.button], modifiers = modifiersOf(event), plain = !button && !modifiers.length;
