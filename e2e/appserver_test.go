@@ -220,3 +220,22 @@ func TestUpdateAddsTheCallThatAFixNeeds(t *testing.T) {
 	api.Close()
 	p.verify("updated.card", p.serving(pythonApp.start), client.Fixed)
 }
+
+func TestAnAgentGetsTheUsersServer(t *testing.T) {
+	t.Parallel()
+	api := ordersAPI(t, capturedOrder)
+	p := newProject(t, pythonApp, api)
+	line, url := p.at(pythonApp.start)
+	a := startAgent(t, p.command("mcp", "--serve", line))
+	stage := decode[struct{ Stage string }](t, a.call("start_capture", `{"url": %q}`, url+"/login")).Stage
+	a.call("act", `{"stage": %q, "steps": [%s, %s]}`, stage, signInSteps, totalSteps)
+	saved := decode[struct{ Card string }](t, a.call("save_capture", `{"stage": %q, "name": "total"}`, stage)).Card
+	api.Close()
+
+	undo := p.edit(edit{"server.py", `item["cents"]`, `item["price"]`})
+	contains(t, a.call("run_card", `{"card": %q, "app": %q}`, saved, url), "answered GET /order with 500", "KeyError: 'price'")
+	undo()
+	p.edit(pythonApp.right)
+	contains(t, a.call("run_card", `{"card": %q, "app": %q}`, saved, url), `"verdict":"fixed"`)
+	a.leave()
+}

@@ -14,7 +14,7 @@ import (
 )
 
 // servingCommands are those that can start the app's own server.
-var servingCommands = []string{"capture", "record", "run", "verify", "open", "ask", "harden", "shrink", "validate", "exec", "mcp"}
+var servingCommands = []string{"capture", "record", "run", "verify", "open", "ask", "harden", "shrink", "validate", "ask", "exec", "mcp"}
 
 // appServer is the command that starts the app's server. Only the user's flag or file names one.
 type appServer struct {
