@@ -44,10 +44,13 @@ type pages struct {
 	mu    sync.Mutex
 	used  map[int]bool
 	facts evidence.Pages
+	// shown holds the last rendered page at each URL. Asking its server again would make calls that no page caused.
+	shown map[string]content
 }
 
 func (s *Source) setUpPages(c Config) {
 	s.secrets, s.pages.isLive, s.pages.used = c.Secrets, c.Run.Live, map[int]bool{}
+	s.pages.shown = map[string]content{}
 	s.pages.byPath = sync.OnceValue(func() map[string][]int {
 		byPath, origin := map[string][]int{}, originOf(c.Card)
 		for i, x := range c.Card.Exchanges {
@@ -72,6 +75,21 @@ func (p *pages) change(apply func()) {
 func (p *pages) use(index int) (first bool) {
 	p.change(func() { first, p.used[index] = !p.used[index], true })
 	return first
+}
+
+func (p *pages) show(r Request, d *draft) {
+	if r.Kind == card.KindDocument {
+		p.change(func() { p.shown[r.URL] = d.body })
+	}
+}
+
+func (p *pages) shownAt(url string) (d *draft) {
+	p.change(func() {
+		if body, found := p.shown[url]; found {
+			d = &draft{Answer: Answer{Status: http.StatusOK}, body: body}
+		}
+	})
+	return d
 }
 
 func (s *Source) noteUnsealed(r Request) {
@@ -127,6 +145,7 @@ func (s *Source) recordedPage(r Request) (*draft, error) {
 	d, err := s.fromCard(r, result)
 	if err == nil {
 		err = s.pages.renames.apply(d, isPage)
+		s.pages.show(r, d)
 	}
 	return d, err
 }

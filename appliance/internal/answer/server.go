@@ -88,6 +88,7 @@ func (s *Source) forward(ctx context.Context, via http.RoundTripper, server, tar
 		return nil, err
 	}
 	d.body = inMemory(s.secrets.conceal(data))
+	s.pages.show(r, d)
 	d.Header.Del("Date")
 	relocate(d.Header, own, theirs.Host)
 	if r.Kind == card.KindDocument && isHTML(d.Header) && s.app != nil {

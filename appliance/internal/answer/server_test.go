@@ -128,3 +128,16 @@ func TestAPageFromTheAppIsUnsealedOnlyWhenItIsRendered(t *testing.T) {
 		equal(t, f.pages(), evidence.Pages{Unsealed: want})
 	}
 }
+
+func TestReadingARenderedPageAgainAsksNoServer(t *testing.T) {
+	f, asked := newFixture(t), 0
+	f.Card.Server, f.Run.Serve = &card.Server{}, true
+	f.withServer(func(w http.ResponseWriter, _ *http.Request) {
+		asked++
+		fmt.Fprint(w, "page ", asked)
+	})
+	f.ask(card.KindDocument, "GET /orders")
+	page, err := f.source.Fetch(t.Context(), site+"/orders")
+	must(t, err)
+	equal(t, string(page), "page 1")
+}

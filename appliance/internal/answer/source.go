@@ -193,7 +193,9 @@ func (s *Source) Fetch(ctx context.Context, url string) ([]byte, error) {
 		d   *draft
 		err error
 	)
-	switch rt := s.routeFor(r.Method, url); {
+	switch rt, shown := s.routeFor(r.Method, url), s.pages.shownAt(url); {
+	case shown != nil:
+		d = shown
 	case rt != nil:
 		d, err = s.fromRoute(ctx, rt, r)
 	case s.IsCode(r):

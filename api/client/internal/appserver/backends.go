@@ -1,12 +1,16 @@
 package appserver
 
 import (
+	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
+	"net"
 	"net/http"
 	"os"
 	"sync"
+
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 var errNoTicket = errors.New("the server made no such call")
@@ -21,7 +25,7 @@ type backends struct {
 func newBackends() *backends {
 	return &backends{
 		// A certificate on the loopback is self-signed, and nobody stands between a machine and itself.
-		local: &http.Transport{DisableCompression: true, TLSClientConfig: &tls.Config{InsecureSkipVerify: true}},
+		local: &http.Transport{DisableCompression: true, DialContext: dialLoopback, TLSClientConfig: &tls.Config{InsecureSkipVerify: true}},
 		remote: sync.OnceValue(func() *http.Transport {
 			roots, err := x509.SystemCertPool()
 			if err != nil {
@@ -33,6 +37,14 @@ func newBackends() *backends {
 			return &http.Transport{DisableCompression: true, DisableKeepAlives: true, Proxy: http.ProxyFromEnvironment, TLSClientConfig: &tls.Config{RootCAs: roots}}
 		}),
 	}
+}
+
+// dialLoopback knows the names under localhost, which not every system does. Go sends those by its proxy.
+func dialLoopback(ctx context.Context, network, address string) (net.Conn, error) {
+	if host, port, err := net.SplitHostPort(address); err == nil && weburl.IsLocalhost(host) {
+		address = net.JoinHostPort("localhost", port)
+	}
+	return new(net.Dialer).DialContext(ctx, network, address)
 }
 
 func (b *backends) RoundTrip(r *http.Request) (*http.Response, error) {
