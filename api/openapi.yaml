@@ -3267,6 +3267,7 @@ components:
       description: "Pages tells where a run with an app got the pages that a server renders."
       type: object
       properties:
+        "rendered": {type: boolean, description: "Rendered is set when the app's sealed server made them from the card's data."}
         "recorded": {type: boolean, description: "Recorded is set when they came from the card, so that only the app's scripts and styles were tested."}
         "unsealed": {type: string, description: "Unsealed is the first request that a server outside the seal answered with data of its own."}
         "fault": {type: string, description: "Fault is the first error or redirect that a server sent in place of what the capture got."}
