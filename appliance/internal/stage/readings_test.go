@@ -147,3 +147,23 @@ func TestBlobURLsAreThoseOfTheCaptureAndStillLoad(t *testing.T) {
 		log((await once(new Worker(URL.createObjectURL(new Blob(['postMessage("worker")']))), 'message')).data);`)
 	s.capture(t, logIs("id 7 true 7 module worker")).replaysExactly(t, evidence.Options{})
 }
+
+func TestAnOvertakenReadingDoesNotTakeALaterOne(t *testing.T) {
+	s := newSite(t)
+	s.page("/", "", `
+		const seen = [Date.now()];
+		for (let turn = 0; turn < 2; turn++) { seen.push(Date.now()); await pause(100); seen.push(Date.now()); }
+		log(seen.slice(1).map((ms) => ms - seen[0]));`)
+	r := s.capture(t, journey(t, `{'action':'expect','selector':'#log','contains':',','timeout_ms':20000}`)...)
+	// As if the loop's first reading had come before the one above it, and its second turn much later.
+	realm := &r.card.Realms[len(r.card.Realms)-1]
+	for i, after := range [][]float64{{10}, {5, 9000}, {110, 9100}} {
+		realm.Tracks[i].Readings = nil
+		for _, ms := range after {
+			realm.Tracks[i].Readings = append(realm.Tracks[i].Readings, card.Reading{MS: realm.BornMS + ms})
+		}
+	}
+	if got, want := r.replay(t, evidence.Options{}).Checks[0].Actual, "0,100,8990,9090"; got != want {
+		t.Errorf("the page read %s, want %s", got, want)
+	}
+}

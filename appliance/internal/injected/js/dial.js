@@ -76,11 +76,11 @@ class Dial {
     this.nextInput = this.inputs.find((input) => input > ms) ?? Infinity;
   }
 
-  /** The time for a reading that the capture does not have. */
+  /** The time for a reading that the capture does not have. It stops short of those, or its request might pass for theirs. */
   now() {
     const line = this.line();
-    const soft = Math.max(this.firstOwed(0), line - this.slack.wait);
-    const hard = Math.max(Math.min(this.firstOwed(1), this.nextInput, this.until), line - this.slack.hold);
+    const soft = Math.max(this.firstOwed(0) - 1, line - this.slack.wait);
+    const hard = Math.max(Math.min(this.firstOwed(1) - 1, this.nextInput, this.until), line - this.slack.hold);
     return this.reach(Math.min(line, soft, hard));
   }
 
@@ -93,13 +93,19 @@ class Dial {
     if (!readings) return this.now();
     const line = this.line();
     const least = Math.max(this.shown, line - this.slack.lag);
-    let at = track.used ?? 0;
-    while (at < readings.length && readings[at].ms < least) readings[at++].taken = true;
-    track.used = at;
+    const first = track.used ?? 0;
+    let at = first;
+    while (at < readings.length && readings[at].ms < least) at++;
     const reading = readings[at];
+    // The caller's own reading has been overtaken. A later one would carry the clock past all that lies between.
+    if (at > first && !(reading?.ms <= line + this.slack.wait)) {
+      [readings[first].taken, track.used] = [true, first + 1];
+      return this.now();
+    }
     if (!reading || !this.isDue(reading, exact)) return this.now();
 
-    [reading.taken, track.used] = [true, at + 1];
+    for (const passed of readings.slice(first, at + 1)) passed.taken = true;
+    track.used = at + 1;
     const heavier = this.firstOwed((reading.weight ?? 0) + 1);
     const wouldOvertake = heavier < reading.ms && heavier > line - this.slack.hold;
     return wouldOvertake ? this.now() : this.setTo(reading.ms);
