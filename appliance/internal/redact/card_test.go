@@ -248,6 +248,15 @@ func TestAServicesPasswordOfAnyShape(t *testing.T) {
 	}
 }
 
+func TestAKeyThatCanBeReadAloudIsKnownByItsPrefix(t *testing.T) {
+	key := "AKIA" + "FAKEFAKEFAKE2345"
+	f := newFixture(t)
+	console("using " + key)(f)
+	if f.redact(redact.Rules{}); strings.Contains(f.contents(), key) || !strings.HasPrefix(f.Console[0].Text, "using AKIA") {
+		t.Errorf("got %s", f.Console[0].Text)
+	}
+}
+
 func TestCommonPasswordUnderAnyName(t *testing.T) {
 	f := newFixture(t)
 	f.typePassword("admin")

@@ -40,7 +40,7 @@ func randomRuns(text string) iter.Seq2[int, int] {
 				all := readings([]byte(text[start-1:start+shortest]), 0, escapeLayers)
 				start += all[len(all)-1].end - 1
 			}
-			if run := strings.TrimRight(text[start:at], "."); hasRandomPart(run) && !yield(start, start+len(run)) {
+			if run := strings.TrimRight(text[start:at], "."); (hasRandomPart(run) || keyPrefix.MatchString(run)) && !yield(start, start+len(run)) {
 				return
 			}
 		}
@@ -81,10 +81,13 @@ func (f *finder) run(name, text string, start, end int) {
 			e.prefix = max(e.prefix, key.prefix)
 		}
 	}
-	if m := prefixedKey.FindStringSubmatch(run); m != nil && isRandom(strings.TrimPrefix(m[1], keyPrefix.FindString(m[1]))) {
+	if m := prefixedKey.FindStringSubmatch(run); m != nil && isKeyBody(strings.TrimPrefix(m[1], keyPrefix.FindString(m[1]))) {
 		f.add(KindAPIKey, cmp.Or(name, "secret key"), m[1])
 	}
 }
+
+// isKeyBody asks little of what follows a key's prefix, for some random text can be read aloud.
+func isKeyBody(text string) bool { return isRandom(text) || isOnePiece(text) }
 
 var (
 	armour = regexp.MustCompile(`(?s)^-----BEGIN ([A-Z0-9 ]+)-----(.*?)(?:-----END|…|$)`)

@@ -125,8 +125,7 @@ func (f *finder) cookie(name, value string, httpOnly bool) {
 
 // isServerKey takes less proof, for a cookie that only the server reads.
 func isServerKey(name, value string) bool {
-	isOnePiece := countFunc(value, isAlnum) == len(value) && strings.ContainsFunc(value, isDigit)
-	return (isOnePiece || isRandom(value)) && !strings.Contains(value, "://") && (len(value) >= 20 || len(value) >= 12 && !namesData(name))
+	return (isOnePiece(value) || isRandom(value)) && !strings.Contains(value, "://") && (len(value) >= 20 || len(value) >= 12 && !namesData(name))
 }
 
 // isLoginCookie trusts a name more when the server hides the cookie from the page.

@@ -35,6 +35,11 @@ func isTokenLike(value string) bool {
 // isOpaque reports whether a value has the form of a token, and was made by a machine.
 func isOpaque(value string) bool { return isRandom(value) && isTokenLike(ungrouped(value)) }
 
+// isOnePiece is true of letters and digits with nothing between them.
+func isOnePiece(value string) bool {
+	return countFunc(value, isAlnum) == len(value) && strings.ContainsFunc(value, isDigit)
+}
+
 // ungrouped takes the gaps out of a key that is written in groups.
 func ungrouped(value string) string {
 	if !strings.ContainsAny(value, " -") || !grouped.MatchString(value) {
