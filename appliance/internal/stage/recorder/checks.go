@@ -38,7 +38,11 @@ func (r *Recorder) Aim(ctx context.Context, tab *browser.Tab, mouse browser.Mous
 	case pick:
 		if err = r.takeScrolls(ctx, true); err == nil {
 			r.begin()
-			r.picked = &picked{p, aimed.Hovers, max(r.startMS-reactionMS, r.restingSince())}
+			r.picked = &picked{p, aimed.Hovers, r.startMS}
+			// A toast may have been about to leave. A tooltip stays, and its hover must not overtake what came before it.
+			if len(aimed.Hovers) == 0 {
+				r.picked.atMS = max(r.startMS-reactionMS, r.restingSince())
+			}
 		}
 	case !aimed.NearRevealed && !r.runner.Card.Environment.Device.Touch:
 		if err = r.Move(ctx, tab, mouse); err == nil {
