@@ -43,6 +43,9 @@ func (s *Scheduler) pendingOn(l *load) (pending, bool) {
 		next.earliestMS = markFrom(l.nativeMS + shortestLoadMS + 1)
 		next.dueMS = max(next.dueMS, next.earliestMS)
 	}
+	if sooner := s.afterLatestRelease(next); l.sent > 0 && sooner < next.dueMS-longestPullMS {
+		next.dueMS = sooner
+	}
 	if r := timing.Recorded; r != nil && r.Step > since.Step && !s.config.WithoutJourney {
 		if untilMS, held := s.heldForItsStep(l, *r); held {
 			// It has left the recorded order, so that it holds back nothing else.

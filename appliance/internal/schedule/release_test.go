@@ -78,6 +78,14 @@ func TestWhatThePageSeesAndWhen(t *testing.T) {
 			},
 			want: "hello@99 echo@133",
 		},
+		"a push does not wait out the time that the captured page spent computing": {
+			answers: answers{"ws://a": socket(answer.Message{Timing: at(4900, 5060, 0), Data: []byte("pushed")}), b: parts(at(200, 5000, 0))},
+			script: func(p *page) {
+				p.load(card.KindWebSocket, "ws://a", nil).onPart = func(data string) { p.see(data)() }
+				p.fetch(b, p.see("b"))
+			},
+			want: "b@216 pushed@283",
+		},
 		"a timer that ran between two answers 3 ms apart still does": {
 			answers: answers{a: parts(at(40, 40, 0)), b: parts(at(43, 43, 0))}, script: timerAfterA(2), want: "a@49 timer@51 b@52",
 		},
