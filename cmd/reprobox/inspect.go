@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
 
@@ -12,13 +13,14 @@ import (
 	"github.com/reprobox/reprobox/api/client"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
+	"github.com/reprobox/reprobox/cmd/reprobox/internal/cardtext"
 	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
 )
 
 func (c *cli) inspectCommand() *cobra.Command {
-	var exchanges bool
+	var exchanges, asText bool
 	cmd := &cobra.Command{Use: "inspect CARD", Short: "Show what a card holds and how well it can replay", Args: takes(1, 1)}
-	cmd.RunE = c.withCard(func(ctx context.Context, api *client.Client, id string) error {
+	inspect := c.withCard(func(ctx context.Context, api *client.Client, id string) error {
 		if exchanges {
 			list, err := api.ListExchanges(ctx, id)
 			if err != nil {
@@ -32,9 +34,33 @@ func (c *cli) inspectCommand() *cobra.Command {
 		}
 		return c.print(inspection, func() { c.printInspection(inspection) })
 	})
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if asText {
+			return c.printCardText(args[0])
+		}
+		return inspect(cmd, args)
+	}
+	cmd.Flags().BoolVar(&asText, "text", false, "print a card file as lines for a diff: its steps, requests and answers")
 	cmd.Flags().BoolVar(&exchanges, "exchanges", false, "list the exchanges, with the numbers that --remap and overlays take")
 	c.addJSONFlag(cmd)
+	cmd.MarkFlagsMutuallyExclusive("text", "exchanges")
+	cmd.MarkFlagsMutuallyExclusive("text", "json")
 	return cmd
+}
+
+// printCardText needs no appliance, and stores nothing: git calls it for every version of every card.
+func (c *cli) printCardText(name string) error {
+	file, err := card.Open(c.path(name))
+	if err != nil {
+		return badInput("--text reads a card file: %w", err)
+	}
+	defer file.Close()
+	text, err := cardtext.Of(file.Card, file)
+	if err != nil {
+		return badInput("%s: %w", name, err)
+	}
+	_, err = io.WriteString(c.stdout, text)
+	return err
 }
 
 func (c *cli) printInspection(in client.Inspection) {
