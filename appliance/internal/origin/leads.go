@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/reprobox/reprobox/appliance/internal/match"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
@@ -11,15 +12,18 @@ import (
 // largestAnswer bounds the answers that are searched.
 const largestAnswer = 4 << 20
 
-// Given lists the card's answers that a run's page had by a page time, the newest first.
-func Given(c *card.Card, bodies card.Blobs, run evidence.Run, byMS float64) (answers []*Answer) {
+// Given lists the card's answers that a run's page had by a page time, the newest first. It leaves out those whose
+// body an overlay changed, since the page never saw the card's.
+func Given(c *card.Card, bodies card.Blobs, overlays []evidence.Overlay, run evidence.Run, byMS float64) (answers []*Answer) {
 	seen := map[int]bool{}
 	for _, r := range slices.Backward(run.Requests) {
 		if r.From != evidence.FromCard || r.Exchange == nil || seen[*r.Exchange] || r.EndMS == nil || *r.EndMS > byMS ||
 			!slices.Contains([]card.Kind{card.KindFetch, card.KindXHR, card.KindDocument}, r.Kind) {
 			continue
 		}
-		seen[*r.Exchange] = true
+		if seen[*r.Exchange] = true; slices.ContainsFunc(overlays, func(o evidence.Overlay) bool { return ChangesBody(o) && fits(o, r) }) {
+			continue
+		}
 		if response := c.Exchanges[*r.Exchange].Response; response != nil && response.Body != nil && response.Body.Size <= largestAnswer {
 			// An answer that the page was given can be read again.
 			body, _ := card.ReadBlob(bodies, response.Body)
@@ -29,8 +33,16 @@ func Given(c *card.Card, bodies card.Blobs, run evidence.Run, byMS float64) (ans
 	return answers
 }
 
+// ChangesBody reports whether an overlay gives the page other fields than the card has.
+func ChangesBody(o evidence.Overlay) bool { return o.Body != nil || len(o.Patch)+len(o.Merge) > 0 }
+
+func fits(o evidence.Overlay, r evidence.Request) bool {
+	pattern, err := match.ParsePattern(o.Pattern)
+	return (o.Exchange == nil || *o.Exchange == *r.Exchange) && (o.Pattern == "" || err == nil && pattern.Fits(r.Method, r.URL))
+}
+
 // Leads names, for a run's first failed checks, the answers that hold what they found. It replays nothing.
-func Leads(c *card.Card, bodies card.Blobs, run evidence.Run) (leads []evidence.Lead) {
+func Leads(c *card.Card, bodies card.Blobs, overlays []evidence.Overlay, run evidence.Run) (leads []evidence.Lead) {
 	const mostChecks, mostLeads, longestText = 3, 3, 2000
 	checks := 0
 	for _, check := range run.Checks {
@@ -41,7 +53,7 @@ func Leads(c *card.Card, bodies card.Blobs, run evidence.Run) (leads []evidence.
 			break
 		}
 		var fields []*Field
-		for _, answer := range Given(c, bodies, run, run.Steps[check.Step-1].EndMS) {
+		for _, answer := range Given(c, bodies, overlays, run, run.Steps[check.Step-1].EndMS) {
 			fields = append(fields, answer.Fields(check.Actual)...)
 		}
 		suspects := Suspects(check.Actual, fields)

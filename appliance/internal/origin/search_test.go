@@ -205,11 +205,14 @@ func TestAFailedCheckLeadsToTheAnswersThatHoldWhatItFound(t *testing.T) {
 		run.Requests = append(run.Requests, evidence.Request{Kind: card.KindFetch, From: evidence.FromCard, Exchange: &i, EndMS: new(float64(i))})
 	}
 	want := []evidence.Lead{{Step: 1, Exchange: 0, Fields: "sum of /items/*/price"}, {Step: 1, Exchange: 1, Fields: "/id"}}
-	if got := Leads(c, bodies, run); !slices.Equal(got, want) {
+	if got := Leads(c, bodies, nil, run); !slices.Equal(got, want) {
 		t.Errorf("got %+v", got)
 	}
+	if got := Leads(c, bodies, []evidence.Overlay{{Exchange: new(0), Body: new("{}")}, {Exchange: new(1), DelayMS: 5}}, run); !slices.Equal(got, want[1:]) {
+		t.Errorf("with the first answer replaced, got %+v", got)
+	}
 	run.Checks[0].Actual = `missing: no element matches selector "#row-42"`
-	if got := Leads(c, bodies, run); got != nil {
+	if got := Leads(c, bodies, nil, run); got != nil {
 		t.Errorf("a missing element gave %+v", got)
 	}
 }

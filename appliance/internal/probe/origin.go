@@ -80,7 +80,9 @@ func (s *Subject) origin(ctx context.Context, selector string, step, replays int
 	found, err := origin.Search(plain.text, fields, cmp.Or(replays, model.OriginReplays)-s.replays, func(overlays []evidence.Overlay) (origin.Outcome, error) {
 		return s.tryChange(ctx, n, plain, overlays)
 	})
-	tell(&reply, plain.text, found, t)
+	if tell(&reply, plain.text, found, t); slices.ContainsFunc(s.Options.Run.Overlays, origin.ChangesBody) {
+		reply.Notes = append(reply.Notes, "answers whose body an overlay changes were not tried")
+	}
 	return reply, err
 }
 
@@ -102,7 +104,7 @@ func (s *Subject) fields(plain sighting) (fields []*origin.Field) {
 			steering[step.Target.Name], steering[step.Target.Text], steering[step.Target.Label] = true, true, true
 		}
 	}
-	for _, answer := range origin.Given(c, s.Options.Bodies, plain.run, plain.run.PageMS) {
+	for _, answer := range origin.Given(c, s.Options.Bodies, s.Options.Run.Overlays, plain.run, plain.run.PageMS) {
 		for _, f := range answer.Fields(plain.text) {
 			value, _ := f.Value.(string)
 			f.Steering = f.Steering || value != "" && steering[value]
