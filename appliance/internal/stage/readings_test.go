@@ -80,8 +80,9 @@ func TestTimeNeverGoesBackAcrossANavigation(t *testing.T) {
 		else log(seen.every((ms, i) => i === 0 || ms >= seen[i - 1]));`)
 	r := s.capture(t, logIs("true"))
 	r.replaysExactly(t, evidence.Options{})
-	// Nor does it where the card has readings for the first document alone.
+	// Nor does it where the card has readings for the first document alone, and that began far ahead of page time.
 	r.card.Realms = r.card.Realms[:1]
+	r.card.Realms[0].BornMS += 60_000
 	r.replaysExactly(t, evidence.Options{})
 }
 

@@ -26,7 +26,7 @@ function playMediaOnPageTime(kit, clock, timers, work) {
   const { scope } = kit;
   const owner = scope.HTMLMediaElement?.prototype;
   if (!owner) return;
-  const { Event, MediaSource } = scope;
+  const { Event, HTMLMediaElement, MediaSource } = scope;
   const described = Object.getOwnPropertyDescriptors(owner);
   const real = (/** @type {HTMLMediaElement} */ media, /** @type {string} */ name) => described[name].get?.call(media);
   const setReal = (/** @type {HTMLMediaElement} */ media, /** @type {string} */ name, /** @type {number} */ value) => described[name].set?.call(media, value);
@@ -88,7 +88,7 @@ function playMediaOnPageTime(kit, clock, timers, work) {
   /** @param {any} event */
   const hear = (event) => {
     const { target: media, type } = event;
-    const p = event.isTrusted && owner.isPrototypeOf(media) && !heard.has(event) && playbackOf(media);
+    const p = event.isTrusted && media instanceof HTMLMediaElement && !heard.has(event) && playbackOf(media);
     if (!p) return;
     heard.add(event);
     const ours = /^(timeupdate|ratechange|ended)$/.test(type) || (p.quiet && /^(seek|waiting|canplay|playing)/.test(type));
@@ -129,7 +129,7 @@ function playMediaOnPageTime(kit, clock, timers, work) {
   wrapConstructor(scope, 'Audio', listen);
   wrap(Document.prototype, 'createElement', (native, self, args) => {
     const element = native.apply(self, args);
-    return owner.isPrototypeOf(element) ? listen(element) : element;
+    return element instanceof HTMLMediaElement ? listen(element) : element;
   });
   wrap(URL, 'createObjectURL', (native, self, args) => {
     const url = native.apply(self, args);
