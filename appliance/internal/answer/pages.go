@@ -129,6 +129,7 @@ func (s *Source) recordedPage(r Request) (*draft, error) {
 		return nil, nil
 	}
 	r.URL = s.pages.renames.undo(r.URL)
+	r = s.asRecorded(r)
 	result, err := s.matcher.Peek(match.Request(r))
 	if err != nil || result.Miss != nil {
 		return nil, err

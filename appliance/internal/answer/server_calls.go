@@ -38,6 +38,7 @@ func newCalls(page *Source, c Config) *calls {
 	matcher.Follow(page.rules)
 	return &calls{ledger: c.Ledger, source: &Source{
 		card: page.card, bodies: page.bodies, now: page.now, layouts: page.layouts, routes: page.routes, client: page.client,
+		pages:  pages{byPath: func() map[string][]int { return nil }},
 		remaps: page.remaps, overlays: page.overlays, matcher: matcher,
 	}}
 }

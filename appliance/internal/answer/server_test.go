@@ -141,3 +141,14 @@ func TestReadingARenderedPageAgainAsksNoServer(t *testing.T) {
 	must(t, err)
 	equal(t, string(page), "page 1")
 }
+
+func TestARoutersRequestMatchesWhateverWasPrefetchedByThen(t *testing.T) {
+	f := newFixture(t)
+	const from, prefetch = "Next-Url: /account", "Next-Router-Prefetch: 1"
+	f.add(card.KindFetch, "GET /products/1?_rsc=a", "its head").Request.Header = headerOf([]string{from, prefetch, "Next-Router-State-Tree: metadata-only"})
+	f.add(card.KindFetch, "GET /products/1?_rsc=b", "the page").Request.Header = headerOf([]string{from, "Next-Router-State-Tree: products"})
+	equal(t, f.told(f.fetch("GET /products/1?_rsc=c", from, "Next-Router-State-Tree: account")), "card:the page")
+	equal(t, f.fetch("GET /products/1?size=2&_rsc=c", from).Miss.Data, true)
+	equal(t, f.fetch("GET /products/1?_rsc=d", "Next-Url: /cart").Miss.Data, true)
+	equal(t, f.fetch("GET /products/1?_rsc=e", from, prefetch).Miss.Data, false)
+}

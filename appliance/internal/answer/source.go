@@ -130,7 +130,7 @@ func (s *Source) decide(ctx context.Context, r Request) (*draft, error) {
 	if s.IsCode(r) {
 		return s.fromApp(ctx, r)
 	}
-	result, err := s.matcher.Match(match.Request(r))
+	result, err := s.matcher.Match(match.Request(s.asRecorded(r)))
 	if err != nil {
 		return nil, err
 	}
@@ -177,7 +177,7 @@ func (s *Source) missed(r Request, miss *match.Miss) *draft {
 }
 
 func (s *Source) describe(r Request, miss *match.Miss) *evidence.Miss {
-	described := &evidence.Miss{Method: r.Method, URL: r.URL, Reason: miss.Reason, Mend: miss.Mend, Kind: r.Kind, Data: s.wantsData(r), Step: r.At.Step}
+	described := &evidence.Miss{Method: r.Method, URL: r.URL, Reason: miss.Reason, Mend: miss.Mend, Kind: r.Kind, Data: s.wantsData(r) && !isPrefetch(r), Step: r.At.Step}
 	purpose := s.matcher.PurposeOf(match.Request(r))
 	described.Write, described.Report = purpose == match.Writes, purpose == match.Reports
 	if miss.Nearest >= 0 {

@@ -4,6 +4,7 @@ package framework
 
 import (
 	"net/http"
+	"net/url"
 	"regexp"
 	"slices"
 )
@@ -23,6 +24,9 @@ type framework struct {
 	failure *regexp.Regexp
 	// pageSocket fits the URL of a dev server's socket over which part of each page comes.
 	pageSocket *regexp.Regexp
+	// navigation, when not nil, says what its router asks for by a request, leaving out what varies
+	// from run to run. That is empty for any other request.
+	navigation func(u *url.URL, header http.Header) (meaning string, isPrefetch bool)
 	// optional fits the URL of a call without which the server goes on.
 	optional *regexp.Regexp
 	// chore fits the URL of a call that its tools make for themselves.
@@ -111,4 +115,14 @@ func CarriesPage(url string) bool {
 // IsOptional reports whether a call is for no data, so that a run may miss it.
 func IsOptional(url string) bool {
 	return slices.ContainsFunc(all, func(f framework) bool { return fits(f.optional, []byte(url)) })
+}
+
+// Navigation is equal for two requests by which a router asks for the same page, and empty for any other request.
+func Navigation(u *url.URL, header http.Header) (meaning string, isPrefetch bool) {
+	for _, f := range all {
+		if f.navigation != nil && meaning == "" {
+			meaning, isPrefetch = f.navigation(u, header)
+		}
+	}
+	return meaning, isPrefetch
 }
