@@ -160,7 +160,7 @@ func TestTheExtensionRecordsASignInThroughAProvider(t *testing.T) {
 	providing.Close()
 
 	holdsNone(t, card, append(secrets(), code))
-	if got, want := u.replay(0, card, "--strict")[0].Checks[0].Actual, "worker 42, socket hello, stream one two, counted 1, topic fees, side left"; got != want {
+	if got, want := u.replay(0, card, "--strict")[0].Checks[0].Actual, "worker 42, shared tabs 42, socket hello, stream one two, counted 1, topic fees, side left"; got != want {
 		t.Errorf("the replay says %q, want %q", got, want)
 	}
 }

@@ -1,5 +1,6 @@
 // Sets a tab up for recording, and asks DevTools for what its events leave out.
 import scripts from './scripts.js';
+import { unshareWorkers } from './shared-workers.js';
 
 const world = 'reprobox';
 const megabyte = 1 << 20;
@@ -7,9 +8,10 @@ const megabyte = 1 << 20;
 /** A tab may go at any time, so a command that fails has no answer. @param {Debuggee} target @param {string} method @param {object} [params] */
 export const send = (target, method, params) => chrome.debugger.sendCommand(target, method, params).catch(() => undefined);
 
-/** The script that notes what a page reads from its clock and draws at random. @param {object} more */
+/** The script for the page's own world. It notes what the page reads from its clock and draws at random. @param {object} more */
 const readings = (more = {}) => `${scripts.library}
-${scripts.installer}?.({ ...${JSON.stringify({ ...scripts.config, ...more })}, seed: crypto.getRandomValues(new Uint32Array(8)).join('') });`;
+${scripts.installer}?.({ ...${JSON.stringify({ ...scripts.config, ...more })}, seed: crypto.getRandomValues(new Uint32Array(8)).join('') });
+(${unshareWorkers})(globalThis);`;
 
 /** @param {Debuggee} target @param {string} type page, iframe or worker */
 export async function setUp(target, type) {

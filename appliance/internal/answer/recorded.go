@@ -3,6 +3,7 @@ package answer
 import (
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/reprobox/reprobox/appliance/internal/match"
 	"github.com/reprobox/reprobox/cardstore/card"
@@ -14,7 +15,10 @@ func (s *Source) fromCard(r Request, result *match.Result) (*draft, error) {
 	pick := slowest(s.card, result.Picks)
 	d := s.recorded(pick)
 	d.Delivered = result.Delivered
-	if d.Status == 0 {
+	if d.Status == 0 && d.ending == card.EndOpen && strings.HasSuffix(r.Header.Get("Sec-Fetch-Dest"), "worker") {
+		// A replay waits for each worker to start. A tab's HAR lists a shared worker's script in this way.
+		return s.missed(r, &match.Miss{Reason: "the card has this worker's request, but not its script", Nearest: -1}), nil
+	} else if d.Status == 0 {
 		return d, nil
 	}
 	for _, values := range d.Header {

@@ -257,3 +257,11 @@ func TestFetchDoesNotMoveTheRunOn(t *testing.T) {
 	_, err = f.source.Fetch(t.Context(), site+"/a.js.map")
 	fails(t, err, "has no")
 }
+
+func TestAWorkersScriptThatNeverCameMisses(t *testing.T) {
+	f := newFixture(t)
+	x := f.add(card.KindScript, "GET /shared.js", "")
+	x.Response, x.Ending = nil, card.EndOpen
+	equal(t, f.ask(card.KindScript, "GET /shared.js", "Sec-Fetch-Dest: sharedworker").From, evidence.FromMiss)
+	equal(t, f.ask(card.KindScript, "GET /shared.js", "Sec-Fetch-Dest: script").From, evidence.FromCard)
+}

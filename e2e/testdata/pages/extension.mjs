@@ -165,7 +165,7 @@ const stories = {
     await app.getByLabel("Password").click();
     await app.keyboard.type(given.password);
     await app.keyboard.press("Enter");
-    await app.getByText("worker 42, socket hello, stream one two").waitFor();
+    await app.getByText("worker 42, shared tabs 42, socket hello, stream one two").waitFor();
     await app.frameLocator("iframe").getByRole("button", { name: "Count" }).click();
     await app.getByText("counted 1").waitFor();
     const [help] = await Promise.all([context.waitForEvent("page"), button(app, "Help").click()]);
