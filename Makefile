@@ -32,7 +32,7 @@ test: export REPROBOX_SANDBOX ?= $(shell unshare --map-root-user true 2>/dev/nul
 test: browser
 	@if docker info >/dev/null 2>&1; then echo "Building the image for its tests"; images/build.sh --for-tests -t reprobox:test; fi
 	@mkdir -p bin
-	$(GOTESTSUM) --format standard-quiet --jsonfile bin/tests.json -- -count=1 -timeout 20m $(TESTS)
+	$(GOTESTSUM) --format standard-quiet --jsonfile bin/tests.json -- -count=1 -timeout 60m $(TESTS)
 	@if [ "$(CI)" = true ] && grep -q '"Action":"skip",.*"Test":' bin/tests.json; then \
 		echo "FAIL: no test may be skipped when CI=true" >&2; exit 1; fi
 

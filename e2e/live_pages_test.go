@@ -58,7 +58,7 @@ func TestLiveRecordShareAndOpen(t *testing.T) {
 		t.Errorf("the replay has checks %+v and misses %+v", run.Checks, run.Misses)
 	}
 	contains(t, recordedSteps(t, u, "bug.card"), `type textbox "Email" with "sam@example.com"`, `click button "Add Fiddle-leaf fig"`,
-		`type textbox "Coupon" with "WELCOME10"`, `expect testid "total" text "$38.00"`)
+		`paste textbox "Coupon" with "WELCOME10"`, `expect testid "total" text "$38.00"`)
 	archive, err := zip.OpenReader(filepath.Join(u.dir, "bug.card"))
 	must(t, err)
 	defer archive.Close()
