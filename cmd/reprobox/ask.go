@@ -153,7 +153,7 @@ func printElement(p *term.Printer, reply client.Reply) {
 		var rows [][]string
 		for _, property := range slices.Sorted(maps.Keys(styles)) {
 			style := styles[property]
-			rows = append(rows, []string{property, style.Value, style.Source, style.Rule})
+			rows = append(rows, []string{property, term.Cut(style.Value, 32), style.Source, style.Rule})
 		}
 		p.Table("  ", rows)
 	}

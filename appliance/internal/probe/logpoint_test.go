@@ -63,7 +63,7 @@ func TestLogpoints(t *testing.T) {
 		"busy.js:13=cart":                  `{items: [Object, Object], owner: Map(1) {"name" => "sam"}}`,
 		"/work/app/js/busy.js:13=cart.x.y": "TypeError: Cannot read properties of undefined (reading 'y')",
 		"busy.js:13=cart.items":            "[{price: 30}, {price: 12}]",
-		"busy.js:10=typeof port1":          `"object" "object"`,
+		"busy.js:10=cart.items.length":     "2 2",
 		"worker.js:2=sum":                  "3",
 		"busy.js:18=1":                     "",
 	} {

@@ -34,7 +34,7 @@ type report struct {
 		URL, Pointer string
 		Reads        []doing
 	}
-	// Parsed lists the answers that were watched.
+	// Parsed lists the answers of which every read was seen.
 	Parsed []string
 }
 
@@ -85,7 +85,7 @@ func (s *Subject) trace(ctx context.Context, n naming, text string) (t traced, e
 func readReport(ctx context.Context, told report, code *code, element page.Examined) traced {
 	t := traced{reads: map[fieldKey]event{}, watched: map[string]bool{}, write: event{order: math.MaxInt}}
 	if told.Write != nil {
-		if t.write, t.byLibrary = code.eventOf(ctx, *told.Write); t.write.place.File == nil {
+		if t.write, t.byLibrary = code.eventOf(ctx, *told.Write); !t.wroteItself() {
 			t.makings = code.makings(ctx, element.Parts[page.Itself])
 		}
 	}
@@ -152,9 +152,12 @@ func (c *code) makings(ctx context.Context, element page.Marked) (best []sources
 	return best
 }
 
+// wroteItself holds when the write is known to be the app's. In a bundle without a map it may be a framework's.
+func (t traced) wroteItself() bool { return t.write.place.File != nil && !t.write.place.Minified }
+
 // writtenAt names a making only if it is the one that fits, in the whole app or in the files that read the text's fields.
 func (t traced) writtenAt(readAt []sources.Place) (sources.Place, bool) {
-	if t.write.place.File != nil {
+	if t.wroteItself() {
 		return t.write.place, true
 	}
 	makings := t.makings
@@ -166,7 +169,8 @@ func (t traced) writtenAt(readAt []sources.Place) (sources.Place, bool) {
 	if len(makings) == 1 {
 		return makings[0], true
 	}
-	return t.byLibrary, t.byLibrary.File != nil
+	place := cmp.Or(t.write.place, t.byLibrary)
+	return place, place.File != nil
 }
 
 // candidates drops the fields that the page never read, and puts first those that it read close to the write.

@@ -17,9 +17,23 @@ function linesOf(reply) {
   return [...lines, ...(reply.notes ?? []).map((/** @type {string} */ note) => element("p", "small muted", note))];
 }
 
+/** The replies so far, by step. @type {Map<string | undefined, unknown>} */
+const replies = new Map();
+
+function showReplies() {
+  for (const button of document.querySelectorAll("[data-origin]")) {
+    if (!(button instanceof HTMLElement) || !replies.has(button.dataset.origin)) continue;
+    button.closest("li")?.querySelector("[role=status]")?.replaceChildren(...linesOf(replies.get(button.dataset.origin)));
+    button.hidden = true;
+  }
+}
+
 on("click", "[data-origin]", (button) => busy(button, async () => {
-  const run = await rest("GET", `/v1/runs/${button.dataset.run}`);
-  const reply = await rest("POST", "/v1/questions", { card: run.card, options: run.options, origin: `step:${button.dataset.origin}` });
-  button.closest("li")?.querySelector("[role=status]")?.replaceChildren(...linesOf(reply));
-  button.hidden = true;
+  const { origin: step, run: id } = button.dataset;
+  const run = await rest("GET", `/v1/runs/${id}`);
+  replies.set(step, await rest("POST", "/v1/questions", { card: run.card, options: run.options, origin: `step:${step}` }));
+  showReplies();
 }));
+
+// The server's page does not know them.
+document.addEventListener("updated", showReplies);

@@ -114,6 +114,8 @@
     const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
     while (texts.nextNode()) if (texts.currentNode.nodeValue?.trim()) found.push(writes.get(texts.currentNode));
     const [write] = found.filter((event) => event !== undefined).sort((a, b) => b.order - a.order);
+    // What the page has as text, it may also read with a parser of its own.
+    for (const urls of addresses.values()) urls.forEach((url) => parsed.delete(url));
     return { write, read, parsed: [...parsed] };
   };
   defineProperty(scope, '__reprobox_trace', { value: report });
