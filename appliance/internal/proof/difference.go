@@ -66,7 +66,8 @@ func stepDifference(i int, step card.Step, captured *evidence.Run, replayed evid
 		if at < 0 && now.Status != evidence.Pass {
 			return fmt.Sprintf("found %q in the replay, where it expects %q", clip(now.Actual), clip(now.Expected))
 		}
-		if at >= 0 && (captured.Checks[at].Actual != now.Actual || captured.Checks[at].Status != now.Status) {
+		// A check that passes reads the page at the first moment that it can, so more text may follow.
+		if at >= 0 && (captured.Checks[at].Status != now.Status || now.Status != evidence.Pass && captured.Checks[at].Actual != now.Actual) {
 			then, found := apart(captured.Checks[at].Actual, now.Actual)
 			return fmt.Sprintf("found %q in the capture and %q in the replay", then, found)
 		}

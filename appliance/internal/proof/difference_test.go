@@ -39,6 +39,7 @@ func TestFirstDifference(t *testing.T) {
 		want     string
 	}{
 		"a pass":                        {captured: new(found("$42")), replayed: found("$42")},
+		"a pass on more text":           {captured: new(found("$42")), replayed: with(found("$42"), func(r *evidence.Run) { r.Checks[0].Actual = "$42 with tax" })},
 		"the same bug":                  {captured: new(found("NaN")), replayed: found("NaN")},
 		"the same stop":                 {captured: &stopped, replayed: stopped},
 		"an import with a failed check": {replayed: found("NaN")},
