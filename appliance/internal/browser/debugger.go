@@ -110,7 +110,7 @@ func (d *Debugger) attach(t *Target) []*call {
 			s.conn.gate.resumed(s)
 		}()
 	}
-	if d.Counting {
+	if d.Counting && t.counts() {
 		calls = append(calls, send(s, profiler.Enable, cdp.Empty{}).call,
 			send(s, profiler.StartPreciseCoverage, profiler.StartPreciseCoverageParams{CallCount: new(true), Detailed: new(true)}).call)
 	}
@@ -210,15 +210,18 @@ type Counts struct {
 	Blocks []Block
 }
 
+// counts holds for one target of each thread: starting to count in a second tab would set the first one's counts back.
+func (t *Target) counts() bool { return t.IsWorker() || t.tab.Index == 0 }
+
 // Counts tells what has run since it was last called. A worker that has ended has taken its counts with it.
 func (d *Debugger) Counts(ctx context.Context) ([]Counts, error) {
 	d.mu.Lock()
-	targets := slices.Clone(d.targets)
+	targets := slices.DeleteFunc(slices.Clone(d.targets), func(t *Target) bool { return !t.counts() })
 	d.mu.Unlock()
 	var all []Counts
 	for _, t := range targets {
 		taken, err := send(t.session, profiler.TakePreciseCoverage, cdp.Empty{}).wait(ctx)
-		if err != nil && !errors.Is(err, ErrGone) {
+		if err != nil && (!t.IsWorker() || !errors.Is(err, ErrGone)) {
 			return nil, err
 		}
 		for _, covered := range taken.Result {
