@@ -24,8 +24,7 @@ type usage map[string]int
 
 var soakColumns = []string{"server MiB", "browsers MiB", "processes", "server handles", "goroutines", "temp files"}
 
-// TestSoak replays the demo shop's bug SOAK_RUNS times on one server, and prints what it holds after each tenth,
-// as the table in docs/operations.md.
+// TestSoak replays the demo shop's bug SOAK_RUNS times on one server, and prints what it holds after each tenth.
 func TestSoak(t *testing.T) {
 	total, err := strconv.Atoi(cmp.Or(os.Getenv("SOAK_RUNS"), "1000"))
 	if err != nil || total < 10 {

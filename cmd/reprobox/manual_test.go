@@ -65,11 +65,11 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 	}
 }
 
-func TestTheReadmeLeadsToEveryPage(t *testing.T) {
+func TestTheIndexLeadsToEveryPage(t *testing.T) {
 	pages := manual(t)
 	for name := range pages {
-		if page := strings.TrimPrefix(name, repository+"/"); page != "README.md" && !strings.Contains(pages[repository+"/README.md"], "]("+page+")") {
-			t.Errorf("the README does not link %s", page)
+		if page := path.Base(name); page != "README.md" && !strings.Contains(pages[repository+"/docs/README.md"], "]("+page+")") {
+			t.Errorf("the index does not link %s", page)
 		}
 	}
 }
