@@ -19,13 +19,13 @@ import (
 	"github.com/reprobox/reprobox/appliance/model"
 )
 
-func (b *bench) newToken(name string, role client.Role) string {
+func (b *testbed) newToken(name string, role client.Role) string {
 	b.t.Helper()
 	return must(b.CreateToken(b.ctx, client.TokenRequest{Name: name, Role: role}))(b.t).Secret
 }
 
 func TestEveryOperationHasARoleAndRefusesLesserOnes(t *testing.T) {
-	b := newBench(t, appliance.Config{})
+	b := newTestbed(t, appliance.Config{})
 	tokens := map[model.Role]string{}
 	for _, role := range []model.Role{model.RoleRecord, model.RoleRead, model.RoleRun, model.RoleAdmin} {
 		tokens[role] = b.newToken("a-"+string(role), role)
@@ -57,7 +57,7 @@ func TestEveryOperationHasARoleAndRefusesLesserOnes(t *testing.T) {
 }
 
 func TestAReadTokenSeesPagesAndUsesNone(t *testing.T) {
-	b := newBench(t, appliance.Config{})
+	b := newTestbed(t, appliance.Config{})
 	reader := b.newToken("reader", client.RoleRead)
 	for _, c := range []struct {
 		method, path, upgrade string
@@ -77,7 +77,7 @@ func TestAReadTokenSeesPagesAndUsesNone(t *testing.T) {
 }
 
 func TestATokenIsKeptHashedAndEndsAtOnce(t *testing.T) {
-	b := newBench(t, appliance.Config{})
+	b := newTestbed(t, appliance.Config{})
 	secret := b.newToken("ci", client.RoleRun)
 	b.refused(errorOf(b.CreateToken(b.ctx, client.TokenRequest{Name: "ci", Role: client.RoleAdmin})), model.CodeTokenExists)
 	for _, bad := range []client.TokenRequest{
@@ -124,7 +124,7 @@ func TestATokenIsKeptHashedAndEndsAtOnce(t *testing.T) {
 }
 
 func TestEachTokenAndAddressHasItsOwnRate(t *testing.T) {
-	b := newBench(t, appliance.Config{})
+	b := newTestbed(t, appliance.Config{})
 	server := New(b.appliance, Config{Token: testToken, RequestRate: 1, Log: zerolog.Nop()})
 	get := func(path, token string) *httptest.ResponseRecorder {
 		req, res := httptest.NewRequest(http.MethodGet, path, nil), httptest.NewRecorder()
@@ -152,7 +152,7 @@ func TestEachTokenAndAddressHasItsOwnRate(t *testing.T) {
 }
 
 func TestABodyThatIsAnnouncedTooLargeIsNotRead(t *testing.T) {
-	server := New(newBench(t, appliance.Config{}).appliance, Config{Token: testToken, Log: zerolog.Nop()})
+	server := New(newTestbed(t, appliance.Config{}).appliance, Config{Token: testToken, Log: zerolog.Nop()})
 	for path, limit := range map[string]string{"/v1/cards": "card_size", "/v1/runs": "request_size", "/v1/imports": "request_size"} {
 		req, res := httptest.NewRequest(http.MethodPost, path, iotest.ErrReader(io.ErrClosedPipe)), httptest.NewRecorder()
 		req.Header.Set("Authorization", "Bearer "+testToken)

@@ -10,7 +10,7 @@ import (
 
 func TestTurningASettingOffClosesOnlyTheAgentsStagesOfItsKind(t *testing.T) {
 	t.Parallel()
-	b, s := newBench(t, appliance.Config{}), newSite(t, buggyTotal)
+	b, s := newTestbed(t, appliance.Config{}), newSite(t, buggyTotal)
 	if got := must(b.GetAgentSettings(b.ctx))(t); got != (client.AgentSettings{Capture: true, ReplayControl: true}) {
 		t.Fatalf("the defaults are %+v", got)
 	}

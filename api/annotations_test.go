@@ -21,7 +21,7 @@ func TestAnnotationsKeepWhatWasPointedAt(t *testing.T) {
 			srcdoc="<body style='margin: 0'><button style='width: 80px; height: 40px'>Pay</button>"></iframe>`)
 	}))
 	defer site.Close()
-	b := newBench(t, appliance.Config{})
+	b := newTestbed(t, appliance.Config{})
 	id := b.save(client.CaptureRequest{Scenario: b.scenario(site.URL, `{"action": "capture", "name": "top"}, {"action": "capture", "name": "all", "full_page": true}`)})
 	run := b.run(client.Passed, client.RunRequest{Card: id})
 	box := client.Box{X: 100, Y: 100, Width: 80, Height: 40}

@@ -19,7 +19,7 @@ func typePassword(source string) string {
 
 func TestCredentialsAndProfilesAreUsedAndNeverKeptInTheClear(t *testing.T) {
 	t.Parallel()
-	b, s := newBench(t, appliance.Config{}), newSite(t, fixedTotal)
+	b, s := newTestbed(t, appliance.Config{}), newSite(t, fixedTotal)
 	login := client.CaptureRequest{Scenario: b.scenario(s.URL, typePassword(`"credential": "shop"`)), Backend: client.Backend{Profile: "sam"}}
 	must(b.SetCredential(b.ctx, "shop", client.CredentialRequest{Value: sitePassword, ExpiresIn: "1ns"}))(t)
 	b.refused(errorOf(b.Capture(b.ctx, login)), model.CodeSecretNeeded, "credential set shop")
@@ -49,7 +49,7 @@ func TestCredentialsAndProfilesAreUsedAndNeverKeptInTheClear(t *testing.T) {
 
 func TestAStandInIsNeverTypedIntoARealBackend(t *testing.T) {
 	t.Parallel()
-	b, s := newBench(t, appliance.Config{}), newSite(t, fixedTotal)
+	b, s := newTestbed(t, appliance.Config{}), newSite(t, fixedTotal)
 	id := b.save(client.CaptureRequest{Scenario: b.scenario(s.URL, typePassword(`"value": "`+sitePassword+`"`))})
 	live := client.RunRequest{Card: id, Options: client.Options{Live: true}}
 	b.refused(errorOf(b.Run(b.ctx, live)), model.CodeSecretNeeded, "--fill 1=")
@@ -67,7 +67,7 @@ func TestAStandInIsNeverTypedIntoARealBackend(t *testing.T) {
 
 func TestALiveRunThatBreaksKeepsNoSecret(t *testing.T) {
 	t.Parallel()
-	b, s := newBench(t, appliance.Config{}), newSite(t, fixedTotal)
+	b, s := newTestbed(t, appliance.Config{}), newSite(t, fixedTotal)
 	s.Close()
 	run := b.run(client.Errored, client.RunRequest{Scenario: b.scenario(s.URL+"/orders?page=2&token="+siteSession, loadCart)})
 	if !strings.Contains(run.Reason, "/orders?page=2&token=***") {
@@ -78,7 +78,7 @@ func TestALiveRunThatBreaksKeepsNoSecret(t *testing.T) {
 
 func TestACardKeepsWhatAFailedCheckFound(t *testing.T) {
 	t.Parallel()
-	b, s := newBench(t, appliance.Config{}), newSite(t, buggyTotal)
+	b, s := newTestbed(t, appliance.Config{}), newSite(t, buggyTotal)
 	id := b.save(client.CaptureRequest{Scenario: b.scenario(s.URL, cartSteps)})
 	captured := must(b.InspectCard(b.ctx, id))(t)
 	if failed := captured.Outcomes[2]; failed.Found == nil || *failed.Found != "23" || captured.Outcomes[1].Found != nil {
@@ -95,7 +95,7 @@ func TestACardKeepsWhatAFailedCheckFound(t *testing.T) {
 
 func TestUpdateAddsOnlyWhatTheCardLacks(t *testing.T) {
 	t.Parallel()
-	b, s := newBench(t, appliance.Config{}), newSite(t, buggyTotal)
+	b, s := newTestbed(t, appliance.Config{}), newSite(t, buggyTotal)
 	id := b.save(client.CaptureRequest{Scenario: b.scenario(s.URL, cartSteps)})
 	s.prices.Store(`["70", "80"]`)
 	app := build(t, sitePage(totalWithTheFee))
@@ -118,7 +118,7 @@ func TestUpdateAddsOnlyWhatTheCardLacks(t *testing.T) {
 
 func TestRevisionsKeepTheLineage(t *testing.T) {
 	t.Parallel()
-	b, s := newBench(t, appliance.Config{}), newSite(t, buggyTotal)
+	b, s := newTestbed(t, appliance.Config{}), newSite(t, buggyTotal)
 	id := b.save(client.CaptureRequest{Scenario: b.scenario(s.URL, loadCart+`, {"action": "wait_for", "selector": "#total.ready"}`)})
 	s.Close()
 	fix := client.Options{App: build(t, sitePage(fixedTotal))}
@@ -143,7 +143,7 @@ func TestRevisionsKeepTheLineage(t *testing.T) {
 
 func TestAnExportedHARImportsAndReplays(t *testing.T) {
 	t.Parallel()
-	b, s := newBench(t, appliance.Config{}), newSite(t, buggyTotal)
+	b, s := newTestbed(t, appliance.Config{}), newSite(t, buggyTotal)
 	scenario := b.scenario(s.URL, cartSteps)
 	id := b.save(client.CaptureRequest{Scenario: scenario})
 	s.Close()

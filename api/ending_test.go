@@ -20,7 +20,7 @@ import (
 )
 
 // noiseCard stores a card whose page has size bytes that do not compress.
-func (b *bench) noiseCard(size int64) string {
+func (b *testbed) noiseCard(size int64) string {
 	blobs := &card.MemoryBlobs{}
 	body := must(blobs.Put(io.LimitReader(rand.NewChaCha8([32]byte{}), size)))(b.t)
 	var file bytes.Buffer
@@ -40,9 +40,9 @@ func (b *browsing) client(token string) *client.Client {
 }
 
 func TestACookieAloneIsOfNoUseAndSigningOutEndsIt(t *testing.T) {
-	bench := newBench(t, appliance.Config{})
-	id := bench.noiseCard(1)
-	b := newBrowsing(bench)
+	testbed := newTestbed(t, appliance.Config{})
+	id := testbed.noiseCard(1)
+	b := newBrowsing(testbed)
 	b.ask(303, "POST /signin", "token="+testToken)
 	b.ask(200, "GET /v1/cards", "")
 
@@ -67,9 +67,9 @@ func TestACookieAloneIsOfNoUseAndSigningOutEndsIt(t *testing.T) {
 }
 
 func TestADownloadStopsWithItsLink(t *testing.T) {
-	bench := newBench(t, appliance.Config{})
-	id := bench.noiseCard(8 << 20)
-	server := New(bench.appliance, Config{Token: testToken, PublicURL: publicURL, Log: zerolog.Nop()})
+	testbed := newTestbed(t, appliance.Config{})
+	id := testbed.noiseCard(8 << 20)
+	server := New(testbed.appliance, Config{Token: testToken, PublicURL: publicURL, Log: zerolog.Nop()})
 	answered := make(chan struct{})
 	httpClient, stop := InProcess(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if path.Base(r.URL.Path) == "card" {
@@ -80,8 +80,9 @@ func TestADownloadStopsWithItsLink(t *testing.T) {
 	defer stop()
 	link := must((&browsing{t: t, http: httpClient}).client(testToken).CreateShare(t.Context(), id, client.ShareRequest{}))(t)
 	download, err := httpClient.Get("http://bugs.test/s/" + path.Base(link.URL) + "/card")
-	defer must(download, err)(t).Body.Close()
-	must(0, bench.RevokeShare(t.Context(), link.ID))(t)
+	must(0, err)(t)
+	defer download.Body.Close()
+	must(0, testbed.RevokeShare(t.Context(), link.ID))(t)
 	<-answered
 	if n, err := io.Copy(io.Discard, download.Body); err == nil || n >= download.ContentLength {
 		t.Errorf("got %d of %d bytes, and %v", n, download.ContentLength, err)
@@ -89,14 +90,14 @@ func TestADownloadStopsWithItsLink(t *testing.T) {
 }
 
 func TestLoadsOfARevokedLinkLeaveAValidOneItsRate(t *testing.T) {
-	bench := newBench(t, appliance.Config{})
-	id, owner := bench.noiseCard(1), newBrowsing(bench).client(testToken)
+	testbed := newTestbed(t, appliance.Config{})
+	id, owner := testbed.noiseCard(1), newBrowsing(testbed).client(testToken)
 	valid := must(owner.CreateShare(t.Context(), id, client.ShareRequest{Label: " QA "}))(t)
 	revoked := must(owner.CreateShare(t.Context(), id, client.ShareRequest{}))(t)
 	must(0, owner.RevokeShare(t.Context(), revoked.ID))(t)
 
 	// This server has seen neither link.
-	server := New(bench.appliance, Config{Token: testToken, RequestRate: 1, Log: zerolog.Nop()})
+	server := New(testbed.appliance, Config{Token: testToken, RequestRate: 1, Log: zerolog.Nop()})
 	load := func(link client.Share) int {
 		answer := httptest.NewRecorder()
 		server.ServeHTTP(answer, httptest.NewRequest(http.MethodGet, "/s/"+path.Base(link.URL)+"/card", nil))
@@ -117,20 +118,20 @@ func TestAPassEndsWithItsToken(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it needs a browser")
 	}
-	bench := newBench(t, appliance.Config{})
-	stage := must(bench.appliance.Stages.Open(t.Context(), model.StageRequest{Card: bench.noiseCard(1)}))(t)
-	b := newBrowsing(bench)
-	theirs := must(b.client(bench.newToken("contractor", client.RoleRun)).IssuePass(t.Context(), stage.ID))(t)
-	ours := must(bench.IssuePass(t.Context(), stage.ID))(t)
+	testbed := newTestbed(t, appliance.Config{})
+	stage := must(testbed.appliance.Stages.Open(t.Context(), model.StageRequest{Card: testbed.noiseCard(1)}))(t)
+	b := newBrowsing(testbed)
+	theirs := must(b.client(testbed.newToken("contractor", client.RoleRun)).IssuePass(t.Context(), stage.ID))(t)
+	ours := must(testbed.IssuePass(t.Context(), stage.ID))(t)
 	b.ask(200, "GET "+theirs.Path, "")
-	must(0, bench.RevokeToken(t.Context(), "contractor"))(t)
-	bench.newToken("contractor", client.RoleRun)
+	must(0, testbed.RevokeToken(t.Context(), "contractor"))(t)
+	testbed.newToken("contractor", client.RoleRun)
 	b.ask(404, "GET "+theirs.Path, "")
 	b.ask(200, "GET "+ours.Path, "")
 }
 
 func TestOfEditsMadeAtOnceOneIsSavedAndTheOthersAreTold(t *testing.T) {
-	b := newBench(t, appliance.Config{})
+	b := newTestbed(t, appliance.Config{})
 	id := b.noiseCard(1)
 	var edits sync.WaitGroup
 	codes := make([]string, 4)
@@ -152,7 +153,7 @@ func TestOfEditsMadeAtOnceOneIsSavedAndTheOthersAreTold(t *testing.T) {
 }
 
 func TestARunThatEndsAfterItsCardWasDeletedLeavesNothing(t *testing.T) {
-	b := newBench(t, appliance.Config{})
+	b := newTestbed(t, appliance.Config{})
 	id := b.noiseCard(1)
 	planned := must(b.appliance.Runner.Plan(b.ctx, model.RunRequest{Card: id}))(t)
 	must(b.appliance.Housekeeping.DeleteCard(b.ctx, id, true))(t)

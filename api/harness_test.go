@@ -25,8 +25,8 @@ const (
 	testURL   = "http://appliance.invalid"
 )
 
-// bench is a real appliance, and a client that holds every answer against the spec.
-type bench struct {
+// testbed is a real appliance, and a client that holds every answer against the spec.
+type testbed struct {
 	*client.Client
 	t         *testing.T
 	ctx       context.Context
@@ -36,7 +36,7 @@ type bench struct {
 	close     func()
 }
 
-func newBench(t *testing.T, config appliance.Config) *bench {
+func newTestbed(t *testing.T, config appliance.Config) *testbed {
 	t.Helper()
 	if config.Home == "" {
 		config.Home = t.TempDir()
@@ -44,7 +44,7 @@ func newBench(t *testing.T, config appliance.Config) *bench {
 	a := must(appliance.Open(t.Context(), config))(t)
 	httpClient, stop := InProcess(New(a, Config{Token: testToken, Log: zerolog.Nop()}))
 	httpClient.Transport = conforming{t, httpClient.Transport}
-	b := &bench{t: t, ctx: t.Context(), http: httpClient, home: config.Home, appliance: a, close: sync.OnceFunc(func() { stop(); a.Close() })}
+	b := &testbed{t: t, ctx: t.Context(), http: httpClient, home: config.Home, appliance: a, close: sync.OnceFunc(func() { stop(); a.Close() })}
 	t.Cleanup(b.close)
 	b.Client = must(client.New(testURL, client.WithToken(testToken), client.WithHTTPClient(httpClient)))(t)
 	return b
@@ -107,7 +107,7 @@ func must[T any](value T, err error) func(*testing.T) T {
 func errorOf[T any](_ T, err error) error { return err }
 
 // refused demands a problem with this code, whose detail holds every part.
-func (b *bench) refused(err error, code string, parts ...string) {
+func (b *testbed) refused(err error, code string, parts ...string) {
 	b.t.Helper()
 	if client.Code(err) != code {
 		b.t.Fatalf("got %q: %v; want %q", client.Code(err), err, code)
@@ -119,20 +119,20 @@ func (b *bench) refused(err error, code string, parts ...string) {
 	}
 }
 
-func (b *bench) scenario(url, steps string) *card.Scenario {
+func (b *testbed) scenario(url, steps string) *card.Scenario {
 	b.t.Helper()
 	return must(card.ParseScenario([]byte(`{"name": "notes", "url": "` + url + `", "viewport": {"width": 400, "height": 320}, "steps": [` + steps + `]}`)))(b.t)
 }
 
 // save captures and saves, and returns the card's id.
-func (b *bench) save(req client.CaptureRequest) string {
+func (b *testbed) save(req client.CaptureRequest) string {
 	b.t.Helper()
 	draft := must(b.Capture(b.ctx, req))(b.t)
 	return must(b.SaveDraft(b.ctx, draft.ID, client.SaveRequest{}))(b.t).ID
 }
 
 // run demands a run's status.
-func (b *bench) run(status client.Status, req client.RunRequest) client.Run {
+func (b *testbed) run(status client.Status, req client.RunRequest) client.Run {
 	b.t.Helper()
 	run := must(b.Run(b.ctx, req))(b.t)
 	if run.Status != status {
@@ -141,7 +141,7 @@ func (b *bench) run(status client.Status, req client.RunRequest) client.Run {
 	return run
 }
 
-func (b *bench) read(content io.ReadCloser, err error) []byte {
+func (b *testbed) read(content io.ReadCloser, err error) []byte {
 	b.t.Helper()
 	defer must(content, err)(b.t).Close()
 	return must(io.ReadAll(content))(b.t)

@@ -21,7 +21,7 @@ import (
 )
 
 // ageBlobs takes every blob past its grace period.
-func (b *bench) ageBlobs() {
+func (b *testbed) ageBlobs() {
 	old := time.Now().Add(-2 * cardstore.DefaultGrace)
 	must(0, filepath.WalkDir(filepath.Join(b.home, "store/blobs"), func(path string, _ fs.DirEntry, err error) error {
 		if err != nil {
@@ -31,7 +31,7 @@ func (b *bench) ageBlobs() {
 	}))(b.t)
 }
 
-func (b *bench) runIDs() (ids []string) {
+func (b *testbed) runIDs() (ids []string) {
 	for _, run := range must(b.ListRuns(b.ctx, client.RunQuery{}))(b.t).Runs {
 		ids = append(ids, run.ID)
 	}
@@ -40,7 +40,7 @@ func (b *bench) runIDs() (ids []string) {
 
 func TestHousekeeping(t *testing.T) {
 	t.Parallel()
-	b, s := newBench(t, appliance.Config{}), newSite(t, buggyTotal)
+	b, s := newTestbed(t, appliance.Config{}), newSite(t, buggyTotal)
 	id := b.save(client.CaptureRequest{Scenario: b.scenario(s.URL, cartSteps)})
 	first := b.run(client.Failed, client.RunRequest{Card: id})
 
@@ -132,7 +132,7 @@ func TestHousekeeping(t *testing.T) {
 	}
 }
 
-func (b *bench) metrics() string {
+func (b *testbed) metrics() string {
 	req := must(http.NewRequestWithContext(b.ctx, http.MethodGet, testURL+"/metrics", nil))(b.t)
 	req.Header.Set("Authorization", "Bearer "+testToken)
 	res, err := b.http.Do(req)

@@ -27,7 +27,7 @@ type browsing struct {
 	text []byte
 }
 
-func newBrowsing(b *bench) *browsing {
+func newBrowsing(b *testbed) *browsing {
 	server := New(b.appliance, Config{Token: testToken, PublicURL: publicURL, Log: zerolog.Nop()})
 	httpClient, stop := InProcess(server)
 	b.t.Cleanup(stop)
@@ -70,8 +70,8 @@ func (b *browsing) ask(status int, request, body string, headers ...string) http
 }
 
 func TestPagesNeedASignInThatWorksOnce(t *testing.T) {
-	bench := newBench(t, appliance.Config{})
-	b := newBrowsing(bench)
+	testbed := newTestbed(t, appliance.Config{})
+	b := newBrowsing(testbed)
 	for _, path := range strings.Fields("/journeys /changes /runs /runs/x /compare /cards/x /cards/x/journey /cards/x/experiments /cards/x/cover /cards/x/blob/y /cards/x/thumb/y /cards/x/dom/y /stages /notes /links /agents") {
 		if to := b.ask(303, "GET "+path, "").Get("Location"); to != "/signin?next="+url.QueryEscape(path) {
 			t.Errorf("%s leads to %s", path, to)
@@ -101,11 +101,11 @@ func TestPagesNeedASignInThatWorksOnce(t *testing.T) {
 			t.Errorf("next=%q leads to %s", next, to)
 		}
 	}
-	bench.refused(errorOf(bench.SignInLink(t.Context(), "")), model.CodeNoServer, "reprobox serve")
+	testbed.refused(errorOf(testbed.SignInLink(t.Context(), "")), model.CodeNoServer, "reprobox serve")
 }
 
 func TestTheCookieServesOnlyTheAppliancesOwnPages(t *testing.T) {
-	b := newBrowsing(newBench(t, appliance.Config{}))
+	b := newBrowsing(newTestbed(t, appliance.Config{}))
 	b.ask(303, "POST /signin", "token="+testToken, "Origin", publicURL)
 	const change, body = "PATCH /v1/settings/agents", `{"capture": false}`
 	b.ask(200, change, body, "Sec-Fetch-Site", "same-origin")
@@ -125,21 +125,21 @@ func TestTheCookieServesOnlyTheAppliancesOwnPages(t *testing.T) {
 }
 
 func TestASessionHasItsTokensRoleAndEndsWithIt(t *testing.T) {
-	bench := newBench(t, appliance.Config{})
-	b := newBrowsing(bench)
-	token := must(bench.CreateToken(t.Context(), model.TokenRequest{Name: "viewer", Role: model.RoleRead}))(t)
+	testbed := newTestbed(t, appliance.Config{})
+	b := newBrowsing(testbed)
+	token := must(testbed.CreateToken(t.Context(), model.TokenRequest{Name: "viewer", Role: model.RoleRead}))(t)
 	b.ask(303, "POST /signin", "token="+token.Secret)
 	b.ask(200, "GET /", "")
 	b.ask(403, "POST /demo", "")
 	b.ask(403, "POST /v1/cards/x/shares", "")
-	if err := bench.RevokeToken(t.Context(), "viewer"); err != nil {
+	if err := testbed.RevokeToken(t.Context(), "viewer"); err != nil {
 		t.Fatal(err)
 	}
 	b.ask(303, "GET /", "")
 }
 
 func TestWrongSignInsAreSlowedDown(t *testing.T) {
-	b := newBrowsing(newBench(t, appliance.Config{}))
+	b := newBrowsing(newTestbed(t, appliance.Config{}))
 	for i := range 100 {
 		res, err := b.http.PostForm("http://bugs.test/signin", url.Values{"token": {strconv.Itoa(i)}})
 		if err != nil {

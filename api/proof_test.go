@@ -14,7 +14,7 @@ import (
 
 func TestEveryCaptureIsProven(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, appliance.Config{})
+	b := newTestbed(t, appliance.Config{})
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "text/html")
 		// No replay repeats how long the page took to load.

@@ -35,7 +35,7 @@ func stuckApp(t *testing.T) (url string, asked <-chan struct{}) {
 
 func TestVerifyJudgesFoldersAndDevServers(t *testing.T) {
 	t.Parallel()
-	b, s := newBench(t, appliance.Config{}), newSite(t, buggyTotal)
+	b, s := newTestbed(t, appliance.Config{}), newSite(t, buggyTotal)
 	id := b.save(client.CaptureRequest{Scenario: b.scenario(s.URL, cartSteps)})
 	devServer := newSite(t, fixedTotal)
 	devServer.prices.Store(`["live data must not be used"]`)
@@ -87,7 +87,7 @@ func TestAFasterScriptIsNotAFix(t *testing.T) {
 		}
 	}))
 	defer s.Close()
-	b := newBench(t, appliance.Config{})
+	b := newTestbed(t, appliance.Config{})
 	id := b.save(client.CaptureRequest{Scenario: b.scenario(s.URL, checkTotal)})
 	app := build(t, fmt.Sprintf(page, "Cc33Dd44"))
 	if err := os.WriteFile(filepath.Join(app, "sum-Cc33Dd44.js"), []byte(sum+" // reworded"), 0o644); err != nil {
@@ -111,7 +111,7 @@ func TestAnotherPictureIsAFix(t *testing.T) {
 	}
 	s := httptest.NewServer(http.FileServer(http.Dir(withLogo(500))))
 	defer s.Close()
-	b := newBench(t, appliance.Config{})
+	b := newTestbed(t, appliance.Config{})
 	id := b.save(client.CaptureRequest{Scenario: b.scenario(s.URL, checkTotal)})
 	v := must(b.Verify(b.ctx, client.VerifyRequest{Card: id, Options: client.Options{App: withLogo(5)}}))(t)
 	if v.Verdict != client.Fixed || !strings.Contains(v.Reason, "/logo.svg has changed") {
@@ -124,7 +124,7 @@ const totalWithTheFee = fixedTotal + ` + Number(await fetch('/api/fee?_=' + Date
 
 func TestRoutesAndRemaps(t *testing.T) {
 	t.Parallel()
-	b, s := newBench(t, appliance.Config{}), newSite(t, buggyTotal)
+	b, s := newTestbed(t, appliance.Config{}), newSite(t, buggyTotal)
 	id := b.save(client.CaptureRequest{Scenario: b.scenario(s.URL, cartSteps)})
 	s.Close()
 
@@ -163,7 +163,7 @@ func TestRoutesAndRemaps(t *testing.T) {
 
 func TestARunThatBreaksEndsAloneAndTheNextWorks(t *testing.T) {
 	t.Parallel()
-	b, s := newBench(t, appliance.Config{Workers: 1}), newSite(t, fixedTotal)
+	b, s := newTestbed(t, appliance.Config{Workers: 1}), newSite(t, fixedTotal)
 	id := b.save(client.CaptureRequest{Scenario: b.scenario(s.URL, cartSteps)})
 	start := func() (run string, tunnel *client.Tunnel, asked <-chan struct{}) {
 		var options client.Options
@@ -198,7 +198,7 @@ func TestARunThatBreaksEndsAloneAndTheNextWorks(t *testing.T) {
 	endsWith(cancelled, model.CodeCancelled)
 	b.run(client.Passed, client.RunRequest{Card: id})
 
-	hasty := newBench(t, appliance.Config{Home: b.home, RunTimeout: time.Second})
+	hasty := newTestbed(t, appliance.Config{Home: b.home, RunTimeout: time.Second})
 	app, _ := stuckApp(t)
 	if run := hasty.run(client.Errored, client.RunRequest{Card: id, Options: client.Options{App: app}}); run.ErrorCode != model.CodeRunDeadline {
 		t.Errorf("got %s: %s", run.ErrorCode, run.Reason)
@@ -208,7 +208,7 @@ func TestARunThatBreaksEndsAloneAndTheNextWorks(t *testing.T) {
 func TestQueuedRunsOutliveTheServer(t *testing.T) {
 	t.Parallel()
 	config := appliance.Config{Home: t.TempDir(), Serving: true, Workers: 1}
-	b, s := newBench(t, config), newSite(t, fixedTotal)
+	b, s := newTestbed(t, config), newSite(t, fixedTotal)
 	id := b.save(client.CaptureRequest{Scenario: b.scenario(s.URL, cartSteps)})
 	var options client.Options
 	var asked <-chan struct{}
@@ -220,7 +220,7 @@ func TestQueuedRunsOutliveTheServer(t *testing.T) {
 	waiting := must(b.StartRun(b.ctx, client.RunRequest{Card: id}))(t)
 	b.close()
 
-	b = newBench(t, config)
+	b = newTestbed(t, config)
 	got := fmt.Sprint(must(b.WaitRun(b.ctx, blocker))(t).ErrorCode, " ", must(b.WaitRun(b.ctx, waiting))(t).Status)
 	if got != "tunnel_gone passed" {
 		t.Errorf("after the restart: %s", got)

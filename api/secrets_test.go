@@ -54,7 +54,7 @@ func TestAnOpenCaptureTellsAndLeavesNoSecret(t *testing.T) {
 		</script>`)
 	}))
 	defer server.Close()
-	b := newBench(t, appliance.Config{})
+	b := newTestbed(t, appliance.Config{})
 	id := b.openCapture(b.scenario(server.URL, "")).ID
 
 	acted := must(b.Act(b.ctx, id, b.steps(`{"action": "wait_for", "selector": "a[href]"}, {"action": "click", "selector": "a"},
@@ -101,7 +101,7 @@ func TestAStagingSiteGetsItsLoginAndCertificateAndTheCardNeither(t *testing.T) {
 	text := string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: own.Certificate[0]}))
 	key := string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(own.PrivateKey))(t)}))
 
-	b := newBench(t, appliance.Config{})
+	b := newTestbed(t, appliance.Config{})
 	req := client.CaptureRequest{Scenario: b.scenario(strings.Replace(server.URL, "//", "//sam:"+sitePassword+"%2F@", 1), `{"action": "goto", "value": "/next"}, `+signedIn)}
 	req.ClientCertificates = []client.ClientCertificate{{Origin: server.URL, PEM: text}}
 	b.refused(errorOf(b.Capture(b.ctx, req)), model.CodeBadOptions, server.URL, "its own key")

@@ -17,7 +17,7 @@ import (
 )
 
 // send returns the status and, from a refusal, the problem.
-func (b *bench) send(method, path, token, body string) (int, model.Problem) {
+func (b *testbed) send(method, path, token, body string) (int, model.Problem) {
 	b.t.Helper()
 	req := must(http.NewRequestWithContext(b.ctx, method, testURL+path, strings.NewReader(body)))(b.t)
 	if token != "" {
@@ -45,7 +45,7 @@ func TestTheSpecIsUpToDate(t *testing.T) {
 }
 
 func TestEveryRouteNeedsTheTokenUnlessTheSpecSaysNot(t *testing.T) {
-	b := newBench(t, appliance.Config{})
+	b := newTestbed(t, appliance.Config{})
 	spec := must(openapi3.NewLoader().LoadFromData(must(specJSON())(t)))(t)
 	for path, item := range spec.Paths.Map() {
 		for method, operation := range item.Operations() {
@@ -60,7 +60,7 @@ func TestEveryRouteNeedsTheTokenUnlessTheSpecSaysNot(t *testing.T) {
 }
 
 func TestBadRequestsGetProblemsAndStoreNothing(t *testing.T) {
-	b := newBench(t, appliance.Config{})
+	b := newTestbed(t, appliance.Config{})
 	for _, c := range []struct {
 		request, body string
 		status        int
@@ -105,7 +105,7 @@ func TestBadRequestsGetProblemsAndStoreNothing(t *testing.T) {
 }
 
 func TestWithoutABrowserDiagnosisNamesTheFix(t *testing.T) {
-	b := newBench(t, appliance.Config{Chromium: "/no/such/browser"})
+	b := newTestbed(t, appliance.Config{Chromium: "/no/such/browser"})
 	b.refused(b.Ready(b.ctx), model.CodeNotReady, "browser")
 	probe := must(b.Diagnose(b.ctx))(t).Probes[0]
 	if probe.Status != client.ProbeFail || !strings.Contains(probe.Fix, "chromium-headless-shell") {
@@ -115,7 +115,7 @@ func TestWithoutABrowserDiagnosisNamesTheFix(t *testing.T) {
 
 func TestACardIsKeptVerbatimAndReplaysAlike(t *testing.T) {
 	t.Parallel()
-	maker, b, s := newBench(t, appliance.Config{}), newBench(t, appliance.Config{}), newSite(t, buggyTotal)
+	maker, b, s := newTestbed(t, appliance.Config{}), newTestbed(t, appliance.Config{}), newSite(t, buggyTotal)
 	id := maker.save(client.CaptureRequest{Scenario: maker.scenario(s.URL, cartSteps)})
 	s.Close()
 	file := maker.read(maker.CardFile(b.ctx, id))

@@ -13,14 +13,14 @@ import (
 	"github.com/reprobox/reprobox/cardstore/card"
 )
 
-func (b *bench) openCapture(scenario *card.Scenario) client.Stage {
+func (b *testbed) openCapture(scenario *card.Scenario) client.Stage {
 	b.t.Helper()
 	tunnel := must(b.Lend(b.ctx, client.Options{Live: true}))(b.t)
 	b.t.Cleanup(tunnel.Close)
 	return must(b.OpenStage(b.ctx, client.StageRequest{Capture: &client.CaptureRequest{Scenario: scenario, Tunnel: tunnel.ID()}}))(b.t)
 }
 
-func (b *bench) steps(text string) client.ActRequest {
+func (b *testbed) steps(text string) client.ActRequest {
 	b.t.Helper()
 	req := client.ActRequest{Env: map[string]string{"PASSWORD": sitePassword}, Observe: &client.OutlineOptions{}}
 	if err := json.Unmarshal([]byte("["+text+"]"), &req.Steps); err != nil {
@@ -30,7 +30,7 @@ func (b *bench) steps(text string) client.ActRequest {
 }
 
 // find returns the id of the node with this name or value, or "".
-func (b *bench) find(stage, text string) string {
+func (b *testbed) find(stage, text string) string {
 	b.t.Helper()
 	nodes := must(b.Observe(b.ctx, stage, client.OutlineOptions{}))(b.t).Nodes
 	if i := slices.IndexFunc(nodes, func(n client.Node) bool { return n.Name == text || n.Value == text }); i >= 0 {
@@ -41,7 +41,7 @@ func (b *bench) find(stage, text string) string {
 
 func TestACaptureIsActedOnReviewedAndSaved(t *testing.T) {
 	t.Parallel()
-	b, s := newBench(t, appliance.Config{}), newSite(t, buggyTotal)
+	b, s := newTestbed(t, appliance.Config{}), newSite(t, buggyTotal)
 	id := b.openCapture(b.scenario(s.URL, "")).ID
 
 	b.refused(errorOf(b.Act(b.ctx, id, b.steps(signIn+`, {"action": "click"}`))), model.CodeBadStep, "step 2")
@@ -70,7 +70,7 @@ func TestACaptureIsActedOnReviewedAndSaved(t *testing.T) {
 	}
 
 	b.close()
-	b = newBench(t, appliance.Config{Home: b.home})
+	b = newTestbed(t, appliance.Config{Home: b.home})
 	saved := must(b.SaveDraft(b.ctx, id, client.SaveRequest{Bug: &card.Bug{Observed: "23"}}))(t)
 	b.refused(errorOf(b.GetDraft(b.ctx, id)), model.CodeDraftNotFound)
 	if journey := must(b.InspectCard(b.ctx, saved.ID))(t).Journey; len(journey) != 6 || journey[3].Describe() != `button "Load"` || saved.Bug.Observed != "23" {
@@ -82,7 +82,7 @@ func TestACaptureIsActedOnReviewedAndSaved(t *testing.T) {
 
 func TestAManualStepIsABarrier(t *testing.T) {
 	t.Parallel()
-	b, s := newBench(t, appliance.Config{MaxStages: 1}), newSite(t, fixedTotal)
+	b, s := newTestbed(t, appliance.Config{MaxStages: 1}), newSite(t, fixedTotal)
 	passBarrier := func(stage client.Stage) {
 		t.Helper()
 		if stage.State != client.StagePaused || stage.Done != 0 || b.find(stage.ID, "5") != "" {
@@ -115,7 +115,7 @@ func TestAManualStepIsABarrier(t *testing.T) {
 
 func TestAnIdleCaptureBecomesADraft(t *testing.T) {
 	t.Parallel()
-	b, s := newBench(t, appliance.Config{StageIdle: time.Millisecond}), newSite(t, fixedTotal)
+	b, s := newTestbed(t, appliance.Config{StageIdle: time.Millisecond}), newSite(t, fixedTotal)
 	id := b.openCapture(b.scenario(s.URL, cartSteps)).ID
 	// Nothing announces an expiry.
 	for poll, patience := time.Tick(10*time.Millisecond), time.After(time.Minute); len(must(b.ListDrafts(b.ctx))(t)) == 0; {

@@ -18,7 +18,7 @@ func TestATraceLeavesNoMarkOnALayer(t *testing.T) {
 			<p id=zoom hidden style="transform-origin: 0 0; width: 99px">Small print</p><script>zoom.style['will' + 'Change'] = 'transform'</script>`)
 	}))
 	defer site.Close()
-	b := newBench(t, appliance.Config{})
+	b := newTestbed(t, appliance.Config{})
 	id := b.save(client.CaptureRequest{Scenario: b.scenario(site.URL,
 		`{"action":"click","target":{"text":"Show"}}, {"action":"click","target":{"text":"Zoom"}}, {"action":"capture"}`)})
 

@@ -17,7 +17,7 @@ func TestATaskHoldsAgainstTheAgentAndThePage(t *testing.T) {
 	t.Parallel()
 	away := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a page outside the task was opened") }))
 	defer away.Close()
-	b, site := newBench(t).withShopCard(), newSite(t, away.URL)
+	b, site := newTestbed(t).withShopCard(), newSite(t, away.URL)
 	must(b.api.SetCredential(t.Context(), "login", client.CredentialRequest{Value: demo.Password}))(t)
 	a := b.agent(everySet)
 	outsider := a.call("run_card", `{"card": "shop.card"}`)
@@ -60,7 +60,7 @@ func TestATaskHoldsAgainstTheAgentAndThePage(t *testing.T) {
 
 func TestWhereTheUserCanBeAskedTheAgentsWordDoesNotCount(t *testing.T) {
 	t.Parallel()
-	b := newBench(t).withShopCard()
+	b := newTestbed(t).withShopCard()
 	card := must(b.api.UploadCard(t.Context(), strings.NewReader(string(shopCard.file))))(t)
 	answers := make(chan string, 1)
 	user := &sdk.ClientOptions{ElicitationHandler: func(_ context.Context, req *sdk.ElicitRequest) (*sdk.ElicitResult, error) {

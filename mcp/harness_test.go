@@ -26,8 +26,8 @@ import (
 
 const testToken = "a-token-for-tests"
 
-// bench is a real appliance that listens, with /mcp, and a project folder.
-type bench struct {
+// testbed is a real appliance that listens, with /mcp, and a project folder.
+type testbed struct {
 	t    *testing.T
 	api  *client.Client
 	mcp  *HTTP
@@ -35,17 +35,17 @@ type bench struct {
 	root string
 }
 
-func newBench(t *testing.T) *bench {
+func newTestbed(t *testing.T) *testbed {
 	t.Helper()
-	return newBenchAt(t, t.TempDir())
+	return newTestbedAt(t, t.TempDir())
 }
 
-func newBenchAt(t *testing.T, home string) *bench {
+func newTestbedAt(t *testing.T, home string) *testbed {
 	t.Helper()
 	a := must(appliance.Open(t.Context(), appliance.Config{Home: home}))(t)
 	t.Cleanup(a.Close)
 	listening := httptest.NewUnstartedServer(nil)
-	b := &bench{t: t, url: "http://" + listening.Listener.Addr().String(), root: t.TempDir()}
+	b := &testbed{t: t, url: "http://" + listening.Listener.Addr().String(), root: t.TempDir()}
 	rest := api.New(a, api.Config{Token: testToken, PublicURL: b.url, Log: zerolog.Nop()})
 	inProcess, stop := api.InProcess(rest)
 	t.Cleanup(stop)
@@ -68,12 +68,12 @@ var shopCard struct {
 }
 
 // withShopCard puts shop.card and the fixed app's folder, fixed, into the project.
-func (b *bench) withShopCard() *bench {
+func (b *testbed) withShopCard() *testbed {
 	b.t.Helper()
 	shopCard.Lock()
 	defer shopCard.Unlock()
 	if shopCard.file == nil {
-		maker, ctx := newBench(b.t), b.t.Context()
+		maker, ctx := newTestbed(b.t), b.t.Context()
 		scenario := must(card.ParseScenario(demo.Scenario(startShop(b.t))))(b.t)
 		scenario.Viewport = card.Viewport{Width: 1000, Height: 640}
 		draft := must(maker.api.Capture(ctx, client.CaptureRequest{Scenario: scenario}))(b.t)
@@ -91,7 +91,7 @@ func startShop(t *testing.T) string {
 	return shop.URL
 }
 
-func (b *bench) write(name, content string) {
+func (b *testbed) write(name, content string) {
 	b.t.Helper()
 	must(0, os.WriteFile(filepath.Join(b.root, name), []byte(content), 0o644))(b.t)
 }
@@ -104,14 +104,14 @@ type agent struct {
 	leave func()
 }
 
-func (b *bench) stdio(sets ...string) Stdio {
+func (b *testbed) stdio(sets ...string) Stdio {
 	return Stdio{
 		Config: Config{Version: "test", Origins: []string{"http://localhost:5173"}}, Sets: sets, Root: b.root,
 		Connect: func() (*client.Client, error) { return b.api, nil },
 	}
 }
 
-func (b *bench) agent(sets ...string) *agent { return connect(b.t, b.stdio(sets...), nil) }
+func (b *testbed) agent(sets ...string) *agent { return connect(b.t, b.stdio(sets...), nil) }
 
 // serve runs a stdio server, and returns the client's ends of its streams.
 func serve(t *testing.T, server Stdio) (io.ReadCloser, io.WriteCloser, func()) {

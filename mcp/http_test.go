@@ -13,14 +13,14 @@ import (
 	"github.com/reprobox/reprobox/api/client"
 )
 
-func (b *bench) remoteAgent(sets string, options *sdk.ClientOptions) *agent {
+func (b *testbed) remoteAgent(sets string, options *sdk.ClientOptions) *agent {
 	b.t.Helper()
 	return over(b.t, &sdk.StreamableClientTransport{Endpoint: b.url + "/mcp?tools=" + sets, HTTPClient: &http.Client{Transport: bearer(testToken)}}, options)
 }
 
 func TestHTTPNeedsTheTokenAndItsOwnOrigin(t *testing.T) {
 	t.Parallel()
-	b := newBench(t)
+	b := newTestbed(t)
 	const hello = `{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}}}`
 	for _, c := range []struct {
 		token, origin, host, query string
@@ -60,7 +60,7 @@ func TestHTTPNeedsTheTokenAndItsOwnOrigin(t *testing.T) {
 
 func TestOverHTTPNothingOfTheServersMachineIsReached(t *testing.T) {
 	t.Parallel()
-	b := newBench(t).withShopCard()
+	b := newTestbed(t).withShopCard()
 	local := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the server's loopback was reached") }))
 	defer local.Close()
 	card := must(b.api.UploadCard(t.Context(), strings.NewReader(string(shopCard.file))))(t)

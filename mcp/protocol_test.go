@@ -66,7 +66,7 @@ func TestAnApplianceThatIsDownIsAToolErrorUntilItIsBack(t *testing.T) {
 	reply{t: t, text: a.InitializeResult().Instructions}.has("did not tell its settings")
 	a.refused("appliance_down", "list_cards", `{}`)
 
-	b, starts := newBench(t), make(chan struct{})
+	b, starts := newTestbed(t), make(chan struct{})
 	server.Connect = func() (*client.Client, error) {
 		select {
 		case <-starts:
@@ -103,7 +103,7 @@ func (panics) RoundTrip(req *http.Request) (*http.Response, error) {
 
 func TestALongCallReportsProgressAndItsRunEndsWhenItIsCancelled(t *testing.T) {
 	t.Parallel()
-	b := newBench(t).withShopCard()
+	b := newTestbed(t).withShopCard()
 	asked := make(chan struct{})
 	signal := sync.OnceFunc(func() { close(asked) })
 	stuck := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {

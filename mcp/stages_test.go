@@ -11,7 +11,7 @@ import (
 
 func TestACaptureIsActedOnByIDsAndSurvivesAReconnect(t *testing.T) {
 	t.Parallel()
-	b := newBench(t)
+	b := newTestbed(t)
 	a, other := b.agent(), b.agent()
 	page := a.startCapture(newSite(t, "/")).has(`"untrusted":`, "button 'Shadowed' [click")
 	stage := page.at("stage")
@@ -52,7 +52,7 @@ func TestACaptureIsActedOnByIDsAndSurvivesAReconnect(t *testing.T) {
 
 func TestAReplayStageStandsStillAndPlaysOn(t *testing.T) {
 	t.Parallel()
-	b := newBench(t)
+	b := newTestbed(t)
 	b.write("ticking.json", `{"url": "`+newSite(t, "/")+`/?ticking", "viewport": {"width": 400, "height": 320},
 		"steps": [{"action": "manual", "value": "Look"}, `+clickLoad+`, `+expectNotes+`]}`)
 	a := b.agent()
@@ -72,7 +72,7 @@ func TestAReplayStageStandsStillAndPlaysOn(t *testing.T) {
 func TestASettingChangedByAnotherProcessClosesTheStage(t *testing.T) {
 	t.Parallel()
 	home := t.TempDir()
-	b, elsewhere := newBenchAt(t, home), newBenchAt(t, home)
+	b, elsewhere := newTestbedAt(t, home), newTestbedAt(t, home)
 	a, site := b.agent("verify"), newSite(t, "/")
 	reply{t: t, text: a.InitializeResult().Instructions}.has("capture is allowed", "only when the user has asked", "http://localhost:5173")
 	card, stage := a.notesCard(site), a.startCapture(site).at("stage")
@@ -93,7 +93,7 @@ func TestASettingChangedByAnotherProcessClosesTheStage(t *testing.T) {
 
 func TestPathsStayInTheRoot(t *testing.T) {
 	t.Parallel()
-	b, outside := newBench(t).withShopCard(), t.TempDir()
+	b, outside := newTestbed(t).withShopCard(), t.TempDir()
 	must(0, os.WriteFile(filepath.Join(outside, "other.card"), shopCard.file, 0o644))(t)
 	for link, target := range map[string]string{"out": outside, "alias.card": filepath.Join(b.root, "shop.card"), "dangling": filepath.Join(outside, "new")} {
 		must(0, os.Symlink(target, filepath.Join(b.root, link)))(t)

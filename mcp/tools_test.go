@@ -13,7 +13,7 @@ import (
 
 func TestOneRunTellsTheCauseAndTheRestCanBeLookedUp(t *testing.T) {
 	t.Parallel()
-	b := newBench(t).withShopCard()
+	b := newTestbed(t).withShopCard()
 	a := b.agent(everySet)
 	broken := a.call("run_card", `{"card": "shop.card"}`).
 		is("status", "failed", "checks.0.actual", "Calculating…", "console.0.source", "totals.js:23", "verdict", "").
@@ -61,7 +61,7 @@ func TestOneRunTellsTheCauseAndTheRestCanBeLookedUp(t *testing.T) {
 
 func TestQualityToolsMeasureCiteAndAnswerNotes(t *testing.T) {
 	t.Parallel()
-	b := newBench(t)
+	b := newTestbed(t)
 	a := b.agent("qa")
 	card := a.notesCard(newSite(t, "/"))
 	run := a.call("measure", `{"card": %q}`, card).has("zero").at("run")
@@ -87,7 +87,7 @@ func TestQualityToolsMeasureCiteAndAnswerNotes(t *testing.T) {
 
 func TestACardIsEditedHardenedShrunkAndExported(t *testing.T) {
 	t.Parallel()
-	b := newBench(t)
+	b := newTestbed(t)
 	a := b.agent(everySet)
 	card := a.notesCard(newSite(t, "/"))
 	a.call("draw_journey", `{"cards": [%q]}`, card).has("Load").showsPNGs(1)

@@ -22,15 +22,15 @@ import (
 
 const visitor = "192.0.2.1"
 
-// bench is a real appliance with one card of one page.
-type bench struct {
+// testbed is a real appliance with one card of one page.
+type testbed struct {
 	*Links
 	t          *testing.T
 	home, card string
 }
 
-func newBench(t *testing.T) *bench {
-	b := &bench{t: t, home: t.TempDir()}
+func newTestbed(t *testing.T) *testbed {
+	b := &testbed{t: t, home: t.TempDir()}
 	a, err := appliance.Open(t.Context(), appliance.Config{Home: b.home, Chromium: os.Getenv("REPROBOX_CHROMIUM")})
 	b.must(err)
 	t.Cleanup(a.Close)
@@ -39,7 +39,7 @@ func newBench(t *testing.T) *bench {
 	return b
 }
 
-func (b *bench) must(err error) {
+func (b *testbed) must(err error) {
 	b.t.Helper()
 	if err != nil {
 		b.t.Fatal(err)
@@ -47,7 +47,7 @@ func (b *bench) must(err error) {
 }
 
 // addCard returns the card's id, and the hash of its page.
-func (b *bench) addCard(name string) (id, page string) {
+func (b *testbed) addCard(name string) (id, page string) {
 	const origin = "http://shop.test"
 	blobs := &card.MemoryBlobs{}
 	body, err := blobs.Put(strings.NewReader("<!doctype html><p>" + name))
@@ -68,14 +68,14 @@ func (b *bench) addCard(name string) (id, page string) {
 }
 
 // share returns a link and its token.
-func (b *bench) share(life string) (model.Share, string) {
+func (b *testbed) share(life string) (model.Share, string) {
 	b.t.Helper()
 	link, err := b.Create(b.t.Context(), "https://bugs.test", b.card, model.ShareRequest{ExpiresIn: life})
 	b.must(err)
 	return link, path.Base(link.URL)
 }
 
-func (b *bench) holder(life string) *Holder {
+func (b *testbed) holder(life string) *Holder {
 	b.t.Helper()
 	_, token := b.share(life)
 	holder, err := b.Open(b.t.Context(), token, visitor)
@@ -83,7 +83,7 @@ func (b *bench) holder(life string) *Holder {
 	return holder
 }
 
-func (b *bench) refused(err error, code string) {
+func (b *testbed) refused(err error, code string) {
 	b.t.Helper()
 	if err == nil || fault.Explain(err).Code != code {
 		b.t.Errorf("got %v, want %s", err, code)
@@ -95,7 +95,7 @@ func first[A, B any](a A, _ B) A { return a }
 func errorOf[T any](_ T, err error) error { return err }
 
 func TestALinkLastsAsLongAsAsked(t *testing.T) {
-	b := newBench(t)
+	b := newTestbed(t)
 	for life, want := range map[string]time.Duration{"": 7 * 24 * time.Hour, "90m": 90 * time.Minute, "30d": longestLife} {
 		if link, _ := b.share(life); link.ExpiresAt.Sub(link.CreatedAt) != want {
 			t.Errorf("%q lasts %v", life, link.ExpiresAt.Sub(link.CreatedAt))
@@ -114,7 +114,7 @@ func TestALinkLastsAsLongAsAsked(t *testing.T) {
 }
 
 func TestTheTokenIsStoredNowhereAndTheIDOpensNothing(t *testing.T) {
-	b := newBench(t)
+	b := newTestbed(t)
 	link, token := b.share("")
 	if len(token)*5 < 128 {
 		t.Errorf("the token %q has under 128 bits", token)
@@ -140,7 +140,7 @@ func TestTheTokenIsStoredNowhereAndTheIDOpensNothing(t *testing.T) {
 }
 
 func TestAHolderReachesOneCard(t *testing.T) {
-	b := newBench(t)
+	b := newTestbed(t)
 	other, othersPage := b.addCard("other")
 	started, err := b.appliance.Runner.Start(t.Context(), model.RunRequest{Card: other})
 	b.must(err)
@@ -158,7 +158,7 @@ func TestAHolderReachesOneCard(t *testing.T) {
 }
 
 func TestWrongTokensAreSlowedDownAndGoodLinksGoOn(t *testing.T) {
-	b := newBench(t)
+	b := newTestbed(t)
 	_, good := b.share("")
 	revoked, gone := b.share("")
 	b.must(b.Revoke(t.Context(), revoked.ID))
@@ -180,7 +180,7 @@ func TestWrongTokensAreSlowedDownAndGoodLinksGoOn(t *testing.T) {
 }
 
 func TestALinksStagesAreFewAndEndWithIt(t *testing.T) {
-	b := newBench(t)
+	b := newTestbed(t)
 	holder := b.holder("10m")
 	var last model.Stage
 	for range stagesPerLink {
@@ -203,7 +203,7 @@ func TestALinksStagesAreFewAndEndWithIt(t *testing.T) {
 }
 
 func TestStagesCloseAtExpiryAndAtARevocationElsewhere(t *testing.T) {
-	b := newBench(t)
+	b := newTestbed(t)
 	revoked := b.holder("")
 	b.must(errorOf(revoked.OpenStage(t.Context(), nil)))
 	b.must(New(b.appliance).Revoke(t.Context(), revoked.ID))

@@ -19,6 +19,8 @@ const unsaved = new Map();
 const pending = new Set();
 /** Where each tab last asked to open a window. @type {Map<number, string>} */
 const opening = new Map();
+/** Tells of each new popup's first page. @type {Map<number, (value?: unknown) => void>} */
+const arrivals = new Map();
 /** Tabs that are being attached to. @type {Set<number>} */
 const starting = new Set();
 
@@ -120,20 +122,23 @@ export async function addPopup(tabId, openerId) {
   const recording = active.get(openerId);
   if (!recording || recording.away) return;
   await chrome.debugger.attach({ tabId }, '1.3');
+  const arrived = new Promise((resolve) => { arrivals.set(tabId, resolve); });
   await setUp({ tabId }, 'page');
-  const url = opening.get(openerId);
+  const url = opening.get(openerId) ?? '', loads = /^https?:/.test(url);
   // A tab that the person opened beside this one is no part of the recording.
   if (!opening.delete(openerId)) {
     await chrome.debugger.detach({ tabId });
     return;
   }
+  // A popup's first page may take over its blank window, where the recorder's scripts have missed their turn.
+  if (loads && !/^https?:/.test((await send({ tabId }, 'Page.getFrameTree'))?.frameTree.frame.url)) await arrived;
   recording.tabs.push(tabId);
   recording.attached.push(tabId);
   active.set(tabId, recording);
   show(recording);
   save(recording);
   // Chrome does not hold a popup for an extension, so its page was asked for unseen.
-  if (url && /^https?:/.test(url)) await send({ tabId }, 'Page.navigate', { url });
+  if (loads) await send({ tabId }, 'Page.navigate', { url });
 }
 
 /** Starts a background recording again at a page load. @param {Recording} old @param {string} url @param {string[]} sites */
@@ -166,6 +171,9 @@ export function hear(target, method, params) {
     startWorker(target);
   } else if (method === 'Page.windowOpen') {
     opening.set(target.tabId, params.url);
+  } else if (method === 'Page.frameNavigated') {
+    arrivals.get(target.tabId)?.();
+    arrivals.delete(target.tabId);
   }
   if (!recording || !logged.test(method)) return;
   if (recording.background && target.tabId === recording.tabs[0] && loadsPage(target, method, params)) recording = startOver(recording, params.request.url, sites);

@@ -156,7 +156,7 @@ func (d *Debugger) loading(t *Target, e debugger.EventPaused) {
 			_ = send(s, runtime.GetIsolateID, cdp.Empty{}).finish(ctx)
 			d.arm(ctx, t)
 			if start, _ := t.startPause.wait(ctx); d.Loading == nil {
-				send(s, debugger.RemoveBreakpoint, debugger.RemoveBreakpointParams{BreakpointID: start.BreakpointID})
+				send(s, debugger.RemoveBreakpoint, debugger.RemoveBreakpointParams(start))
 			} else {
 				_ = send(s, debugger.SetBlackboxPatterns, ownScripts).finish(ctx)
 			}

@@ -36,7 +36,7 @@ func encodeAs(recorded *card.Encoded, call Call) contentcoding.Writer {
 	header["Content-Encoding"], header["Content-Length"] = []string{recorded.Coding}, nil
 	if recorded.Size > 0 {
 		// net/http holds a body only to a length under the canonical name.
-		header["content-length"] = []string{strconv.FormatInt(recorded.Size, 10)} //nolint:staticcheck // see above
+		header["content-length"] = []string{strconv.FormatInt(recorded.Size, 10)}
 	}
 	return contentcoding.NewWriter(call.Writer, recorded.Coding)
 }

@@ -46,16 +46,24 @@ func recordingClient(t *testing.T, options RecorderOptions) (*http.Client, *Reco
 	return &http.Client{Transport: transport}, recorder
 }
 
-func textOf(t *testing.T) func(*http.Response, error) string {
-	return func(response *http.Response, err error) string {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer response.Body.Close()
-		body, _ := io.ReadAll(response.Body)
-		return string(body)
+func textOf(t *testing.T, client *http.Client, request *http.Request) string {
+	t.Helper()
+	response, err := client.Do(request)
+	if err != nil {
+		t.Fatal(err)
 	}
+	defer response.Body.Close()
+	body, _ := io.ReadAll(response.Body)
+	return string(body)
+}
+
+func requestTo(t *testing.T, method, address, body string) *http.Request {
+	t.Helper()
+	request, err := http.NewRequestWithContext(t.Context(), method, address, strings.NewReader(body))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return request
 }
 
 // echoTargets is a server that answers with the target, which one of net/http would refuse.
@@ -86,7 +94,7 @@ func TestTheServerGetsTheTargetThatThePageWrote(t *testing.T) {
 		for _, target := range []string{"/50%off", "/a|b[0]%2fc", "/a%41?b=%zz", "/empty?", wrappedTarget + "/x", "/" + strings.Repeat("long%41", 6000)} {
 			path, query, hasQuery := strings.Cut(target, "?")
 			address := &url.URL{Scheme: scheme, Host: host, Opaque: "//" + host + path, RawQuery: query, ForceQuery: hasQuery}
-			if got := textOf(t)(client.Do(&http.Request{URL: address, Header: http.Header{}})); got != target {
+			if got := textOf(t, client, &http.Request{URL: address, Header: http.Header{}}); got != target {
 				t.Errorf("%s: %.40s arrived as %.80s", scheme, target, got)
 			}
 		}
@@ -109,7 +117,7 @@ func TestALoginAnswersOnlyItsOwnOriginsChallenge(t *testing.T) {
 	client, recorder := recordingClient(t, RecorderOptions{})
 	recorder.SignIn(own.URL+"/site/", url.UserPassword("sam", "not a real one"))
 	for _, c := range [][2]string{{own.URL, "sam:not a real one form"}, {own.URL, "sam:not a real one form"}, {other.URL, ": form"}} {
-		if got := textOf(t)(client.Post(c[0], "text/plain", strings.NewReader("form"))); got != c[1] {
+		if got := textOf(t, client, requestTo(t, http.MethodPost, c[0], "form")); got != c[1] {
 			t.Errorf("got %q, want %q", got, c[1])
 		}
 	}
@@ -138,7 +146,7 @@ func TestCertificates(t *testing.T) {
 		"https://localhost:8443/": "client_certificates",
 		"https://staging.test/":   "SSL_CERT_FILE",
 	} {
-		if got := textOf(t)(client.Get(address)); !strings.Contains(got, want) {
+		if got := textOf(t, client, requestTo(t, http.MethodGet, address, "")); !strings.Contains(got, want) {
 			t.Errorf("%s gave %q, want %q", address, got, want)
 		}
 	}

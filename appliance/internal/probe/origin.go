@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -117,7 +118,7 @@ func (s *Subject) fields(plain sighting) (fields []*origin.Field) {
 func (s *Subject) tryChange(ctx context.Context, n naming, plain sighting, overlays []evidence.Overlay) (outcome origin.Outcome, err error) {
 	dataMisses := func(run evidence.Run) (count int) {
 		for _, miss := range run.Misses {
-			if miss.Data && (miss.Kind == card.KindFetch || miss.Kind == card.KindXHR) && miss.Method == "GET" {
+			if miss.Data && (miss.Kind == card.KindFetch || miss.Kind == card.KindXHR) && miss.Method == http.MethodGet {
 				count++
 			}
 		}

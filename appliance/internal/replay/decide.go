@@ -63,9 +63,10 @@ func withErrorPage(plan *answer.Answer) *answer.Answer {
 		return plan
 	}
 	detail := "It did not load in the capture either."
-	if plan.From == evidence.FromMiss {
+	switch plan.From {
+	case evidence.FromMiss:
 		detail = plan.Miss.URL + ": " + plan.Miss.Reason
-	} else if plan.From == evidence.FromApp {
+	case evidence.FromApp:
 		detail = "The app's server dropped the connection."
 	}
 	head, body := intercept.ErrorPage("This page is not in the card", detail)

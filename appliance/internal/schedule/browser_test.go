@@ -48,7 +48,7 @@ func newBrowser(t *testing.T, c *card.Card, answers map[string]*answer.Answer) *
 		Scheduler: New(Config{Card: c, Log: true}), t: t, answers: answers, counts: map[string]int{},
 		loses: func(Event) bool { return false },
 	}
-	b.page.b = b
+	b.b = b
 	b.apply(RealmsChanged{Realms: []Realm{{Handle: "document", Target: tab}}})
 	return b
 }

@@ -272,7 +272,7 @@ func (j *journey) complete(c *card.Card, s *step, n int, blobs card.BlobStore) e
 	}
 	if !named || s.Validate() != nil {
 		// Its value may be a password.
-		s.Step = card.Step{Action: card.Manual, Tab: s.Tab, Value: new(fmt.Sprintf("Do this by hand: %s %s", s.Action, s.Element.Describe()))}
+		s.Step = card.Step{Action: card.Manual, Tab: s.Tab, Value: new(fmt.Sprintf("Do this by hand: %s %s", s.Action, s.Describe()))}
 		return nil
 	}
 	if s.password {

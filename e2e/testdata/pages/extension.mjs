@@ -168,7 +168,9 @@ const stories = {
     await app.getByText("worker 42, shared tabs 42, socket hello, stream one two").waitFor();
     await app.frameLocator("iframe").getByRole("button", { name: "Count" }).click();
     await app.getByText("counted 1").waitFor();
-    const [help] = await Promise.all([context.waitForEvent("page"), button(app, "Help").click()]);
+    let loads = 0;
+    const loadedAgain = context.waitForEvent("response", (response) => response.url().endsWith("/help.html") && ++loads === 2);
+    const [help] = await Promise.all([context.waitForEvent("page"), loadedAgain, button(app, "Help").click()]);
     await help.waitForFunction(() => "__reprobox" in globalThis && document.readyState === "complete");
     await help.getByLabel("Topic").focus();
     await help.keyboard.press("ArrowDown");

@@ -65,8 +65,8 @@ func openBy(pids []int) (sockets []socket, files []string) {
 		}
 	}
 	proc, _ := procfs.NewDefaultFS()
-	four, _ := proc.NetTCP()
-	six, _ := proc.NetTCP6()
+	four, _ := proc.NetTCP() //nolint:staticcheck // its successor needs netlink, which sandboxes often refuse
+	six, _ := proc.NetTCP6() //nolint:staticcheck // the same
 	for _, line := range slices.Concat(four, six) {
 		if pid, found := owners["socket:["+strconv.FormatUint(line.Inode, 10)+"]"]; found {
 			sockets = append(sockets, socket{pid, int(line.St), int(line.LocalPort), line.RemAddr, int(line.RemPort)})
