@@ -198,6 +198,23 @@ func TestOrdinaryDataStays(t *testing.T) {
 	}
 }
 
+func TestCodeAfterALabelStays(t *testing.T) {
+	const key = "+hT4vQ9xZk2LmW8cRb5NfY1dJs7Ug3Ae0PoXi6KqVwE="
+	for _, code := range []string{
+		`h("label",{for:"auth"},"Password:"),B?$e.createElement("code",null," ****** ")`,
+		`log('Your token: '+$q.session7.value+' is new')`,
+		`u="&api_key=".concat(e9.Kx_2,"&v=2")`,
+		`const labels=[t?"Secret:":n0.Zq$3(r),"Name:"]`,
+	} {
+		f := newFixture(t)
+		script := f.get(card.KindScript, "/app.js", "text/javascript", code+`;x={apiSecret:"`+key+`"}`)
+		f.redact(redact.Rules{})
+		if got := f.received(script); !strings.HasPrefix(got, code) || strings.Contains(got, key) {
+			t.Errorf("%s became %s", code, got)
+		}
+	}
+}
+
 func TestCommonPasswordGoesOnlyWhereItWasASecret(t *testing.T) {
 	for _, password := range []string{"admin", "password", "1234", "dashboard"} {
 		f := newFixture(t)

@@ -21,8 +21,10 @@ var (
 	// lineOpening is what may stand before the name on a line of settings.
 	lineOpening = regexp.MustCompile(`(^|\n)[ \t]*(export |set |ENV |- |# ?)?[\w.]*$`)
 	// lineEnd is where the value on such a line ends: at a comment, or at a further setting.
-	lineEnd    = regexp.MustCompile(`[ \t]+#\s|[;& ] ?[A-Za-z][\w ]{0,24}=[^=]|;?[ \t]*(\r|\n|$)`)
-	expression = regexp.MustCompile(`^[A-Za-z_$][\w$]*(\.[A-Za-z_$][\w$]*)+[,;]?$|^[A-Za-z_$][\w$.]*[(\[<].*[)\]>,;({]$|^[|>][+-]?$`)
+	lineEnd      = regexp.MustCompile(`[ \t]+#\s|[;& ] ?[A-Za-z][\w ]{0,24}=[^=]|;?[ \t]*(\r|\n|$)`)
+	codeBetween  = regexp.MustCompile(`^\s*(?:[)\]},;:+?|&]|\.\w+\(|[!=]=)(?:.*(?:[(\[{,;:+?|&=>]|\b(?:case|return|in|else|throw)))?\s*$`)
+	paddedBase64 = regexp.MustCompile(`^\+[\w+/]{16,}=*$`)
+	expression   = regexp.MustCompile(`^[A-Za-z_$][\w$]*(\.[A-Za-z_$][\w$]*)+[,;]?$|^[A-Za-z_$][\w$.]*[(\[<].*[)\]>,;({]$|^[|>][+-]?$`)
 )
 
 // loosePairs finds named values in scripts, GraphQL, XML, event streams, settings and logs.
@@ -47,6 +49,9 @@ func (f *finder) loosePairs(text string, o origin) {
 		}
 		if m := quotedValue.FindStringSubmatch(rest); m != nil {
 			value := unquoted(m[1])
+			if o.script && !strings.ContainsRune(`"'`, rune(rest[0])) && isBetweenStrings(value) {
+				continue
+			}
 			if name == "value" { // <add key="ApiKey" value="…"/>
 				f.pair(previous, value, o)
 			}
@@ -69,6 +74,12 @@ func (f *finder) loosePairs(text string, o origin) {
 			f.bareValue(text[max(0, start-contextBytes):start], name, sign, rest[len(sign):], o)
 		}
 	}
+}
+
+// isBetweenStrings reports whether a quoted text is the code from the end of one
+// string to the start of the next, as in label("Password:"),field("name").
+func isBetweenStrings(text string) bool {
+	return codeBetween.MatchString(text) && !paddedBase64.MatchString(text)
 }
 
 // bareValue judges a value without quotes: on a line of its own as in .env, YAML and INI
