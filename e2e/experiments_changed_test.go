@@ -72,3 +72,19 @@ func TestAChangeRunsTheCardsThatExecuteItsFiles(t *testing.T) {
 		t.Errorf("ran %q, want %q", got, want)
 	}
 }
+
+func TestAPopupKeepsWhatRanBeforeIt(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.write("site/index.html", []byte(`<script src="used.js"></script><script src="unused.js"></script><button onclick="used(); window.open('help.html')">Help</button>`))
+	u.write("site/help.html", []byte(`<p>Help</p>`))
+	u.write("site/used.js", []byte("function used() { document.title = 'used' }\n"))
+	u.write("site/unused.js", []byte("function unused() { document.title = 'unused' }\n"))
+	site := httptest.NewServer(http.FileServer(http.Dir(filepath.Join(u.dir, "site"))))
+	defer site.Close()
+	card := u.capture("popup", fmt.Appendf(nil, `{"url": %q, "viewport": {"width": 320, "height": 320}, "steps": [
+		{"action": "click", "selector": "button"}, {"action": "expect", "tab": 1, "selector": "p", "text": "Help"}]}`, site.URL))
+	if ran := u.replay(0, card, "--coverage")[0].Executed; !slices.Contains(ran, "used.js") {
+		t.Errorf("these ran: %v", ran)
+	}
+}

@@ -115,7 +115,7 @@ func (t *Tab) configure(setup Setup) []*call {
 	if env.Device.Touch {
 		calls = append(calls, send(s, emulation.SetTouchEmulationEnabled, emulation.SetTouchEmulationEnabledParams{Enabled: true, MaxTouchPoints: 5}).call)
 	}
-	if setup.Coverage {
+	if setup.Coverage && t.counts() {
 		calls = append(calls, send(s, profiler.Enable, cdp.Empty{}).call,
 			send(s, profiler.StartPreciseCoverage, profiler.StartPreciseCoverageParams{}).call)
 	}
@@ -263,7 +263,11 @@ type Span struct {
 }
 
 // Coverage lists, for each script's URL, its functions, outer before inner.
+// Tabs share one renderer, and the first counts for all. Once it is closed, nothing is known.
 func (t *Tab) Coverage(ctx context.Context) (map[string][]Span, error) {
+	if t.Closed() {
+		return nil, nil
+	}
 	taken, err := send(t.session, profiler.TakePreciseCoverage, cdp.Empty{}).wait(ctx)
 	scripts := map[string][]Span{}
 	for _, script := range taken.Result {

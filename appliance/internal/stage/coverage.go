@@ -23,7 +23,7 @@ func newCoverage(mapper *sources.Mapper) coverage {
 	return coverage{mapper, map[string]bool{}, map[string]bool{}}
 }
 
-// add lists them in a run. Tabs share one renderer, so any reports for all.
+// add lists them in a run.
 func (c coverage) add(ctx context.Context, tab *browser.Tab, appOrigin string, run *evidence.Run) error {
 	scripts, err := tab.Coverage(ctx)
 	if err != nil {

@@ -103,7 +103,7 @@ func (s inspector) inspect(ctx context.Context, run *evidence.Run) (err error) {
 		return err
 	}
 	if s.options.Coverage {
-		if err := s.coverage.add(ctx, s.tabs.Shown(), s.card.Origin, run); err != nil {
+		if err := s.coverage.add(ctx, s.tabs.Browser.Tabs()[0], s.card.Origin, run); err != nil {
 			return err
 		}
 	}
