@@ -42,7 +42,7 @@ func TestWrongArgumentsAreToldByTheirPlace(t *testing.T) {
 	for arguments, message := range map[string]string{
 		`[]`:                           "the arguments must be of type object",
 		`{"steps": []}`:                "steps must have at least 1",
-		`{"steps": [{"action": "x"}]}`: "steps[0].action must be one of [goto click",
+		`{"steps": [{"action": "x"}]}`: "steps[0].action must be one of [goto back",
 		`{"stage": "s", "steps": [{"action": "click"}, {"action": "fill", "valeu": "x"}]}`: "steps[1].valeu is unknown; the fields are [action",
 		`{"stage": "s", "steps": [{"action": "fill", "value": 918273645}]}`:                "steps[0].value must be of type string, not integer",
 		`{"stage": null, "steps": [{"action": "click", "target": null}]}`:                  "stage is missing",
