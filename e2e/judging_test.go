@@ -58,7 +58,7 @@ func (j judging) compare() {
 	}
 	j.run(0, "compare", j.plain.ID, j.plain.ID)
 
-	twice := j.replay(0, j.card, "--app", j.buildNotes("twice", "const note =", "save(id); const note ="))[0]
+	twice := j.replay(1, j.card, "--app", j.buildNotes("twice", "const note =", "save(id); const note ="))[0]
 	contains(t, j.run(1, "compare", j.plain.ID, twice.ID).stdout, "step 2, POST", "1 call", "then 2 calls")
 	restored := j.replay(0, j.card, "--state")[0]
 	contains(t, j.run(2, "compare", j.plain.ID, restored.ID).stdout, "not_comparable", "saved state")

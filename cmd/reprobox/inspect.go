@@ -94,7 +94,7 @@ func (c *cli) printInspection(in client.Inspection) {
 		add("remap", fmt.Sprintf("%s is answered by exchange %d", remap.Pattern, remap.Exchange))
 	}
 	if proof := in.Support.Proof; proof != nil {
-		add("replay", proof.String())
+		add("replay", string(in.Support.Level)+"; "+proof.String())
 	} else {
 		add("replay", string(in.Support.Level))
 	}
