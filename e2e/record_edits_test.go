@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"os/signal"
 	"regexp"
 	"strconv"
 	"strings"
@@ -19,6 +21,10 @@ func TestARecordingSurvivesItsPersonsMistakes(t *testing.T) {
 		fmt.Fprint(w, `<!doctype html><style>body { margin: 0 } body > * { display: block; height: 40px; width: 200px }</style><a href=/two>Two</a><button>Buy</button>`)
 	}))
 	defer site.Close()
+	// Under nohup the command would inherit that a hangup is ignored, unless this process handles it.
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+	defer signal.Stop(hangups)
 	u := newUser(t)
 	first, page := u.livePage("record", site.URL, "-o", "edited.card")
 	second, secondPage := u.livePage("record", site.URL, "-o", "none.card")
