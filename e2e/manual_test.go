@@ -10,9 +10,16 @@ import (
 // An example is a command, and the lines under it up to the next command or the block's end.
 var example = regexp.MustCompile("(?m)^\\$ reprobox (.*)\n((?:[^$`].*\n)*)")
 
-// shows makes a pattern of output as the manual shows it, where … is any text.
+// shows makes a pattern of output as the manual shows it, where … is any text, or on its own any lines.
 func shows(output string) *regexp.Regexp {
-	pattern := strings.NewReplacer("\n…\n", `\n(?s:.*)`, "…\n", `.*\n`, "…", ".*").Replace(regexp.QuoteMeta("\n" + output))
+	pattern := "\n"
+	for line := range strings.Lines(output) {
+		if line == "…\n" {
+			pattern += `(?:.*\n)*`
+		} else {
+			pattern += strings.ReplaceAll(regexp.QuoteMeta(line), "…", ".*")
+		}
+	}
 	return regexp.MustCompile(pattern)
 }
 
