@@ -70,7 +70,7 @@ func TestHardenFindsThreePlantedFaults(t *testing.T) {
 		found = append(found, fmt.Sprint(f.Symptom.Kind, " ", f.Symptom.Source, " ", f.Variants))
 	}
 	want := []string{
-		"different_page  [order: GET /api/search?q=f after GET /api/search?q=fern]",
+		"failed_check  [order: GET /api/search?q=f after GET /api/search?q=fern]",
 		"uncaught_error app.js:20 [empty list: GET /api/orders $]",
 		"uncaught_error app.js:23 [null: GET /api/orders $[*].note left out: GET /api/orders $[*].note]",
 	}
