@@ -15,6 +15,9 @@ import (
 )
 
 func TestConformanceSeaweedFS(t *testing.T) {
+	if testing.Short() {
+		t.Skip("starting SeaweedFS takes longer than all the quick tests")
+	}
 	server := startSeaweed(t)
 	buckets := 0
 	for name, test := range conformance {
