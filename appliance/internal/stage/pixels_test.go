@@ -89,7 +89,7 @@ func TestMovingPages(t *testing.T) {
 		},
 		"a fast timer that writes to storage": {
 			script: `const kept = localStorage; let n = 0; setInterval(() => { kept.n = ++n; }, 4);
-				await pause(600); show(performance.now()); log(performance.now() < 1000);`,
+				await pause(600); show(performance.now()); log(kept.n === String(n));`,
 			want: "true",
 		},
 		"storage as libraries use it": {
