@@ -189,6 +189,7 @@ func TestBadFilesAreNamed(t *testing.T) {
 }
 
 func TestLimitsAreNamed(t *testing.T) {
+	skipWhenShort(t)
 	field := func(text string) []byte { return withManifest(`"format":1`, `"format":1,`+text) }
 	for limit, file := range map[card.Limit][]byte{
 		card.LimitUnpackedSize: withEntry(zip.FileHeader{Name: "bomb", Method: zip.Deflate, UncompressedSize64: 1 << 30}),
@@ -215,6 +216,7 @@ func TestLimitsAreNamed(t *testing.T) {
 }
 
 func TestALongCaptureFits(t *testing.T) {
+	skipWhenShort(t)
 	c, blobs := sample()
 	c.Journey = slices.Repeat(c.Journey, 1000)
 	c.Exchanges = slices.Repeat(c.Exchanges, 5000)

@@ -24,6 +24,7 @@ var (
 
 // A blob's entry has the same bytes in every card, wherever it stands, which lets git keep it once.
 func TestCardsInGitShareTheirCode(t *testing.T) {
+	skipWhenShort(t)
 	if _, err := exec.LookPath("git"); err != nil {
 		t.Skip("it needs git")
 	}

@@ -35,9 +35,16 @@ func stuffed(before, item string, count int, after string) []byte {
 	return file.Bytes()
 }
 
+func skipWhenShort(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the race detector makes large cards too slow for the quick tests")
+	}
+}
+
 const memoryCap = 200 << 20
 
 func TestHostileCardsAreRefusedUnderAMemoryCap(t *testing.T) {
+	skipWhenShort(t)
 	if path := os.Getenv("HOSTILE_CARD"); path != "" {
 		readUnderCap(t, path)
 		return
@@ -88,6 +95,7 @@ func readUnderCap(t *testing.T, path string) {
 }
 
 func TestAnHonestCardThatPacksVeryWellIsRead(t *testing.T) {
+	skipWhenShort(t)
 	c, blobs := sample()
 	c.Exchanges[3].Messages[0].Text = strings.Repeat("a", 80<<20)
 	var file bytes.Buffer

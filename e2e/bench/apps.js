@@ -85,7 +85,7 @@ async function answer({ pathname, search }) {
 
 export async function serveApps() {
   const server = createServer((request, response) => answer(new URL(request.url, 'http://apps')).then(
-    ([type, content]) => response.writeHead(200, { 'content-type': types[type], 'content-length': Buffer.byteLength(content) }).end(content),
+    ([type, content]) => response.writeHead(200, { 'content-type': types[type] ?? 'application/json', 'content-length': Buffer.byteLength(content) }).end(content),
     () => response.writeHead(404).end()));
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
   return { origin: `http://127.0.0.1:${server.address().port}`, close: () => server.close().closeAllConnections() };

@@ -116,7 +116,7 @@ const parts = {
       const api = client(port);
       let id;
       results.push(await timed(async () => {
-        id = docker('run', '-d', '-e', `REPROBOX_TOKEN=${token}`, '-p', `127.0.0.1:${port}:8420`, image);
+        id = docker('run', '-d', '--security-opt', `seccomp=${join(import.meta.dirname, '../../images/seccomp.json')}`, '-e', `REPROBOX_TOKEN=${token}`, '-p', `127.0.0.1:${port}:8420`, image);
         await api.ready();
         await api.replay(c);
       }).finally(() => id && docker('rm', '-fv', id)));
