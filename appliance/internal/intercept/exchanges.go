@@ -54,10 +54,12 @@ func (r *Recorder) snapshot(kindOf KindOf) []recording {
 	r.mu.Lock()
 	recordings := make([]recording, len(r.recordings))
 	for i, x := range r.recordings {
+		// Redaction rewrites the copy in place, while the recording goes on.
 		recordings[i] = *x
+		recordings[i].Request.Header, recordings[i].Messages = x.Request.Header.Clone(), slices.Clone(x.Messages)
 		if x.Response != nil {
 			response := *x.Response
-			response.Chunks = slices.Clone(response.Chunks)
+			response.Header, response.Chunks = response.Header.Clone(), slices.Clone(response.Chunks)
 			recordings[i].Response = &response
 		}
 	}
