@@ -251,7 +251,7 @@ func survives(secret, text string) bool {
 	return strings.Contains(text, secret)
 }
 
-// TestPlantedSecrets gives the rates in docs/redaction.md.
+// TestPlantedSecrets gives the rates in docs/secrets.md.
 func TestPlantedSecrets(t *testing.T) {
 	d := dice{rand.New(rand.NewPCG(*plantedSeed, 0))}
 	var secrets, survived, ordinaries, changed int
