@@ -24,15 +24,11 @@ type Element struct {
 
 // Element returns the one that an expression gives.
 func (d *Document) Element(ctx context.Context, expression string) (*Element, error) {
-	id, err := d.element(ctx, expression)
+	node, err := d.node(ctx, expression)
 	if err != nil {
 		return nil, err
 	}
-	described, err := send(d.Tab.session, dom.DescribeNode, dom.DescribeNodeParams{ObjectID: id}).wait(ctx)
-	if err != nil {
-		return nil, err
-	}
-	resolved, err := send(d.Tab.session, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: described.Node.BackendNodeID, ObjectGroup: "element"}).wait(ctx)
+	resolved, err := send(d.Tab.session, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: node.BackendNodeID, ObjectGroup: "element"}).wait(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -124,17 +124,23 @@ func (d *Document) element(ctx context.Context, expression string) (runtime.Remo
 	return object.ObjectID, nil
 }
 
-// Child returns the document inside the iframe that expression gives.
-func (d *Document) Child(ctx context.Context, expression string) (*Document, error) {
+// node describes the element that expression gives.
+func (d *Document) node(ctx context.Context, expression string) (*cdp.Node, error) {
 	id, err := d.element(ctx, expression)
 	if err != nil {
 		return nil, err
 	}
 	described, err := send(d.Tab.session, dom.DescribeNode, dom.DescribeNodeParams{ObjectID: id}).wait(ctx)
+	return described.Node, err
+}
+
+// Child returns the document inside the iframe that expression gives.
+func (d *Document) Child(ctx context.Context, expression string) (*Document, error) {
+	node, err := d.node(ctx, expression)
 	if err != nil {
 		return nil, err
 	}
-	return d.Tab.document(ctx, string(described.Node.FrameID), d.script)
+	return d.Tab.document(ctx, string(node.FrameID), d.script)
 }
 
 // SetFiles gives files to the file input that expression gives.
