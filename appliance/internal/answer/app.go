@@ -18,6 +18,7 @@ import (
 	"github.com/reprobox/reprobox/appliance/internal/match"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 // folderHeader marks the answers of an app that is a folder.
@@ -86,7 +87,7 @@ func parsePatterns(what string, texts []string) ([]match.Pattern, error) {
 
 // serves also counts the dev server's own origin, which its pages may spell out.
 func (a *app) serves(u *url.URL) bool {
-	return match.Origin(u) == a.origin || slices.Contains(a.aliases, match.Origin(u)) || a.server != nil && match.Origin(u) == match.Origin(a.server)
+	return weburl.OriginOf(u) == a.origin || slices.Contains(a.aliases, weburl.OriginOf(u)) || a.server != nil && weburl.OriginOf(u) == weburl.OriginOf(a.server)
 }
 
 // fromApp answers a request for code. What the app lacks is a miss, never the card's copy.
@@ -233,7 +234,7 @@ func (a *app) get(ctx context.Context, r Request, u *url.URL) (*draft, error) {
 	header.Del("Date")
 	header.Del("Expires")
 	header.Del("Set-Cookie")
-	if asked := match.Origin(match.ParseURL(r.URL)); asked != a.origin {
+	if asked := weburl.OriginOf(match.ParseURL(r.URL)); asked != a.origin {
 		header.Set("Access-Control-Allow-Origin", "*")
 	}
 	hosts := []string{request.URL.Host}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/reprobox/reprobox/appliance/internal/match"
 	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 // IsCode reports whether the app answers a request.
@@ -59,7 +60,7 @@ func (s *Source) wantsData(r Request) bool {
 	case r.Kind == card.KindScript || r.Kind == card.KindStylesheet:
 		return isJSONP(u)
 	}
-	return s.layouts()[match.Origin(u)].isData(u.Path)
+	return s.layouts()[weburl.OriginOf(u)].isData(u.Path)
 }
 
 func anyFits(patterns []match.Pattern, r Request) bool {
@@ -99,9 +100,9 @@ func isHTML(header http.Header) bool {
 
 func originOf(c *card.Card) string {
 	if c.Origin == "" {
-		return match.Origin(match.ParseURL(c.URL))
+		return weburl.OriginOf(match.ParseURL(c.URL))
 	}
-	return match.Origin(match.ParseURL(c.Origin))
+	return weburl.OriginOf(match.ParseURL(c.Origin))
 }
 
 // layout tells under which paths of one origin a card has data, and under which code.
@@ -121,13 +122,13 @@ func layoutsOf(c *card.Card) map[string]layout {
 			continue
 		}
 		u := match.ParseURL(x.Request.URL)
-		l, ok := layouts[match.Origin(u)]
+		l, ok := layouts[weburl.OriginOf(u)]
 		if !ok {
 			l = layout{data: map[string]bool{}, code: map[string]bool{}, pages: map[string]bool{}, bundles: map[string]bool{}}
 		}
 		l.hasServiceWorker = l.hasServiceWorker || x.Request.Header.Get("Service-Worker") != ""
 		l.hasPages = l.hasPages || x.Kind == card.KindDocument
-		layouts[match.Origin(u)] = l
+		layouts[weburl.OriginOf(u)] = l
 		if isAlwaysData(x.Kind) && (codeFile.MatchString(u.Path) || x.Request.Method == http.MethodGet && fetchedCode.MatchString(u.Path)) {
 			continue // it may be either
 		}

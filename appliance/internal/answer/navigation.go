@@ -6,13 +6,14 @@ import (
 	"github.com/reprobox/reprobox/appliance/internal/framework"
 	"github.com/reprobox/reprobox/appliance/internal/match"
 	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 // asRecorded gives a router's request for a page the URL under which the capture asked for the same.
 func (s *Source) asRecorded(r Request) Request {
 	u := match.ParseURL(r.URL)
 	meaning, _ := framework.Navigation(u, r.Header)
-	if meaning == "" || r.Method != http.MethodGet || match.Origin(u) != originOf(s.card) {
+	if meaning == "" || r.Method != http.MethodGet || weburl.OriginOf(u) != originOf(s.card) {
 		return r
 	}
 	var same *card.Exchange

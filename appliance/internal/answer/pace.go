@@ -7,6 +7,7 @@ import (
 
 	"github.com/reprobox/reprobox/appliance/internal/match"
 	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 // contentHash is what a bundler adds to a name: chart-Bx3_a9Qz.js, main.3f2a1b9c.chunk.js.
@@ -34,7 +35,7 @@ func counterpartsOf(c *card.Card, origin string, server *url.URL) counterparts {
 
 func (c counterparts) of(u *url.URL) []*card.Exchange {
 	name := withoutQuery(u)
-	if c.server != nil && match.Origin(u) == match.Origin(c.server) {
+	if c.server != nil && weburl.OriginOf(u) == weburl.OriginOf(c.server) {
 		name = c.origin + u.Path
 	}
 	if exact := c.exact[name]; exact != nil {

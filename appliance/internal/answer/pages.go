@@ -54,7 +54,7 @@ func (s *Source) setUpPages(c Config) {
 	s.pages.byPath = sync.OnceValue(func() map[string][]int {
 		byPath, origin := map[string][]int{}, originOf(c.Card)
 		for i, x := range c.Card.Exchanges {
-			if u := match.ParseURL(x.Request.URL); x.Kind != card.KindServer && match.Origin(u) == origin {
+			if u := match.ParseURL(x.Request.URL); x.Kind != card.KindServer && weburl.OriginOf(u) == origin {
 				byPath[u.Path] = append(byPath[u.Path], i)
 			}
 		}
@@ -175,7 +175,7 @@ func (s *Source) watchPage(r Request, d *draft) error {
 
 // renderedPage reports whether a recorded exchange is a page that its server made from data.
 func (s *Source) renderedPage(x *card.Exchange) (body []byte, is bool, err error) {
-	if x.Kind != card.KindDocument || x.Response == nil || !isPage(x.Response) || match.Origin(match.ParseURL(x.Request.URL)) != originOf(s.card) {
+	if x.Kind != card.KindDocument || x.Response == nil || !isPage(x.Response) || weburl.OriginOf(match.ParseURL(x.Request.URL)) != originOf(s.card) {
 		return nil, false, nil
 	}
 	if body, err = card.ReadBlob(s.bodies, x.Response.Body); err != nil {

@@ -18,6 +18,7 @@ import (
 	"github.com/reprobox/reprobox/appliance/internal/match"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 type route struct {
@@ -94,7 +95,7 @@ func (rt *route) target(address string) string {
 		}
 	}
 	query := strings.Trim(rt.to.RawQuery+"&"+asked.RawQuery, "&")
-	return strings.TrimSuffix(match.Origin(rt.to)+path+"?"+query, "?")
+	return strings.TrimSuffix(weburl.OriginOf(rt.to)+path+"?"+query, "?")
 }
 
 func (s *Source) fromRoute(ctx context.Context, rt *route, r Request) (*draft, error) {
@@ -110,7 +111,7 @@ func (s *Source) fromRoute(ctx context.Context, rt *route, r Request) (*draft, e
 	ctx, cancel := context.WithTimeout(ctx, serverPatience)
 	defer cancel()
 	down := func(err error) error {
-		return fmt.Errorf("route %q: %s did not answer %s %s: %w; start that server or remove the route", rt.pattern, match.Origin(rt.to), r.Method, r.URL, err)
+		return fmt.Errorf("route %q: %s did not answer %s %s: %w; start that server or remove the route", rt.pattern, weburl.OriginOf(rt.to), r.Method, r.URL, err)
 	}
 	request, err := http.NewRequestWithContext(ctx, r.Method, rt.target(r.URL), bytes.NewReader(r.Body))
 	if err != nil {
@@ -131,7 +132,7 @@ func (s *Source) fromRoute(ctx context.Context, rt *route, r Request) (*draft, e
 	}
 	d.body = inMemory(data)
 	d.Header.Del("Date")
-	relocate(d.Header, match.Origin(match.ParseURL(r.URL)), rt.to.Host)
+	relocate(d.Header, weburl.OriginOf(match.ParseURL(r.URL)), rt.to.Host)
 	return d, nil
 }
 

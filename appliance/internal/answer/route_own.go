@@ -26,7 +26,7 @@ func LeadsToOwnServer(c *card.Card, routes []evidence.Route, route evidence.Rout
 func (s *Source) fromOwnServer(ctx context.Context, rt *route, r Request) (*draft, error) {
 	d, err := s.forward(ctx, s.client, rt.to.String(), rt.target(r.URL), r, r.Header.Clone())
 	if err != nil {
-		return nil, fmt.Errorf("route %q: %s did not answer %s %s: %w; start that server or remove the route", rt.pattern, match.Origin(rt.to), r.Method, r.URL, err)
+		return nil, fmt.Errorf("route %q: %s did not answer %s %s: %w; start that server or remove the route", rt.pattern, weburl.OriginOf(rt.to), r.Method, r.URL, err)
 	}
 	d.From = evidence.FromRoute
 	if r.Kind != card.KindDocument && !isAlwaysData(r.Kind) {

@@ -9,6 +9,7 @@ import (
 	"github.com/reprobox/reprobox/appliance/internal/match"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 // follow applies a project's rules to the run.
@@ -45,7 +46,7 @@ func allowOrigin(r Request, header http.Header) {
 // isOwnAlias reports whether a URL's origin stands for the page's own. Where
 // that build is deployed, the request stays on one origin, so CORS has no say.
 func (s *Source) isOwnAlias(address string) bool {
-	own, asked := originOf(s.card), match.Origin(match.ParseURL(address))
+	own, asked := originOf(s.card), weburl.OriginOf(match.ParseURL(address))
 	return asked != own && slices.Contains(s.rules.Aliases(own), asked)
 }
 

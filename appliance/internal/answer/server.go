@@ -16,6 +16,7 @@ import (
 	"github.com/reprobox/reprobox/appliance/serverlink"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 // goesToServer reports whether the app's sealed server answers a request with all that the page sent.
@@ -33,7 +34,7 @@ func (s *Source) fromServer(ctx context.Context, r Request) (*draft, error) {
 	heldBefore, callsBefore := s.calls.heldMS(), s.calls.count()
 	header := r.Header.Clone()
 	header.Set(serverlink.HeaderTime, strconv.FormatInt(s.card.StartTime.Add(time.Duration(r.At.MS)*time.Millisecond).UnixMilli(), 10))
-	d, err := s.forward(ctx, s.app.transport, s.app.server.String(), match.Origin(s.app.server)+match.ParseURL(r.URL).RequestURI(), r, header)
+	d, err := s.forward(ctx, s.app.transport, s.app.server.String(), weburl.OriginOf(s.app.server)+match.ParseURL(r.URL).RequestURI(), r, header)
 	// Some servers end a request that crashed in this way. That is a fact about the app, and the run goes on.
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		d, err = &draft{Answer: Answer{Header: http.Header{}}, ending: card.EndFailed}, nil
@@ -67,7 +68,7 @@ func (s *Source) forward(ctx context.Context, via http.RoundTripper, server, tar
 	dropHopByHop(header)
 	for _, name := range []string{"Origin", "Referer"} {
 		if rest, found := strings.CutPrefix(header.Get(name)+"/", own+"/"); found {
-			header.Set(name, strings.TrimSuffix(match.Origin(theirs)+"/"+rest, "/"))
+			header.Set(name, strings.TrimSuffix(weburl.OriginOf(theirs)+"/"+rest, "/"))
 		}
 	}
 	header.Set("Accept-Encoding", "identity")

@@ -14,6 +14,7 @@ import (
 	"github.com/reprobox/reprobox/appliance/internal/match"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 // calls is the sealed server's side of a run.
@@ -129,7 +130,7 @@ func (s *Source) AnswerCall(ctx context.Context, call Call) (*Answer, error) {
 
 // asInCapture puts back the address that the server had then, as in an OAuth redirect_uri, and the stand-ins.
 func (s *Source) asInCapture(text []byte) []byte {
-	now, then := match.Origin(s.app.server), s.app.origin
+	now, then := weburl.OriginOf(s.app.server), s.app.origin
 	for _, spell := range []func(string) string{strings.Clone, url.QueryEscape} {
 		for _, after := range []string{spell("/"), `"`, "&"} {
 			text = bytes.ReplaceAll(text, []byte(spell(now)+after), []byte(spell(then)+after))

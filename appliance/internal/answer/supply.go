@@ -13,6 +13,7 @@ import (
 
 	"github.com/reprobox/reprobox/appliance/internal/match"
 	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 // supply knows which of the app's files answer requests that are not plainly its
@@ -42,7 +43,7 @@ func resolve(base, reference string) *url.URL {
 	return &url.URL{}
 }
 
-func withoutQuery(u *url.URL) string { return match.Origin(u) + u.Path }
+func withoutQuery(u *url.URL) string { return weburl.OriginOf(u) + u.Path }
 
 // notePage looks for a page's bundles before the browser asks, so that what else comes from their CDN does not depend on a race.
 func (a *app) notePage(r Request, text []byte) {
@@ -81,7 +82,7 @@ func (a *app) pathFor(r Request) string {
 	}
 	if found != "" && !a.serves(u) && bundleFile.MatchString(found) {
 		a.supply.bases = append(a.supply.bases, strings.TrimSuffix(withoutQuery(u), found))
-		a.supply.folders = append(a.supply.folders, match.Origin(u)+path.Dir(u.Path))
+		a.supply.folders = append(a.supply.folders, weburl.OriginOf(u)+path.Dir(u.Path))
 	}
 	if len(candidates) > 0 {
 		a.supply.paths[withoutQuery(u)] = found
@@ -99,7 +100,7 @@ func (a *app) candidates(r Request, u *url.URL) (paths []string) {
 			paths = []string{u.Path}
 		}
 	case isAlwaysData(r.Kind) && !isFetch, r.Kind == card.KindDocument, packageCDN.MatchString(withoutQuery(u)):
-	case a.layouts()[match.Origin(u)].hasPages && !a.supply.linked[withoutQuery(u)] && !slices.Contains(a.supply.folders, match.Origin(u)+path.Dir(u.Path)):
+	case a.layouts()[weburl.OriginOf(u)].hasPages && !a.supply.linked[withoutQuery(u)] && !slices.Contains(a.supply.folders, weburl.OriginOf(u)+path.Dir(u.Path)):
 		// The files of another site's page, such as one in a frame.
 	case bundleFile.MatchString(u.Path):
 		// A CDN adds folders of its own before the build's: /shop/v12/assets/app.js.
@@ -108,7 +109,7 @@ func (a *app) candidates(r Request, u *url.URL) (paths []string) {
 				paths = append(paths, rest)
 			}
 		}
-	case !isFetch && !a.layouts()[match.Origin(u)].isData(u.Path):
+	case !isFetch && !a.layouts()[weburl.OriginOf(u)].isData(u.Path):
 		for _, base := range a.supply.bases {
 			if rest, ok := strings.CutPrefix(withoutQuery(u), base+"/"); ok && !slices.Contains(paths, "/"+rest) {
 				paths = append(paths, "/"+rest)
@@ -149,7 +150,7 @@ func (a *app) isStale(r Request) bool {
 	u := match.ParseURL(r.URL)
 	a.supply.mu.Lock()
 	defer a.supply.mu.Unlock()
-	return r.Kind.IsCode() && isHashed(u.Path) && slices.Contains(a.supply.folders, match.Origin(u)+path.Dir(u.Path))
+	return r.Kind.IsCode() && isHashed(u.Path) && slices.Contains(a.supply.folders, weburl.OriginOf(u)+path.Dir(u.Path))
 }
 
 // isHashed wants a digit or a capital in the hash, which tells it from a word.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 // place holds the exchanges of one URL path. Their table is made when the path is first asked for.
@@ -16,11 +17,11 @@ type place struct {
 	table     *table
 }
 
-func placeOf(u *url.URL) string { return Origin(u) + u.Path }
+func placeOf(u *url.URL) string { return weburl.OriginOf(u) + u.Path }
 
 // openPlaceOf is the place shared by all paths of one length that have holes.
 func openPlaceOf(u *url.URL) string {
-	return Origin(u) + "/\x00" + strconv.Itoa(len(pathSegments(u)))
+	return weburl.OriginOf(u) + "/\x00" + strconv.Itoa(len(pathSegments(u)))
 }
 
 // index files the exchanges by place, reading no bodies.

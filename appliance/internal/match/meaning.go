@@ -8,6 +8,7 @@ import (
 
 	"github.com/reprobox/reprobox/appliance/internal/contentcoding"
 	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 // meaning is what a request asks for. A GraphQL batch has one for each operation.
@@ -40,7 +41,7 @@ func meaningsOf(r Request, mintedKey func(string) bool) []meaning {
 	begin := func(method string, query []pair) *flattener {
 		f := &flattener{mintedKey: mintedKey}
 		f.add("method", method)
-		f.add("origin", Origin(u))
+		f.add("origin", weburl.OriginOf(u))
 		f.path(pathSegments(u))
 		f.pairs("query", query)
 		return f

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/reprobox/reprobox/cardstore/evidence"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 // mend finds the rule under which a request would have matched a group. A value that
@@ -33,7 +34,7 @@ func (m *Matcher) mend(r Request, fields []field, g *group) *evidence.Mend {
 		switch {
 		case d.name == "origin":
 			mend.Rule.OriginAliases = [][]string{{httpOrigin(u), httpOrigin(recorded)}}
-			changes = append(changes, "goes to "+Origin(u)+", and went to "+Origin(recorded))
+			changes = append(changes, "goes to "+weburl.OriginOf(u)+", and went to "+weburl.OriginOf(recorded))
 		case strings.HasPrefix(d.name, "path "):
 			moved = true
 		case d.sent != nil && d.recorded != nil:
@@ -62,10 +63,10 @@ func (m *Matcher) mend(r Request, fields []field, g *group) *evidence.Mend {
 }
 
 func httpOrigin(u *url.URL) string {
-	if rest, isSocket := strings.CutPrefix(Origin(u), "ws"); isSocket {
+	if rest, isSocket := strings.CutPrefix(weburl.OriginOf(u), "ws"); isSocket {
 		return "http" + rest
 	}
-	return Origin(u)
+	return weburl.OriginOf(u)
 }
 
 // routeSegment is a part of a path that a programmer wrote, and so no id.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/reprobox/reprobox/cardstore/evidence"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 // Miss says why nothing recorded answers.
@@ -181,7 +182,7 @@ func (m *Matcher) explain(r Request, fields []field, tables []*table) (*Miss, er
 	}
 	g, reason := m.nearest(fields, groups, m.epoch(r.At), m.rereadRequest)
 	if g == nil {
-		return &Miss{Reason: "the card has no request to " + Origin(u), Nearest: -1, Mend: m.mendByHost(u)}, nil
+		return &Miss{Reason: "the card has no request to " + weburl.OriginOf(u), Nearest: -1, Mend: m.mendByHost(u)}, nil
 	}
 	index := g.all.entries[0].index
 	if strings.HasPrefix(reason, "path ") && len(pathSegments(u)) != len(pathSegments(m.urls[index])) || strings.HasPrefix(reason, "path ") && len(g.slots) == 0 {
@@ -200,7 +201,7 @@ func (m *Matcher) placesLike(u *url.URL) []string {
 		}
 	}
 	const reach, kept = 50, 8
-	wanted, origin := placeOf(u), Origin(u)+"/"
+	wanted, origin := placeOf(u), weburl.OriginOf(u)+"/"
 	at, _ := slices.BinarySearch(m.sortedPlaces, wanted)
 	sameEnd := m.placesByEnd[path.Base(wanted)]
 	places := slices.Concat(m.sortedPlaces[max(0, at-reach):min(len(m.sortedPlaces), at+reach)], sameEnd[:min(len(sameEnd), reach)])

@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 // Pattern picks requests by an optional method and a URL or a path, in which *
@@ -70,7 +72,7 @@ func hostPattern(scheme, rest string) string {
 	if !hasPath {
 		path = "*"
 	}
-	return Origin(&url.URL{Scheme: scheme, Host: host}) + "/" + path
+	return weburl.OriginOf(&url.URL{Scheme: scheme, Host: host}) + "/" + path
 }
 
 func badPattern(text string) error {
@@ -103,9 +105,9 @@ func (p Pattern) stars(address string) []string {
 	var start, query string
 	switch p.scope {
 	case fromScheme:
-		start = Origin(u)
+		start = weburl.OriginOf(u)
 	case fromHost:
-		_, start, _ = strings.Cut(Origin(u), "://")
+		_, start, _ = strings.Cut(weburl.OriginOf(u), "://")
 	case fromPath:
 	}
 	if p.withQuery {

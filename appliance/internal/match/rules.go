@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/reprobox/reprobox/cardstore/evidence"
+	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 // Rules are a project's [evidence.MatchRules], ready for use. They apply to recorded
@@ -97,7 +98,7 @@ func (r *Rules) addAliases(group []string) error {
 		if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || strings.Contains(u.Host, "*") || strings.Trim(u.Path, "/")+u.RawQuery != "" {
 			return fmt.Errorf(`%q is not an origin; write a scheme and a host, such as "https://api.example.com"`, text)
 		}
-		if origins[i] = Origin(u); r.aliases[origins[i]] != nil {
+		if origins[i] = weburl.OriginOf(u); r.aliases[origins[i]] != nil {
 			return fmt.Errorf("%q is listed twice; put all origins that stand for each other in one group", text)
 		}
 		r.aliases[origins[i]] = origins
@@ -135,7 +136,7 @@ func (r *Rules) address(address string) (string, setAside) {
 		return address, nil
 	}
 	u, aside := ParseURL(address), setAside{}
-	scheme, origin, path := u.Scheme, Origin(u), u.EscapedPath()
+	scheme, origin, path := u.Scheme, weburl.OriginOf(u), u.EscapedPath()
 	// A socket goes with the origin of its handshake.
 	if rest, isSocket := strings.CutPrefix(origin, "ws"); isSocket {
 		origin = "http" + rest

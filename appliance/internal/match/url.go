@@ -3,8 +3,6 @@ package match
 import (
 	"net/url"
 	"strings"
-
-	"github.com/reprobox/reprobox/internal/weburl"
 )
 
 // ParseURL reads whatever a browser may send, such as a path with a stray
@@ -24,9 +22,6 @@ func ParseURL(address string) *url.URL {
 	}
 	return u
 }
-
-// Origin is a URL's scheme and host, in lower case and without a default port.
-func Origin(u *url.URL) string { return weburl.OriginOf(u) }
 
 // pair is one name and value of a query or a form.
 type pair struct{ name, value string }
