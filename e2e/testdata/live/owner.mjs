@@ -6,7 +6,6 @@ await page.goto(given.signIn);
 await mode(page, "Watching");
 await page.locator("#errors").getByText(given.markup).waitFor();
 await page.getByRole("heading", { name: given.markup }).waitFor();
-await page.locator("#curtain").waitFor({ state: "hidden" });
 await page.mouse.click(...(await onScreen(page, 50, 20)));
 await shot(page, "watching");
 

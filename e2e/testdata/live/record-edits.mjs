@@ -1,4 +1,5 @@
 // A person who makes mistakes while recording, and whose terminal closes during the second recording.
+import assert from "node:assert/strict";
 import { button, finish, given, mode, newPage, onScreen, shot } from "./visitor.mjs";
 
 const page = await newPage();
@@ -31,9 +32,17 @@ await page.getByRole("dialog").locator(".primary").click();
 await noted;
 await shot(page, "record-edits");
 
+// While its script is slow to come, the review offers no field that would lose its text.
+let hold;
+const held = new Promise((resolve) => (hold = resolve));
+await page.route("**/record.js", hold, { times: 1 });
 await button(page, "Stop and review").click();
+await page.getByText("Save the card").waitFor({ state: "attached" });
+assert.equal(await page.locator("#save :is(input, textarea, button):visible").count(), 0);
+await (await held).continue();
 await page.getByLabel("What happened").fill("Typed before a reload");
 await page.reload();
+assert.equal(await page.getByLabel("What happened").inputValue(), "Typed before a reload");
 await shot(page, "record-edits-review");
 await button(page, "Save the card").click();
 await page.getByRole("heading", { name: "The card is saved" }).waitFor();

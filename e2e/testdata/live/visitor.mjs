@@ -1,8 +1,8 @@
 // A person in a real browser, at a live stage. The stage is only pixels, so the
 // person has a twin of the app in another tab to tell where its elements are.
-import { browser, button, patience } from "../pages/browser.mjs";
+import { browser, button, heading, patience } from "../pages/browser.mjs";
 
-export { button, finish, given, newPage } from "../pages/browser.mjs";
+export { button, finish, given, heading, newPage } from "../pages/browser.mjs";
 
 /** Keeps a wide and a narrow picture when REPROBOX_SHOTS names a folder. */
 export async function shot(page, name) {
@@ -19,8 +19,11 @@ export async function shot(page, name) {
 
 export const mode = (page, text) => page.locator("#mode").getByText(text, { exact: true }).waitFor();
 
-/** Where a point of the stage's viewport is in the visitor's window. */
+/** Where a point of the stage's viewport is in the visitor's window, once the stage takes input there. */
 export async function onScreen(page, x, y) {
+  await page.locator("#curtain").waitFor({ state: "hidden" });
+  // A dialog that was just closed sends its answer with the next frame.
+  await page.evaluate(() => new Promise(globalThis.requestAnimationFrame));
   const canvas = page.locator("canvas");
   const box = await canvas.boundingBox();
   const scale = box.width / Number(await canvas.getAttribute("width"));
@@ -99,7 +102,7 @@ async function looksAlike([picture, { x, y }]) {
 
 export async function save(page, name, observed) {
   await button(page, "Stop and review").click();
-  await page.getByRole("heading", { name: "Review and save" }).waitFor();
+  await heading(page, "Review and save");
   await page.getByAltText("The page at the end of the recording").evaluate((picture) => picture.decode());
   await page.getByLabel("Name").fill(name);
   await page.getByLabel("What happened").fill(observed);

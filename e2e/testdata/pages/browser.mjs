@@ -9,9 +9,18 @@ const { chromium } = createRequire(`${given.modules}/`)("playwright-core");
 export const browser = await chromium.launch({ executablePath: given.chromium, args: ["--font-render-hinting=none", "--disable-lcd-text"] });
 const troubles = [];
 
+/** A toast goes by itself, maybe before a slow machine has looked. */
+function rememberToasts() {
+  globalThis.toasts = [];
+  new MutationObserver((changes) => {
+    for (const { target, addedNodes } of changes) if (target.id === "toasts") globalThis.toasts.push(...[...addedNodes].map((line) => line.textContent));
+  }).observe(document, { childList: true, subtree: true });
+}
+
 export async function newPage(options = {}) {
   const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, ...options });
   context.setDefaultTimeout(patience);
+  await context.addInitScript(rememberToasts);
   const page = await context.newPage();
   page.on("pageerror", (error) => troubles.push(error.message));
   page.on("console", (message) => /Content Security Policy/.test(message.text()) && troubles.push(message.text()));
@@ -32,7 +41,13 @@ export async function finish() {
 
 export const button = (page, name) => page.getByRole("button", { name, exact: true });
 export const link = (page, name) => page.getByRole("link", { name, exact: true });
-export const heading = (page, name) => page.getByRole("heading", { name }).waitFor();
+export const toast = (page, text) => page.waitForFunction((wanted) => globalThis.toasts.some((shown) => shown.includes(wanted)), text);
+
+/** Waits for a heading, and for the rest of its page. */
+export async function heading(page, name) {
+  await page.getByRole("heading", { name }).waitFor();
+  await page.waitForLoadState("domcontentloaded");
+}
 
 /** Calls the REST API with the admin's token. */
 export async function rest(method, path, body) {

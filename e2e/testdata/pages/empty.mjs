@@ -1,6 +1,6 @@
 // A new owner signs in with the token, and fills the library from the demo and by drop.
 import assert from "node:assert/strict";
-import { button, finish, given, heading, link, newPage, rest } from "./browser.mjs";
+import { button, finish, given, heading, link, newPage, rest, toast } from "./browser.mjs";
 
 const page = await newPage();
 await page.goto(`${given.server}/links`);
@@ -13,6 +13,7 @@ await heading(page, "No links");
 
 await link(page, "Library").click();
 await button(page, "Capture the demo bug").click();
+await page.waitForURL(/\/cards\/\w+$/);
 await heading(page, "coupon-total");
 const har = await rest("GET", `/v1/cards/${page.url().split("/").pop()}/har`);
 
@@ -25,7 +26,7 @@ const drop = async (name, text) => page.dispatchEvent("main", "drop", {
   }, [name, text]),
 });
 await drop("broken.card", "not a zip");
-await page.getByText("Could not upload broken.card").waitFor();
+await toast(page, "Could not upload broken.card");
 await drop("ticket-7.har", JSON.stringify(har));
 await button(page, "Save the card").click();
 await page.waitForURL(/\/cards\//);

@@ -35,10 +35,15 @@ async function open(url) {
 const home = await open(own("home.html"));
 const tabOf = (page) => home.evaluate(async (url) => (await chrome.debugger.getTargets()).find((target) => target.url === url).tabId, page.url());
 
-async function pair(token = given.token) {
+async function offerToken(token) {
   await home.getByLabel("Address").fill(given.server);
   await home.getByLabel("Token").fill(token);
   await button(home, "Pair").click();
+}
+
+async function pair() {
+  await offerToken(given.token);
+  await home.getByText("Paired with").waitFor();
 }
 
 /** No test can reach the toolbar, so this sends the event that its button does. */
@@ -124,10 +129,9 @@ const stories = {
     // Nothing is lost while there is no appliance to send to.
     await button(review, "Send").click();
     await review.getByRole("alert").getByText("not paired yet").waitFor();
-    await pair(given.admin);
+    await offerToken(given.admin);
     await home.getByRole("alert").getByText("can do more than record").waitFor();
     await pair();
-    await home.getByText("Paired with").waitFor();
     await shot(home, "home");
     await review.reload();
     await save(review);

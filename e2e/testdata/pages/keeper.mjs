@@ -1,6 +1,6 @@
 // An owner edits, hardens, renames, sorts and deletes cards, and others see only what their tokens may do.
 import assert from "node:assert/strict";
-import { button, byKeyboard, finish, fits, given, heading, link, rest, signedIn } from "./browser.mjs";
+import { button, byKeyboard, finish, fits, given, heading, link, rest, signedIn, toast } from "./browser.mjs";
 
 const { server, card, app } = given;
 const page = await signedIn(server, given.token);
@@ -91,7 +91,7 @@ for (const [role, offered] of [["read", []], ["run", ["Open live", "Rename", "Ru
 
 // One revision goes, and then the card with all the others.
 await byKeyboard(button(page, "Delete this revision"));
-await page.getByText("Revision deleted").waitFor();
+await toast(page, "Revision deleted");
 assert.match(asked.at(-1), /runs, experiments/);
 await page.getByLabel("Sort by").selectOption("oldest");
 await page.locator(".tiles > li:last-child", { hasText: "A missing total" }).waitFor();
@@ -99,7 +99,7 @@ await page.getByLabel("Sort by").selectOption("name");
 await page.locator(".tiles > li:first-child", { hasText: "A missing total" }).waitFor();
 await byKeyboard(page.getByRole("link", { name: "A missing total" }));
 await byKeyboard(button(page, "Delete card"));
-await page.getByText("Card deleted").waitFor();
+await toast(page, "Card deleted");
 assert.match(asked.at(-1), /4 revisions, runs, experiments/);
 
 await page.getByRole("status").getByText("2 cards").waitFor();
@@ -107,6 +107,8 @@ await byKeyboard(page.getByLabel("Select greeting").first(), "Space");
 await byKeyboard(button(page, "Select all"));
 await page.getByText("2 cards selected").waitFor();
 await fits(page, "library");
+// A cover that is still on its way when its card goes would be refused.
+await page.locator(".tile img").evaluateAll((covers) => Promise.all(covers.map((cover) => Object.assign(cover, { loading: "eager" }).decode())));
 await byKeyboard(button(page, "Delete"));
 await heading(page, "No cards yet");
 assert.deepEqual([(await rest("GET", "/v1/cards")).total, (await rest("GET", "/v1/runs")).runs], [0, []]);

@@ -1,7 +1,7 @@
 // An owner takes a card that is full of markup through every page.
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
-import { button, finish, given, heading, link, newPage, rest } from "./browser.mjs";
+import { button, finish, given, heading, link, newPage, rest, toast } from "./browser.mjs";
 
 const { markup, server } = given;
 const page = await newPage();
@@ -10,6 +10,7 @@ page.on("dialog", (dialog) => (assert.equal(dialog.type(), "confirm"), dialog.ac
 /** Demands that a page shows the markup as text, here and on a phone. */
 async function plain(shown = page, where = "main") {
   await shown.locator(where).getByText(markup).filter({ visible: true }).first().waitFor();
+  await shown.waitForLoadState("domcontentloaded");
   assert.equal(await shown.locator(".planted").count(), 0, shown.url());
   await shown.setViewportSize({ width: 360, height: 700 });
   assert.ok(await shown.evaluate(() => document.documentElement.scrollWidth <= innerWidth), `${shown.url()} is wider than a phone`);
@@ -99,7 +100,7 @@ assert.match(await page.locator(".slider img + img").evaluate((before) => getCom
 await page.getByText("Diff", { exact: true }).click();
 await page.getByAltText("The pixels that differ").waitFor();
 await button(page, "Promote to baseline").click();
-await page.getByText("Baseline promoted").waitFor();
+await toast(page, "Baseline promoted");
 await page.goto(`${server}/cards/${id}`);
 await link(page, "Baseline").waitFor();
 await button(page, "Run").click();
@@ -111,7 +112,7 @@ await link(page, "Stages").click();
 await plain();
 await link(page, "Agents").click();
 await page.getByRole("switch", { name: "Replay control" }).uncheck();
-await page.getByText("Saved").waitFor();
+await toast(page, "Saved");
 assert.equal((await rest("GET", "/v1/settings/agents")).replay_control, false);
 
 // Experiments show their results as they come.
@@ -120,7 +121,7 @@ const ownVariants = (text) => page.getByLabel("Your own variants").setInputFiles
 await page.getByText("Options").first().click();
 await ownVariants("[{");
 await button(page, "Harden").click();
-await page.getByText("is not JSON").waitFor();
+await toast(page, "is not JSON");
 await ownVariants(JSON.stringify([{ name: markup, overlays: [{ pattern: "/items*", body: "[]" }] }]));
 await page.getByLabel("Most variants").fill("1");
 await button(page, "Harden").click();

@@ -48,7 +48,7 @@ assert.ok(!(await page.evaluate(() => globalThis.seemedDown)));
 await page.route(`${address}*`, (route) => route.abort());
 await follow();
 await page.locator("body.offline").waitFor();
-const [resumed] = await Promise.all([page.waitForResponse((answer) => answer.url().startsWith(address)), page.unrouteAll()]);
+const [resumed] = await Promise.all([page.waitForResponse((answer) => "reprobox-seen" in answer.request().headers()), page.unrouteAll()]);
 assert.equal(resumed.request().headers()["reprobox-seen"], "");
 await page.locator("body:not(.offline)").waitFor();
 
