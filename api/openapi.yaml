@@ -1297,6 +1297,9 @@ components:
         "files": {type: object, additionalProperties: {type: string, format: byte}, description: "Files holds what upload steps send, by the step's value."}
         "update": {type: string, description: "Update is a card to revise with the exchanges that it lacks. Its own journey is run unless there is a Scenario."}
         "app": {type: string, description: "App supplies the code during an Update, as it does in a run."}
+        "code_paths": {type: array, items: {type: string}, description: "CodePaths and DataPaths divide requests between App and the backend, as they do in a run."}
+        "data_paths": {type: array, items: {type: string}}
+        "match": {allOf: [{$ref: "#/components/schemas/evidence.MatchRules"}], description: "Match holds the project's rules. An Update adds no exchange that they make needless."}
         "tunnel": {type: string, description: "Tunnel is the id of the tunnel to the caller's loopback."}
         "allow_hosts": {type: array, items: {type: string}, description: "AllowHosts are hosts that pages may open besides the appliance's own list."}
         "page_origins": {type: array, items: {type: string}, description: "PageOrigins, when there are any, narrow those hosts: no page opens at another origin."}
@@ -1446,6 +1449,7 @@ components:
         "proof": {allOf: [{$ref: "#/components/schemas/card.Proof"}], description: "Proof tells how the card replayed. A draft that an older release made has none."}
         "warnings": {type: array, items: {type: string}, description: "Warnings name what was wrong with an imported file, and what a replay cannot reproduce."}
         "change": {type: string, description: "Change says what an update adds to its parent."}
+        "diff": {type: array, items: {type: string}, description: "Diff lists the steps and exchanges that an update removes and adds."}
         "recorded_by": {type: string, description: "RecordedBy names the token of the Chrome extension that sent the recording."}
         "run": {allOf: [{$ref: "#/components/schemas/evidence.Run"}], description: "Run tells how a capture went."}
     DraftList:

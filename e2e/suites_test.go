@@ -79,12 +79,14 @@ func TestManyCardsAreKeptWithOneRuleOrCommandForEachChange(t *testing.T) {
 		t.Errorf("a wrong id must fail, with no rule to hide it: %v", r)
 	}
 
-	u.till("more", append(renamed, "const id", `fetch("/api/banner").catch(() => {}); const id`)...)
-	contains(t, u.run(0, "capture", "--update", "few", "--app", "more", "--dry-run").stdout, "would change  few/02.card", "exchanges added: 1")
+	// The rule for locale leaves the banner as the only exchange to add.
+	u.till("more", slices.Concat(renamed, locale, []string{"const id", `fetch("/api/banner").catch(() => {}); const id`})...)
+	contains(t, u.run(0, "capture", "--update", "few", "--app", "more", "--dry-run").stdout,
+		"would change  few/02.card", "exchanges added: 1", "+ GET "+backend.URL+"/api/banner")
 	contains(t, u.run(0, "capture", "--update", "few", "--app", "more").stdout, "saved  few/01.card", "saved  few/02.card")
 	u.run(0, "run", "few", "--app", "more", "--strict")
 	contains(t, u.run(0, "edit", "few", "--remap", "GET /api/offers=GET /api/banner", "--dry-run").stdout, "+ remap GET /api/offers to GET "+backend.URL+"/api/banner")
 	u.write("few/damaged.card", []byte("PK"))
-	r := u.run(3, "validate", "few", "--app", "more")
+	r := u.run(3, "validate", "few", "--app", "more", "--dry-run")
 	contains(t, r.stdout+r.stderr, "few/02.card", "refused  few/damaged.card")
 }

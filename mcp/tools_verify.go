@@ -103,7 +103,10 @@ var updateCard = define(tool{
 	if err != nil {
 		return openedStage{}, err
 	}
-	return c.openCapture(client.CaptureRequest{Update: plan.card, App: plan.options.App, Backend: plan.backend})
+	return c.openCapture(client.CaptureRequest{
+		Update: plan.card, App: plan.options.App, CodePaths: plan.options.CodePaths, DataPaths: plan.options.DataPaths, Match: plan.options.Match,
+		Backend: plan.backend,
+	})
 })
 
 type remapCardInput struct {

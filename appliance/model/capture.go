@@ -54,6 +54,11 @@ type CaptureRequest struct {
 	Update string `json:"update,omitempty"`
 	// App supplies the code during an Update, as it does in a run.
 	App string `json:"app,omitempty"`
+	// CodePaths and DataPaths divide requests between App and the backend, as they do in a run.
+	CodePaths []string `json:"code_paths,omitempty"`
+	DataPaths []string `json:"data_paths,omitempty"`
+	// Match holds the project's rules. An Update adds no exchange that they make needless.
+	Match evidence.MatchRules `json:"match,omitzero"`
 	// Tunnel is the id of the tunnel to the caller's loopback.
 	Tunnel string `json:"tunnel,omitempty"`
 	Backend
@@ -75,6 +80,8 @@ type Draft struct {
 	Warnings []string `json:"warnings,omitempty"`
 	// Change says what an update adds to its parent.
 	Change string `json:"change,omitempty"`
+	// Diff lists the steps and exchanges that an update removes and adds.
+	Diff []string `json:"diff,omitempty"`
 	// RecordedBy names the token of the Chrome extension that sent the recording.
 	RecordedBy string `json:"recorded_by,omitempty"`
 	// Run tells how a capture went.

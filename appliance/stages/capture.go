@@ -95,7 +95,7 @@ func (m *Manager) openCapture(ctx context.Context, req model.CaptureRequest, sta
 		return nil, err
 	}
 	s.onClose(func() { _ = unredacted.Close() })
-	s.options = evidence.Options{App: req.App}
+	s.options = evidence.Options{App: req.App, CodePaths: req.CodePaths, DataPaths: req.DataPaths, Match: req.Match}
 	asked := plan.Live{Backend: req.Backend, Scenario: req.Scenario, Files: req.Files, Options: s.options, Tunnel: req.Tunnel}
 	live, err := m.planner.Live(ctx, asked, r.parent, unredacted)
 	if err != nil {
@@ -160,14 +160,14 @@ func (m *Manager) draftOf(ctx context.Context, s *session) (model.Draft, error) 
 	redacted.Replacer.Value(&run)
 	// Only now: a step that is gone could not show that it typed a password.
 	cardedit.RemoveSteps(c, &run, removed)
-	review := redacted.Review
+	draft := model.Draft{ID: view.ID, Review: redacted.Review, Run: &run}
 	if r.parent != nil {
 		backend.Redact = redacted.Replacer.Bytes
 		if c, err = m.updatedParent(ctx, s, c, backend); err != nil {
 			return model.Draft{}, err
 		}
-		review = redact.Describe(c)
-		review.Notes = redacted.Notes
+		draft.Review, draft.Diff = redact.Describe(c), cardedit.Diff(r.parent.Card, c)
+		draft.Review.Notes = redacted.Notes
 	}
 	signed, err := seal.Signed(c, s.blobs, redacted.Replacer.Secrets())
 	if err == nil {
@@ -176,5 +176,5 @@ func (m *Manager) draftOf(ctx context.Context, s *session) (model.Draft, error) 
 	if err != nil {
 		return model.Draft{}, err
 	}
-	return m.drafts.Keep(ctx, model.Draft{ID: view.ID, Review: review, Run: &run}, s.claim(c, run), redacted.Replacer)
+	return m.drafts.Keep(ctx, draft, s.claim(c, run), redacted.Replacer)
 }

@@ -57,7 +57,7 @@ func (c *cli) capture(ctx context.Context, args []string, f *captureFlags) error
 	if f.dryRun && f.update == "" {
 		return badInput("--dry-run goes with --update; to look at a new capture before it is saved, use --draft")
 	}
-	req := client.CaptureRequest{App: c.appAddress(f.app)}
+	req := f.request(c)
 	var err error
 	if len(args) == 1 {
 		if req.Scenario, req.Files, err = client.ReadScenario(c.path(args[0])); err != nil {
@@ -94,6 +94,18 @@ func (c *cli) capture(ctx context.Context, args []string, f *captureFlags) error
 		return c.discardUpdate(ctx, api, draft, &f.out)
 	}
 	return c.finishCapture(ctx, api, draft, f)
+}
+
+// request gives an update the project's rules, so that it sees the misses that a run would.
+func (f *captureFlags) request(c *cli) client.CaptureRequest {
+	req := client.CaptureRequest{App: c.appAddress(f.app)}
+	if f.update != "" {
+		req.Match = c.config.Match
+	}
+	if req.App != "" {
+		req.CodePaths, req.DataPaths = c.config.CodePaths, c.config.DataPaths
+	}
+	return req
 }
 
 func (c *cli) finishCapture(ctx context.Context, api *client.Client, draft client.Draft, f *captureFlags) error {

@@ -21,7 +21,8 @@ func (c *cli) updateFolder(ctx context.Context, args []string, f *captureFlags) 
 		if err != nil {
 			return err
 		}
-		req := client.CaptureRequest{Update: id, App: c.appAddress(f.app)}
+		req := f.request(c)
+		req.Update = id
 		if req.Backend, err = c.liveBackend(ctx, api, id, true, &f.backend); err != nil {
 			return err
 		}
@@ -49,6 +50,6 @@ func (c *cli) discardUpdate(ctx context.Context, api *client.Client, draft clien
 	if err := api.DiscardDraft(ctx, draft.ID); err != nil {
 		return err
 	}
-	summary := client.CardSummary{Name: draft.Name, URL: draft.URL, Change: draft.Change, Steps: draft.Steps, Exchanges: draft.Exchanges}
+	summary := client.CardSummary{Name: draft.Name, URL: draft.URL, Change: draft.Change, Diff: draft.Diff, Steps: draft.Steps, Exchanges: draft.Exchanges}
 	return c.deliverCard(ctx, api, savedCard{CardSummary: summary, Run: draft.Run, DryRun: true}, out)
 }

@@ -90,6 +90,7 @@ func (c *cli) reviewAndSave(ctx context.Context, api *client.Client, draft clien
 	if err != nil {
 		return summary, err
 	}
+	summary.Diff = draft.Diff
 	return summary, c.deliverCard(ctx, api, savedCard{CardSummary: summary, Review: &draft.Review, Proof: draft.Proof, Warnings: draft.Warnings, Run: draft.Run}, out)
 }
 

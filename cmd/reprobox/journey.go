@@ -114,6 +114,7 @@ is no problem. Exits 1 when there is one.`,
 	options.addFlags(cmd)
 	cmd.Flags().BoolVar(&req.Static, "static", false, "replay nothing, and go by the capture")
 	cmd.Flags().StringVar(&req.Run, "run", "", "go by this `RUN` in place of a new replay")
+	cmd.Flags().Bool("dry-run", false, "as for the commands that mend a folder; validate changes no card either way")
 	cmd.MarkFlagsMutuallyExclusive("static", "run", "app")
 	c.addJSONFlag(cmd)
 	return cmd

@@ -25,7 +25,7 @@ type Capture struct {
 	Ledger *match.Ledger
 	// NewJourney is set when a scenario took the place of the card's steps.
 	NewJourney bool
-	// Options and App name the code that ran.
+	// Options and App name the code that ran, and the project's rules.
 	Options evidence.Options
 	App     http.RoundTripper
 	// Backend tells what the server answers today.
@@ -57,7 +57,7 @@ func Update(ctx context.Context, parent *cardstore.OpenedCard, again Capture) (*
 	if err != nil {
 		return nil, err
 	}
-	lacking, asked, err := lackingExchanges(c, fresh, again.Blobs, again.Ledger, code.IsCode)
+	lacking, asked, err := lackingExchanges(c, again, code.IsCode)
 	if err != nil {
 		return nil, err
 	}
@@ -69,10 +69,17 @@ func Update(ctx context.Context, parent *cardstore.OpenedCard, again Capture) (*
 	return c, nil
 }
 
-// lackingExchanges plays fresh's requests to c's matcher. It returns those that
+// lackingExchanges plays the new capture's requests to c's matcher. It returns those that
 // miss, on c's clock, by how many of c's exchanges come before them, and which of c's were asked for.
-func lackingExchanges(c, fresh *card.Card, blobs card.Blobs, ledger *match.Ledger, isCode func(answer.Request) bool) (lacking map[int][]card.Exchange, asked map[int]bool, err error) {
-	page, server := match.New(c, blobs, ledger, false), match.ForServer(c, blobs, ledger, false)
+func lackingExchanges(c *card.Card, again Capture, isCode func(answer.Request) bool) (lacking map[int][]card.Exchange, asked map[int]bool, err error) {
+	rules, err := match.ParseRules(again.Options.Match)
+	if err != nil {
+		return nil, nil, err
+	}
+	fresh, blobs := again.Card, again.Blobs
+	page, server := match.New(c, blobs, again.Ledger, false), match.ForServer(c, blobs, again.Ledger, false)
+	page.Follow(rules)
+	server.Follow(rules)
 	lacking, asked = map[int][]card.Exchange{}, map[int]bool{}
 	var place int
 	var shift float64
@@ -101,7 +108,7 @@ func lackingExchanges(c, fresh *card.Card, blobs card.Blobs, ledger *match.Ledge
 			if index := result.Picks[0].Exchange; index >= place {
 				place, shift = index+1, c.Exchanges[index].Start.MS-e.Start.MS
 			}
-		case !isCode(request) && !isRemapped(c, e.Request):
+		case !isCode(request) && !isRemapped(c, e.Request) && !matcher.Ignores(e.Request.URL):
 			cardedit.EachMoment(&e, func(m *card.Moment) { m.MS = max(m.MS+shift, 0) })
 			lacking[place] = append(lacking[place], e)
 		}
