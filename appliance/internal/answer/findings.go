@@ -5,8 +5,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/reprobox/reprobox/appliance/internal/match"
-	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
 
@@ -53,18 +51,4 @@ func (s *Source) Report(run *evidence.Run) {
 		return cmp.Or(cmp.Compare(a.URL, b.URL), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Sent, b.Sent))
 	})
 	run.KeptCode = append(slices.Clone(s.findings.kept), s.keptBundles(run.Code)...)
-}
-
-// keptBundles lists the bundles that the card supplied when the app supplied none.
-func (s *Source) keptBundles(code []evidence.Code) (kept []evidence.KeptCode) {
-	if s.app == nil || slices.ContainsFunc(code, func(c evidence.Code) bool { return c.Kind == card.KindScript && c.From == evidence.FromApp }) {
-		return nil
-	}
-	for _, c := range code {
-		r := Request{Method: "GET", URL: c.URL}
-		if c.Kind == card.KindScript && c.From == evidence.FromCard && s.app.looksOwn(match.ParseURL(c.URL)) && !anyFits(s.app.dataPaths, r) {
-			kept = append(kept, evidence.KeptCode{Method: r.Method, URL: c.URL, Reason: "the app's page loads this bundle, and the app has no such file"})
-		}
-	}
-	return kept
 }

@@ -158,12 +158,3 @@ func isHashed(p string) bool {
 	hash := strings.TrimSuffix(contentHash.FindString(path.Base(p)), path.Ext(p))
 	return strings.ContainsAny(hash, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ")
 }
-
-// looksOwn reports whether a page of the app names a file that has a bundler's hash, or is on the app's own site.
-func (a *app) looksOwn(u *url.URL) bool {
-	a.supply.mu.Lock()
-	defer a.supply.mu.Unlock()
-	own := match.ParseURL(a.origin)
-	sameSite := u.Hostname() != own.Hostname() && match.Site(u) == match.Site(own)
-	return a.supply.linked[withoutQuery(u)] && !packageCDN.MatchString(withoutQuery(u)) && (isHashed(u.Path) || sameSite)
-}

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/reprobox/reprobox/cardstore/card"
-	"github.com/reprobox/reprobox/cardstore/evidence"
 )
 
 func TestTheBuildSuppliesWhatItsCDNWouldHave(t *testing.T) {
@@ -67,15 +66,4 @@ func TestAPageThatAnswersAFormIsReplacedOrReported(t *testing.T) {
 	}
 	equal(t, f.told(f.ask(card.KindDocument, "POST /thanks.html a=2")), "miss:")
 	equal(t, fmt.Sprint(len(f.report().KeptCode), f.report().KeptCode[0].URL), "1"+site+"/order")
-}
-
-func TestABundleThatTheBuildLacksIsReported(t *testing.T) {
-	for address, kept := range map[string]int{"https://static.shop.test/app.js": 1, "https://cdn.test/app-Aa11Bb22.js": 1, "https://cdn.test/htmx.js": 0} {
-		f := newFixture(t)
-		f.withFolder(map[string]string{"/": `<script src="` + address + `"></script>`})
-		f.ask(card.KindDocument, "GET /")
-		run := evidence.Run{Code: []evidence.Code{{URL: address, Kind: card.KindScript, From: evidence.FromCard}}}
-		f.source.Report(&run)
-		equal(t, fmt.Sprint(address, len(run.KeptCode)), fmt.Sprint(address, kept))
-	}
 }
