@@ -92,6 +92,8 @@ func TestSecretsAreFound(t *testing.T) {
 		"storage":                 {"token", stored("authToken", `"`+token+`"`)},
 		"json in storage":         {"oauth", stored("oidc.user", `{"id_token":"`+token+`"}`)},
 		"path":                    {"token", address("/reset-password/" + token)},
+		"download":                {"token", answer("text/html", `<a href="/download/`+token+`/report.pdf">Report</a>`)},
+		"bare key":                {"api_key", answer(jsonType, `{"data":{"name":"ci","key":"`+token+`"}}`)},
 		"path after a user":       {"token", answer("text/html", `<a href="https://app.test/reset/MQ/`+token+`/">Reset</a>`)},
 		"route":                   {"token", console("opening https://app.test/#/invite/" + token)},
 		"log":                     {"token", console("retrying with token=" + token + " in 2s")},
@@ -195,6 +197,30 @@ func TestOrdinaryDataStays(t *testing.T) {
 			f.redact(redact.Rules{})
 			f.equal("card", f.contents(), before)
 		})
+	}
+}
+
+func TestAKeyThatOnlyIdentifiesStays(t *testing.T) {
+	for _, body := range []string{
+		`{"key":"%s","value":3}`, `{"key":"%s","filename":"a.pdf"}`, `{"files":[{"key":"%s"}]}`, `{"cache":{"key":"%s"}}`, `{"id":"%s","key":"%s"}`,
+		`{"key":"%s","url":"/docs/%s"}`, `{"id":"%s","url":"/download/%s/"}`, `{"page":"/files/%s","url":"/download/%s/a.zip"}`,
+		`{"key":"checkout_button_label_primary"}`, `{"key":"3f2b8c1e-7a4d-4e9b-a1c6-5d8f0e2b7c94"}`, `{"url":"/download/v1.2.3/tool_linux_amd64.tar.gz"}`,
+		`{"auth":"oauth2clientcredentialsgrant"}`, `{"session":"hauptversammlungsprotokoll"}`, `{"session":"wintersemester2024abendkurs"}`,
+	} {
+		f := newFixture(t)
+		answer(jsonType, strings.ReplaceAll(body, "%s", token))(f)
+		if review := f.redact(redact.Rules{}); len(review.Replaced) > 0 {
+			t.Errorf("replaced %+v in %s", review.Replaced, body)
+		}
+	}
+}
+
+func TestATokenThatReadsLikeWordsIsFound(t *testing.T) {
+	const secret = "yn9feunuftehargbeadsexoaf"
+	f := newFixture(t)
+	answer(jsonType, `{"auth":"`+secret+`"}`)(f)
+	if f.redact(redact.Rules{}); strings.Contains(f.contents(), secret) {
+		t.Error("the token is in the card")
 	}
 }
 

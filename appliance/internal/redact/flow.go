@@ -11,7 +11,9 @@ type doubt uint8
 const (
 	// unlessID: the app also gives the value as the id of something.
 	unlessID doubt = 1 << iota
-	// unlessLinked: it is also a part of an ordinary address.
+	// unlessAddressed: it is also a part of an ordinary address.
+	unlessAddressed
+	// unlessLinked: it is such a part, and has the form of a digest.
 	unlessLinked
 	// unlessMinted: the page made it from its clock or from random numbers.
 	unlessMinted
@@ -22,7 +24,8 @@ type flow struct {
 	// cursors holds pagination tokens, which may come back under a name such as "token".
 	cursors map[string]bool
 	ids     map[string]bool
-	linked  map[string]bool
+	// addressed holds the random parts of ordinary paths.
+	addressed map[string]bool
 	// granted holds the random values in the answers to a password.
 	granted map[string]bool
 	minted  map[string]bool
@@ -31,7 +34,7 @@ type flow struct {
 }
 
 func newFlow() flow {
-	return flow{cursors: map[string]bool{}, ids: map[string]bool{}, linked: map[string]bool{}, granted: map[string]bool{}, minted: map[string]bool{}}
+	return flow{cursors: map[string]bool{}, ids: map[string]bool{}, addressed: map[string]bool{}, granted: map[string]bool{}, minted: map[string]bool{}}
 }
 
 // follow notes where a value under an ordinary name was seen. What a sign-in hands
@@ -71,7 +74,8 @@ func (f *finder) isOrdinary(e *entry) bool {
 		return false
 	}
 	return f.ordinary[e.Value] || e.Kind == KindToken && f.cursors[e.Value] ||
-		e.doubt&unlessID != 0 && f.ids[e.Value] || e.doubt&unlessLinked != 0 && f.linked[e.Value] ||
+		e.doubt&unlessID != 0 && f.ids[e.Value] ||
+		f.addressed[e.Value] && (e.doubt&unlessAddressed != 0 || e.doubt&unlessLinked != 0 && hexShape.MatchString(e.Value)) ||
 		e.doubt&unlessMinted != 0 && f.isMinted(e.Value)
 }
 

@@ -205,6 +205,8 @@ func (d dice) unnamed() (secret string, plant func(*fixture)) {
 		plant  func(*fixture)
 	}{
 		{key, address("/" + d.word("reset-password verify invite magic-link unsubscribe") + "/" + key)},
+		{key, answer("text/html", `<a href="/download/`+key+`/`+oneOf(d, "", "report.pdf")+`">Get it</a>`)},
+		{key, answer(jsonType, fmt.Sprintf(d.word(`{"key":"%s"} {"data":[{"name":"ci","key":"%s"}]}`), key))},
 		{key, answer("text/html", "<h2>Your new "+oneOf(d, "API key", "access token", "secret")+"</h2><p>Copy it now.</p><code>"+key+"</code>")},
 		{key, console("request failed, " + d.word("token api_key secret") + "=" + key + " will be retried")},
 		{key, script(`window.env={region:"eu",` + d.word("secretAccessKey apiKey clientSecret") + `:"` + key + `"}`)},

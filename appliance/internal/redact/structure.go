@@ -150,6 +150,9 @@ func (f *finder) object(name string, members map[string]any, o origin) {
 		return
 	}
 	keys := sortedKeys(members)
+	if key, _ := members["key"].(string); isBareKey(key) && !o.code && !f.rules.keeps("key") && !keysSomething(name, keys) {
+		f.suspect(KindAPIKey, "key", key, unlessID|unlessAddressed|unlessMinted)
+	}
 	if number, _ := members["number"].(string); isCardNumber(number) && slices.ContainsFunc(keys, func(key string) bool { return hasWord(key, besideCardNumber) }) {
 		o.parent = "card"
 	}
@@ -159,6 +162,25 @@ func (f *finder) object(name string, members map[string]any, o origin) {
 		}
 		f.json(key, members[key], o)
 	}
+}
+
+// isBareKey reports whether a value could be a secret under a name as common as "key".
+func isBareKey(value string) bool {
+	return len(value) >= 24 && !strings.ContainsAny(value, "/.:") && !uuidShape.MatchString(value) && isOpaque(value)
+}
+
+var (
+	// keyedWords name the other fields of a thing that is looked up by its key: an entry, a file, a node of a view.
+	keyedWords = set("value values bucket filename mime mimetype etag size bytes checksum children props title text content count ttl")
+	// wrapperWords say nothing of what they hold.
+	wrapperWords = set("data item node record query")
+)
+
+// keysSomething reports whether the "key" of an object with this name and these fields identifies it, and proves nothing.
+func keysSomething(name string, fields []string) bool {
+	owner := strings.TrimSuffix(lastWord(name), "s")
+	return plainKeyOwners[owner] && !wrapperWords[owner] || meaningOf(name).kind == kindCursor ||
+		slices.ContainsFunc(fields, func(field string) bool { return hasWord(field, keyedWords) })
 }
 
 // isAccount reports whether an object names a real user or host, where a catalogue of labels has "Username".

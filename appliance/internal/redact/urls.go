@@ -61,19 +61,28 @@ var linkWords = set(`reset verify verification confirm confirmation activate act
 	unsubscribe token tokens secret password unlock recover recovery webhook webhooks hook hooks login signin auth sso accept
 	share shared key claim join redeem`)
 
+// downloadWords stand before a secret that lets its holder fetch a file.
+var downloadWords = set("download downloads dl")
+
 // path finds a secret such as that of /reset-password/TOKEN, or /reset/USER/TOKEN.
 func (f *finder) path(path string) {
-	const shortest, longestPhrase = 12, 4
+	const shortest, shortestDownload, longestPhrase = 12, 20, 4
 	segments := pathSegments(path)
 	link := ""
 	for _, segment := range segments {
 		parts := words(segment)
 		switch isKey := len(segment) >= shortest && isPathKey(segment); {
+		case isKey && downloadWords[link]:
+			// A file is as often named by its id or its digest.
+			if len(segment) >= shortestDownload {
+				f.suspect(KindToken, "/"+link+"/", segment, unlessID|unlessAddressed|unlessMinted)
+			}
 		case isKey && link != "":
 			f.suspect(KindToken, "/"+link+"/", segment, unlessID)
-		case isKey && hexShape.MatchString(segment):
-			f.linked[segment] = true
 		case isKey:
+			f.addressed[segment] = true
+		case downloadWords[segment]:
+			link = segment
 		case len(parts) <= longestPhrase && hasAny(parts, linkWords) && !isRandom(segment):
 			link = segment
 		case len(segment) > 3 && !strings.ContainsFunc(segment, func(c rune) bool { return isDigit(c) || isUpper(c) }):
@@ -162,7 +171,7 @@ func (f *finder) query(query, path string, o origin) {
 			f.signature(KindToken, name, value)
 		case name == "ticket", o.sent && f.granted[value] && !namesData(name), len(name) <= 4 && !namesData(name) && isLinkPath(path):
 			f.suspect(KindToken, name, value, unlessID|unlessMinted)
-		case name == "key" && len(value) >= 24 && !strings.ContainsAny(value, "/.:") && !uuidShape.MatchString(value):
+		case name == "key" && isBareKey(value):
 			f.suspect(KindAPIKey, name, value, unlessMinted)
 		}
 		f.field(name, value, o)

@@ -40,6 +40,18 @@ func isOnePiece(value string) bool {
 	return countFunc(value, isAlnum) == len(value) && strings.ContainsFunc(value, isDigit)
 }
 
+var (
+	unbrokenRun = regexp.MustCompile(`^([a-z0-9]{24,}|[A-Z0-9]{24,})$`)
+	schemeName  = regexp.MustCompile(`(?i)auth|saml|openid|credential|password|token|session|licen[sc]e`)
+)
+
+// isUnbroken knows random text that happens to read like words. People mark
+// where the words of so long a name begin, unless it names a way to sign in.
+func isUnbroken(value string) bool {
+	return unbrokenRun.MatchString(value) && countOddities(value) >= 2 && !schemeName.MatchString(value) && !edition.MatchString(value) &&
+		(strings.ContainsFunc(strings.TrimRight(value, "0123456789"), isDigit) || countOddities(value) >= 4)
+}
+
 // ungrouped takes the gaps out of a key that is written in groups.
 func ungrouped(value string) string {
 	if !strings.ContainsAny(value, " -") || !grouped.MatchString(value) {
@@ -177,7 +189,7 @@ func isToken(name, value string, m meaning, o origin) bool {
 		return len(value) >= 16 && isOpaque(value) && !isAlphabet && !fileName.MatchString(value)
 	case m.vague && !o.sent && len(value) < 12 && countFunc(value, isDigit) == len(value):
 		return false
-	case isOpaque(value), m.codes && isRecoveryCode(value):
+	case isOpaque(value), isUnbroken(value), m.codes && isRecoveryCode(value):
 		return true
 	case m.codes && m.plural: // Some are pairs of words.
 		return strings.Contains(value, "-") && writtenCode.MatchString(value) && !hasWord(value, codeOwners) && !placeholder[value] && isLower(rune(value[0]))
