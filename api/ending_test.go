@@ -2,11 +2,13 @@ package api
 
 import (
 	"bytes"
+	"html"
 	"io"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
 	"path"
+	"regexp"
 	"sync"
 	"testing"
 	"time"
@@ -48,16 +50,29 @@ func TestACookieAloneIsOfNoUseAndSigningOutEndsIt(t *testing.T) {
 
 	// A server on another port of the host gets the cookie, and can send any header with it.
 	otherPort := &browsing{t: t, http: b.http, cookie: b.cookie}
-	for _, request := range []string{"GET /v1/cards", "GET /v1/cards/" + id + "/file", "POST /v1/tokens", "POST /v1/sign-ins", "POST /demo"} {
+	for _, request := range []string{"GET /v1/cards", "GET /v1/cards/" + id + "/file", "POST /v1/tokens", "POST /v1/sign-ins", "POST /demo",
+		"GET /v1/journeys?card=" + id, "GET /v1/blobs/" + id} {
 		otherPort.ask(401, request, "", "Sec-Fetch-Site", "same-origin")
 	}
-	for _, page := range []string{"/", "/cards/" + id} {
+	for _, page := range []string{"/", "/cards/" + id, "/cards/" + id + "/cover", "/cards/" + id + "/blob/" + id} {
 		if otherPort.ask(200, "GET "+page, ""); bytes.Contains(otherPort.text, []byte("noise")) || !bytes.Contains(otherPort.text, []byte("unlock.js")) {
 			t.Errorf("%s shows: %s", page, otherPort.text)
 		}
 	}
 	if otherPort.ask(303, "GET /signin/used", ""); otherPort.key != "" {
 		t.Error("the cookie was traded for a key")
+	}
+
+	// An img sends no key, and the address that its page gave it opens nothing else.
+	img := &browsing{t: t, http: b.http, cookie: b.cookie}
+	for page, status := range map[string]int{"/": 302, "/journeys": 200} {
+		b.ask(200, "GET "+page, "")
+		address := regexp.MustCompile(`<img src="(/[^"]+session_key=(\w+))"`).FindStringSubmatch(string(b.text))
+		if address == nil || address[2] == b.key {
+			t.Fatalf("%s has no picture with a pass: %q", page, address)
+		}
+		img.ask(status, "GET "+html.UnescapeString(address[1]), "")
+		img.ask(401, "GET /v1/cards?session_key="+address[2], "")
 	}
 
 	copied := *b

@@ -66,6 +66,14 @@ func (t *Tokens) EndSession(ctx context.Context, s Session) error {
 	return nil
 }
 
+// PicturePass stands for the key in the address of a picture, which a person may copy. It does not give the key away.
+func (s Session) PicturePass() string { return hashOfSecret("picture " + s.Key) }
+
+// HasPicturePass reports whether pass is the session's.
+func (s Session) HasPicturePass(pass string) bool {
+	return subtle.ConstantTimeCompare([]byte(s.PicturePass()), []byte(pass)) == 1
+}
+
 // HasKey reports whether key is the session's.
 func (s Session) HasKey(key string) bool {
 	return subtle.ConstantTimeCompare([]byte(s.Key), []byte(key)) == 1

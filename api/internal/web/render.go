@@ -67,7 +67,7 @@ func (s *Site) render(c echo.Context, p page) error {
 	if err := t.ExecuteTemplate(&html, "layout", p); err != nil {
 		return err
 	}
-	return c.HTMLBlob(cmp.Or(p.Status, http.StatusOK), html.Bytes())
+	return c.HTMLBlob(cmp.Or(p.Status, http.StatusOK), withPicturePass(c, html.Bytes()))
 }
 
 // staticTypes does not ask the system, which on Windows may call a script plain text.

@@ -16,7 +16,6 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/reprobox/reprobox/appliance/access"
-	"github.com/reprobox/reprobox/cardstore/card"
 )
 
 const sessionLife = 30 * 24 * time.Hour
@@ -49,13 +48,14 @@ func (s *Site) WithSession(next echo.HandlerFunc) echo.HandlerFunc {
 			return errForeignOrigin
 		}
 		switch {
-		case session.HasKey(key) || showsPicture(c):
+		case session.HasKey(key) || showsPicture(c) && session.HasPicturePass(key):
 		case opensPage && wantsPage(r) && r.Header.Get(keyHeader) == "":
 			return serveUnlock(c)
 		default:
 			return next(c)
 		}
 		r.Header.Set(echo.HeaderAuthorization, "Bearer "+session.Token)
+		c.Set(picturePassKey, session.PicturePass())
 		ctx, stop := access.Until(r.Context(), func(ctx context.Context) error {
 			return only(access.ErrNoSession, s.appliance.Tokens.CheckSession(ctx, session))
 		})
@@ -80,22 +80,6 @@ func takeKey(r *http.Request) string {
 		return strings.HasPrefix(pair, keyParameter+"=")
 	}), "&")
 	return cmp.Or(r.Header.Get(keyHeader), key)
-}
-
-// showsPicture reports whether a request is one of an img or an iframe, which
-// cannot show the key. It names its picture by a whole id, which only a page with the key was told.
-func showsPicture(c echo.Context) bool {
-	switch route := c.Path(); {
-	case changes(c.Request()):
-		return false
-	case route == "/cards/:id/cover":
-		return card.IsHash(c.Param("id"))
-	case route == "/v1/journeys":
-		cards := c.QueryParams()["card"]
-		return len(cards) > 0 && !slices.ContainsFunc(cards, func(id string) bool { return !card.IsHash(id) })
-	default:
-		return strings.HasSuffix(route, "/:hash") || strings.HasPrefix(route, "/v1/blobs/") || route == "/stages/:id/picture"
-	}
 }
 
 // serveUnlock answers with a page whose script asks again with the key.

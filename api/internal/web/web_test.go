@@ -104,7 +104,7 @@ func TestALinksPageKeepsMarkupAsTextAndHidesTheLabel(t *testing.T) {
 	}
 }
 
-func TestOnlyPicturesThatAreNamedInFullNeedNoKey(t *testing.T) {
+func TestThePicturePassOpensOnlyPicturesThatAreNamedInFull(t *testing.T) {
 	whole := strings.Repeat("a", 64)
 	for _, c := range []struct {
 		method, route, id, query string
