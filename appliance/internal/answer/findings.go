@@ -13,6 +13,8 @@ type findings struct {
 	mu      sync.Mutex
 	headers []evidence.HeaderChange
 	kept    []evidence.KeptCode
+	// files is by URL.
+	files map[string]ownership
 	// posts is by exchange.
 	posts map[int]*post
 }

@@ -28,6 +28,9 @@ func (s *Source) keptBundles(code []evidence.Code) (kept []evidence.KeptCode) {
 	if s.app == nil {
 		return nil
 	}
+	if s.findings.files == nil {
+		s.findings.files = map[string]ownership{}
+	}
 	var supplied []string
 	for _, c := range code {
 		if c.Kind == card.KindScript && c.From == evidence.FromApp {
@@ -55,7 +58,7 @@ func (s *Source) signOfOwnCode(c evidence.Code, supplied []string) string {
 	a.supply.mu.Unlock()
 
 	// Anything may lie at the top of a CDN.
-	if besideOwn && path.Dir(u.Path) != "/" && (entryFile.MatchString(u.Path) || !libraryFile.MatchString(u.Path) && !libraryBanner.Match(s.recordedText(c.URL))) {
+	if besideOwn && path.Dir(u.Path) != "/" && (entryFile.MatchString(u.Path) || !libraryFile.MatchString(u.Path) && !s.ownershipOf(c.URL).isLibrary) {
 		return "it lies among the build's files on their CDN"
 	}
 	if c.Kind != card.KindScript || !linked {
@@ -68,7 +71,7 @@ func (s *Source) signOfOwnCode(c evidence.Code, supplied []string) string {
 	if len(supplied) == 0 && (isHashed(u.Path) || a.isOnSite(u)) || !hasEntry && isEntry {
 		return "the app's page loads this bundle"
 	}
-	if asked := s.askedOnlyBy(c.URL); asked != "" {
+	if asked := s.ownershipOf(c.URL).asks; asked != "" {
 		return "it is the code that asks the app's server for " + asked
 	}
 	return ""
@@ -80,11 +83,27 @@ func (a *app) isOnSite(u *url.URL) bool {
 	return u.Hostname() != own.Hostname() && match.Site(u) == match.Site(own)
 }
 
+// ownership is what a recorded file's text tells of whose it is.
+type ownership struct {
+	isLibrary bool
+	asks      string
+}
+
+// ownershipOf reads a file once, though a run reports many times. The caller holds the findings' lock.
+func (s *Source) ownershipOf(address string) ownership {
+	c, known := s.findings.files[address]
+	if !known {
+		text := s.recordedText(address)
+		c = ownership{isLibrary: libraryBanner.Match(text), asks: s.askedOnlyBy(address, text)}
+		s.findings.files[address] = c
+	}
+	return c
+}
+
 // askedOnlyBy is a path that the capture read from the app's own server, and that a script spells out
-// where none of the app's pages and scripts does. Writes do not count: third parties report to the page's origin too.
-func (s *Source) askedOnlyBy(script string) string {
-	text, origin := s.recordedText(script), weburl.Origin(script)
-	seen := map[string]bool{}
+// where no other script or page does. Writes do not count: third parties report to the page's origin too.
+func (s *Source) askedOnlyBy(script string, text []byte) string {
+	origin, seen := weburl.Origin(script), map[string]bool{}
 	for _, x := range s.card.Exchanges {
 		u := match.ParseURL(x.Request.URL)
 		isOwn := s.app.serves(u) || s.app.isOnSite(u) && weburl.OriginOf(u) != origin
@@ -95,8 +114,7 @@ func (s *Source) askedOnlyBy(script string) string {
 			continue
 		}
 		if !slices.ContainsFunc(s.card.Exchanges, func(other card.Exchange) bool {
-			address := other.Request.URL
-			return other.Kind.IsCode() && address != script && s.IsCode(Request{Method: http.MethodGet, URL: address, Kind: other.Kind}) && spellsPath(s.recordedText(address), u)
+			return other.Kind.IsCode() && other.Request.URL != script && spellsPath(s.recordedText(other.Request.URL), u)
 		}) {
 			return u.Path
 		}
