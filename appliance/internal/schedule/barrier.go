@@ -101,7 +101,8 @@ func (s *Scheduler) listen() Action {
 
 func (s *Scheduler) callRoll() Action {
 	b := &s.barrier
-	b.called, b.calledAt, b.doubt, b.owed = true, s.real, false, false
+	// A task that ran after the clock had stopped pushes it only with the next RunFor, so this call cannot see that.
+	b.called, b.calledAt, b.doubt, b.owed = true, s.real, b.doubt && b.stirred, false
 	call := RollCall{NativeMS: s.clock.nativeMS}
 	for _, r := range s.realms {
 		if !r.asked {

@@ -114,8 +114,12 @@ func (b *browser) perform(action Action) {
 	switch a := action.(type) {
 	case RunFor:
 		b.runTasks()
-		b.nativeMS += a.Duration.Seconds() * 1000
+		b.nativeMS = max(b.nativeMS+a.Duration.Seconds()*1000, b.pushedMS)
 		b.devtools(TasksRan{})
+		if task := b.afterStop; task != nil {
+			b.afterStop = nil
+			task()
+		}
 		b.reply()
 	case Wait:
 		b.idle(a.Limit, true)
@@ -208,6 +212,10 @@ type page struct {
 	clockMS, nativeMS float64
 	limitMS           float64
 	animationEndMS    float64
+
+	// afterStop is a task that runs although the clock has just stopped, and pushedMS where the next RunFor takes that clock.
+	afterStop func()
+	pushedMS  float64
 
 	tasks, callbacks []func()
 	timers           []*timer

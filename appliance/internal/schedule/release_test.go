@@ -219,6 +219,28 @@ func TestEqualRequestsAreAnsweredInTheOrderTheyWereSent(t *testing.T) {
 	b.saw("first@16 second@16")
 }
 
+func TestALoadThatIsGivenUpPushesTheClockWheneverItsTaskRuns(t *testing.T) {
+	for _, afterStop := range []bool{false, true} {
+		browser := newBrowser(t, &card.Card{}, answers{a: parts(at(0, 0, 0)), b: parts(at(0, 1, 0))})
+		giveUpAndAskAgain := func() {
+			browser.devtools(LoadEnded{ID: browser.begin(card.KindFetch, http.MethodGet, c).id})
+			browser.pushedMS = browser.nativeMS + 10
+			browser.fetch(b, browser.see("b"))
+		}
+		browser.post(func() {
+			browser.fetch(a, func() {
+				if afterStop {
+					browser.afterStop = giveUpAndAskAgain
+				} else {
+					giveUpAndAskAgain()
+				}
+			})
+		})
+		browser.must(browser.run(100))
+		browser.saw("b@66")
+	}
+}
+
 func TestAPagesLastWriteCountsForTheNextDocument(t *testing.T) {
 	browser := newBrowser(t, &card.Card{}, answers{a: parts(answer.Timing{}), b: parts(answer.Timing{})})
 	browser.post(func() {

@@ -202,7 +202,7 @@ func (r recording) replaysExactly(t testing.TB, options evidence.Options) eviden
 		} else if run.PageMS != first.PageMS || hashes(run) != hashes(first) {
 			t.Fatalf("replay %d differs from the first:\n%s\n%s", i, r.describe(t, first), r.describe(t, run))
 		} else if other := evidence.FirstOtherDecision(first.Decisions, run.Decisions); other != "" || len(run.Decisions) == 0 {
-			t.Fatalf("replay %d parts from the first at %s, of %d", i, other, len(run.Decisions))
+			t.Fatalf("replay %d parts from the first at %s:\n%s\n\n%s", i, other, strings.Join(first.Decisions, "\n"), strings.Join(run.Decisions, "\n"))
 		}
 	}
 	return first
