@@ -40,9 +40,6 @@ func TestUndrawnFramesChangeNoPicture(t *testing.T) {
 			script: `await once($('#one'), 'mouseover'); await pause(50); $('#one').remove();`,
 			steps:  `{'action':'hover','selector':'#one'},`,
 		},
-		"a page that waits for its first paint": {
-			markup: `Text`, script: `new PerformanceObserver(() => { document.body.style.background = 'teal'; }).observe({ type: 'paint', buffered: true });`,
-		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

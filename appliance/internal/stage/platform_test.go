@@ -22,6 +22,16 @@ func TestPlatformFeatures(t *testing.T) {
 				await document.fonts.load('9px Late'); show(performance.now(), $('h1').offsetHeight); log(document.fonts.check('9px Late'));`,
 			want: "true", moves: true,
 		},
+		"a page that waits for its first paint, after a long task": {
+			script: `for (let sum = 0, i = 0; i < 1e8; i++) sum += i;
+				const painted = (buffered) => new Promise((resolve) => new PerformanceObserver((list) => {
+				  for (const entry of list.getEntriesByName('first-contentful-paint')) resolve(entry);
+				}).observe({ type: 'paint', buffered }));
+				const first = painted(false);
+				await pause(100); show('content'); show((await first).startTime, performance.now());
+				log((await painted(true)).name, performance.getEntriesByType('paint').length);`,
+			want: "first-contentful-paint 2",
+		},
 		"a view transition": {
 			markup: `<style>::view-transition-old(root), ::view-transition-new(root) { animation-duration: 5s }</style><h1>Before</h1>`,
 			script: `await pause(100); await document.startViewTransition(() => { $('h1').textContent = 'After'; }).ready; show(performance.now()); log('begun');`,

@@ -11,8 +11,6 @@ function watchCompositor(kit) {
   // A smooth scroll takes a few frames to move by its first pixel.
   const owe = () => { framesOwed = 5; kit.changed(); };
   watchScrolling(scope, owe);
-  // Paint timing is taken when a frame has been shown.
-  before(PerformanceObserver.prototype, 'observe', owe);
 
   // Showing a frame clears a WebGL canvas, and brings in a worker's drawing or a video's next picture.
   const presenting = () => { presents = true; };

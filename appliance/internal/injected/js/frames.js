@@ -14,6 +14,7 @@ function installFrames(kit, clock, timers) {
   const nativeRequest = scope.requestAnimationFrame?.bind(scope);
   const commit = scope === scope.top ? committer(scope) : undefined;
   let hadFrame = false;
+  const paints = kit.config.worker ? undefined : timePaints(kit, clock, () => hadFrame);
   const control = {
     // Chromium's animation clock follows reads only while no callback waits for
     // the next frame. So callbacks are kept here until that frame is about to come.
@@ -30,6 +31,7 @@ function installFrames(kit, clock, timers) {
         }
         request.armed = true;
       }
+      if (paints?.awaited()) nativeRequest(paints.frameRuns);
       return { composited: compositor?.hasPart(), mayBeBlocked: control.mayBeBlocked() };
     },
     // A document gets no frame while it waits for its styles, and those hold up its load event too.
