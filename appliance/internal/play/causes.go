@@ -24,10 +24,10 @@ func (p *Player) Subject(opened *cardstore.OpenedCard, req model.RunRequest, r *
 }
 
 // addCauses gives a run the answers that its failed checks may come from, and the values at its errors.
-func addCauses(ctx context.Context, run *evidence.Run, subject *probe.Subject) {
+func (p *Player) addCauses(ctx context.Context, run *evidence.Run, cardID string, subject *probe.Subject) {
 	run.Leads = origin.Leads(subject.Options.Card, subject.Options.Bodies, subject.Options.Run.Overlays, *run)
 	// The values take a second play, which nothing outside the seal must see.
 	if probe.Sealed(subject.Options.Run) && (run.Server == nil || len(run.Server.Outside) == 0) {
-		_ = subject.AddLocals(ctx, run) // The run is whole without them, and a second play that breaks says nothing of the first.
+		p.locals.add(run, cardID, subject.Options.Run, func() error { return subject.AddLocals(ctx, run) })
 	}
 }

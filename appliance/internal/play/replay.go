@@ -30,13 +30,14 @@ type Player struct {
 	network     *reach.Network
 	planner     *plan.Planner
 	credentials *credentials.Keeper
+	locals      knownLocals
 }
 
 func New(
 	engine *stage.Engine, store *cardstore.Store, cards *cards.Library, network *reach.Network,
 	planner *plan.Planner, credentials *credentials.Keeper,
 ) *Player {
-	return &Player{engine: engine, store: store, cards: cards, network: network, planner: planner, credentials: credentials}
+	return &Player{engine: engine, store: store, cards: cards, network: network, planner: planner, credentials: credentials, locals: newKnownLocals()}
 }
 
 // Replay runs a card, sealed.
@@ -84,7 +85,7 @@ func (p *Player) Replay(ctx context.Context, req model.RunRequest) (evidence.Run
 		}
 	}
 	if err == nil {
-		addCauses(ctx, &run, p.Subject(opened, req, r))
+		p.addCauses(ctx, &run, opened.Summary.ID, p.Subject(opened, req, r))
 	}
 	if options.App != "" {
 		run.Warnings = append(run.Warnings, capturedCodeWarnings(run)...)
