@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/klauspost/compress/flate"
+
 	"github.com/reprobox/reprobox/internal/textfile"
 )
 
@@ -58,6 +60,8 @@ func readEntries(r io.ReaderAt, size int64) (map[string]*zip.File, error) {
 		return nil, notAZip(r, size)
 	}
 	src.budget = nil
+	// Every replay unpacks its bundles, and this reader is the faster.
+	archive.RegisterDecompressor(zip.Deflate, flate.NewReader)
 	if err := within(LimitEntries, int64(len(archive.File)), MaxEntries); err != nil {
 		return nil, err
 	}
