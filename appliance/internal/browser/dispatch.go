@@ -153,6 +153,8 @@ func (t *Target) handleNetwork(msg *cdproto.Message) {
 		emit(func(e networkEvent) Event {
 			return LoadStarted{ID: e.ID, Target: t, Method: http.MethodGet, URL: e.URL, Kind: card.KindWebSocket}
 		})
+	case "Network.responseReceivedExtraInfo":
+		emit(func(e networkEvent) Event { return HeadPassed{ID: e.ID} })
 	case "Network.responseReceived", "Network.webSocketHandshakeResponseReceived":
 		emit(func(e networkEvent) Event { return LoadAnswered{ID: e.ID, Status: e.Response.Status} })
 	case "Network.dataReceived":

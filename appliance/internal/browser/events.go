@@ -30,6 +30,9 @@ type LoadStarted struct {
 	Loader  string
 }
 
+// HeadPassed is the browser's network taking in a status and headers, just before the page does.
+type HeadPassed struct{ ID string }
+
 // LoadAnswered is the page receiving a status and headers.
 type LoadAnswered struct {
 	ID     string

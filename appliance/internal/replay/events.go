@@ -48,6 +48,8 @@ func translate(event browser.Event) schedule.Event {
 			ID: e.ID, Target: targetOf(e.Target), Method: e.Method, URL: e.URL, Header: e.Header, Body: e.Body, Kind: e.Kind,
 			TopLevel: e.TopLevel, Own: strings.HasSuffix(e.URL, intercept.BlankPath), Frame: e.FrameID, Loader: e.Loader,
 		}
+	case browser.HeadPassed:
+		return schedule.HeadPassed{ID: e.ID}
 	case browser.LoadAnswered:
 		return schedule.LoadAnswered{ID: e.ID}
 	case browser.LoadAdvanced:

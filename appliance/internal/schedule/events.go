@@ -33,6 +33,8 @@ type (
 		// Frame and Loader name the frame and the document of the load. Loader is empty in workers.
 		Frame, Loader string
 	}
+	// HeadPassed is the browser's network taking in a status and headers. It is only a hint, and need not come.
+	HeadPassed struct{ ID string }
 	// LoadAnswered is the page receiving a status and headers.
 	LoadAnswered struct{ ID string }
 	// LoadAdvanced is the page receiving part of a body.

@@ -34,9 +34,10 @@ type load struct {
 	overdueAt int
 	endMS     *float64
 
-	answered bool
-	received int64
-	ended    bool
+	headPassed bool
+	answered   bool
+	received   int64
+	ended      bool
 	// excused loads do not hold the barrier.
 	excused bool
 

@@ -55,6 +55,12 @@ func (s *Scheduler) progressOn(id string) *load {
 	return l
 }
 
+func (e HeadPassed) apply(s *Scheduler) {
+	if l := s.byID[e.ID]; l != nil {
+		l.headPassed = true
+	}
+}
+
 func (e LoadAnswered) apply(s *Scheduler) {
 	s.mendPairing(e.ID)
 	l := s.progressOn(e.ID)

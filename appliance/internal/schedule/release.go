@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"math"
+	"time"
 
 	"github.com/reprobox/reprobox/appliance/internal/answer"
 	"github.com/reprobox/reprobox/cardstore/card"
@@ -13,6 +14,8 @@ const (
 	shortestLoadMS = 10
 	// releasesInOneTick keeps the barrier's microseconds far from the next tick.
 	releasesInOneTick = 100
+	// headTravel is how long the start of an answer is given to reach the browser, before the barrier looks for it.
+	headTravel = 3 * time.Millisecond
 )
 
 // pending is the next thing to be released on a load.
@@ -123,6 +126,7 @@ func (s *Scheduler) releaseOnArrival(l *load, wait *stopwatch) task {
 		case l.held != nil || s.claim(l):
 			s.log.released(s.now, l)
 			s.release(l)
+			s.then(s.awaitHead(l, s.real+headTravel))
 		case waited > throttlePatience && s.mayBeKeptBack(l):
 			l.overdue, l.overdueAt = true, s.turnover
 			s.log.note(s.now, "pass over %s, which the browser keeps back", l.key())
@@ -133,6 +137,17 @@ func (s *Scheduler) releaseOnArrival(l *load, wait *stopwatch) task {
 			return Wait{Limit: longestPause}
 		}
 		return nil
+	}
+}
+
+// awaitHead saves the round in which the page's tasks would run before an answer has reached them.
+func (s *Scheduler) awaitHead(l *load, until time.Duration) task {
+	return func() Action {
+		if l.headPassed || l.answered || l.ended || l.plan.Status == 0 || l.plan.Socket != nil || s.real >= until {
+			return nil
+		}
+		s.then(s.awaitHead(l, until))
+		return Wait{Limit: until - s.real}
 	}
 }
 
