@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/dom"
@@ -79,19 +80,21 @@ func (t *Tab) Document(ctx context.Context, script string) (*Document, error) {
 }
 
 func (t *Tab) document(ctx context.Context, frameID, script string) (*Document, error) {
-	var realm *Realm
-	for _, r := range t.context.Realms() {
+	for _, r := range slices.Backward(t.context.Realms()) {
 		if r.frameID == frameID {
-			realm = r
+			return r.Document(ctx, script)
 		}
 	}
-	if realm == nil {
-		return nil, ErrGone
+	return nil, ErrGone
+}
+
+// Document returns our world in the realm's document, in which script has run.
+func (r *Realm) Document(ctx context.Context, script string) (*Document, error) {
+	if r.isolated != nil {
+		return r.isolated, nil
 	}
-	if realm.isolated != nil {
-		return realm.isolated, nil
-	}
-	world, err := send(t.session, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: cdp.FrameID(frameID)}).wait(ctx)
+	t := r.Target.tab
+	world, err := send(t.session, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: cdp.FrameID(r.frameID)}).wait(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +102,7 @@ func (t *Tab) document(ctx context.Context, frameID, script string) (*Document, 
 	if err := d.Eval(ctx, script+"\n;undefined", nil); err != nil {
 		return nil, err
 	}
-	realm.isolated = d
+	r.isolated = d
 	return d, nil
 }
 

@@ -57,6 +57,7 @@ func (p *Pool) openContext(ctx context.Context, l *Lease) error {
 	if l.Proxy, err = intercept.Listen(identity); err != nil {
 		return err
 	}
+	l.warm = false
 	l.Context, err = l.Process.NewContext(ctx, l.Proxy.URL())
 	return err
 }

@@ -20,6 +20,8 @@ type Lease struct {
 	pool     *Pool
 	jobs     int
 	released chan struct{}
+	// warm is set once Context has had its warm-up.
+	warm bool
 }
 
 // Sealed leases a browser whose clock and frames its holder drives.

@@ -4,6 +4,7 @@ package pool
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -38,6 +39,8 @@ type Config struct {
 	MemoryLimitMB int
 	// Patience is how long a page may not respond; 0 is 30 seconds.
 	Patience time.Duration
+	// WarmUp, when not nil, is given each spare's context while nobody is waiting for it.
+	WarmUp func(context.Context, *browser.Context) error
 	// Restarted, when not nil, is told why a browser was replaced.
 	Restarted func(reason string)
 	Log       zerolog.Logger
@@ -88,8 +91,27 @@ func (p *Pool) addSpare(limit int, prepare func() *Lease) bool {
 	}
 	ready := make(chan *Lease, 1)
 	p.spares = append(p.spares, ready)
-	p.work.Go(func() { ready <- prepare() })
+	p.work.Go(func() { ready <- p.warmedUp(prepare(), ready) })
 	return true
+}
+
+// warmedUp spends idle time on a spare, unless a stage has claimed it already.
+func (p *Pool) warmedUp(l *Lease, ready chan *Lease) *Lease {
+	p.mu.Lock()
+	unclaimed := slices.Contains(p.spares, ready)
+	p.mu.Unlock()
+	if l == nil || l.warm || !unclaimed || p.config.WarmUp == nil {
+		return l
+	}
+	ctx, cancel := context.WithTimeout(p.life, cleanUpLimit)
+	defer cancel()
+	if err := p.config.WarmUp(ctx, l.Context); err != nil {
+		p.config.Log.Debug().Err(err).Msg("a spare browser failed its warm-up")
+		p.discard(l)
+		return nil
+	}
+	l.warm = true
+	return l
 }
 
 // Close ends every browser.

@@ -5,6 +5,7 @@ import (
 	"net"
 
 	"github.com/reprobox/reprobox/appliance/internal/pool"
+	"github.com/reprobox/reprobox/appliance/internal/stage/warmup"
 )
 
 // Config sets up an [Engine], and Health is what its probe found.
@@ -20,7 +21,10 @@ type Dialer func(ctx context.Context, network, address string) (net.Conn, error)
 type Engine struct{ browsers *pool.Pool }
 
 // NewEngine returns an engine that has started no browser yet.
-func NewEngine(config Config) *Engine { return &Engine{pool.New(config)} }
+func NewEngine(config Config) *Engine {
+	config.WarmUp = warmup.Run
+	return &Engine{pool.New(config)}
+}
 
 // Warm starts a browser in the background, for a stage that is about to be needed.
 func (e *Engine) Warm() { e.browsers.Warm() }
