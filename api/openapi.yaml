@@ -3314,6 +3314,7 @@ components:
         "recorded_url": {type: string, description: "RecordedURL is that exchange's, where it differs in a run that used rules."}
         "repeated": {type: boolean, description: "Repeated marks a write that was sent more often than in the capture, and may have had its effect twice."}
         "end_ms": {type: number, description: "EndMS is when the page had all of the answer; nil if it never did."}
+        "last_message_ms": {type: number, description: "LastMessageMS is when a WebSocket or an event stream last gave a replayed page a message."}
         "caused_by": {type: string, description: "CausedBy is the method and URL of the page's request for which the app's server made this call."}
         "sha256": {type: string, description: "SHA256 is the hash of a document, script, style sheet, image or font that a replay delivered whole."}
     evidence.RequestChange:

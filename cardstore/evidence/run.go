@@ -221,6 +221,8 @@ type Request struct {
 	Repeated bool `json:"repeated,omitempty"`
 	// EndMS is when the page had all of the answer; nil if it never did.
 	EndMS *float64 `json:"end_ms,omitempty"`
+	// LastMessageMS is when a WebSocket or an event stream last gave a replayed page a message.
+	LastMessageMS float64 `json:"last_message_ms,omitempty"`
 	// CausedBy is the method and URL of the page's request for which the app's server made this call.
 	CausedBy string `json:"caused_by,omitempty"`
 	// SHA256 is the hash of a document, script, style sheet, image or font that a replay delivered whole.

@@ -116,6 +116,13 @@ func (p *Player) CatchUp(ctx context.Context, n int) error {
 	return p.pursue(ctx, schedule.CatchUp{N: n}, nil)
 }
 
+// OwedUntil is the page time up to which CatchUp would wait, as things stand.
+func (p *Player) OwedUntil(n int) float64 {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.scheduler.OwedUntil(n)
+}
+
 // Quiet lets page time pass until the answers that are due within limitMS have come.
 func (p *Player) Quiet(ctx context.Context, limitMS float64) error {
 	return p.pursue(ctx, schedule.Quiet{LimitMS: limitMS}, nil)

@@ -38,7 +38,7 @@ func (g Pass) begin(s *Scheduler) task { return s.pass(g.UntilMS) }
 
 func (g CatchUp) begin(s *Scheduler) task {
 	return s.passWhile(func() (float64, bool) {
-		until := s.owedUntil(g.N)
+		until := s.OwedUntil(g.N)
 		if until <= s.now.MS {
 			s.journey.reach(g.N, s.now.MS)
 		}

@@ -51,8 +51,8 @@ func (e StepBegan) apply(s *Scheduler) {
 	s.log.note(s.now, "step begins")
 }
 
-// owedUntil is how long step n must wait at most, as things stand.
-func (s *Scheduler) owedUntil(n int) float64 {
+// OwedUntil is how long step n must wait at most, as things stand.
+func (s *Scheduler) OwedUntil(n int) float64 {
 	c := s.config.Card
 	if s.config.WithoutJourney || n > len(c.Outcomes) {
 		return 0

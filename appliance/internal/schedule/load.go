@@ -33,6 +33,8 @@ type load struct {
 	// overdueAt is the network's turnover at that moment.
 	overdueAt int
 	endMS     *float64
+	// messageMS is when the last message of a socket or an event stream was released.
+	messageMS float64
 
 	headPassed bool
 	answered   bool

@@ -155,6 +155,9 @@ func (s *Scheduler) awaitHead(l *load, until time.Duration) task {
 func (s *Scheduler) release(l *load) {
 	s.turnover++
 	s.barrier.noticedOn(l, true)
+	if l.Kind == card.KindEventSource || l.sent == len(l.plan.Parts) {
+		l.messageMS = s.now.MS
+	}
 	if l.sent == len(l.plan.Parts) {
 		message := l.socket.outbox[0].Message
 		l.socket.outbox = l.socket.outbox[1:]

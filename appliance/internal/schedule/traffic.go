@@ -24,6 +24,7 @@ func (s *Scheduler) Traffic(run *evidence.Run, digest func(request Handle, size 
 		}
 		request := evidence.Request{
 			Method: l.Method, URL: l.URL, Kind: l.Kind, Step: l.at.Step, From: plan.From, Exchange: plan.Exchange, StartMS: l.at.MS, EndMS: l.endMS,
+			LastMessageMS: l.messageMS,
 		}
 		if l.sent > 0 {
 			request.Status, request.Failed = plan.Status, plan.Parts[l.sent-1].Ending == card.EndFailed

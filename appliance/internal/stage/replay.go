@@ -111,6 +111,9 @@ func (e *Engine) Replay(ctx context.Context, o ReplayOptions) (_ *Stage, err err
 		blobs: o.Blobs, files: card.Layered{Top: o.Blobs, Base: o.Bodies}, recording: recording, check: recording.Frozen, server: o.Server,
 	})
 	s.closing = closing{withEvidence: !o.Watchable, forApp: (o.App != nil || o.Control) && !o.Watchable}
+	if s.closing.forApp {
+		s.runner.WatchLateData(player.OwedUntil)
+	}
 	if o.Debug != nil {
 		s.debugger = o.Debug(s.mapper)
 	}

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/coder/websocket"
 
 	"github.com/reprobox/reprobox/appliance/internal/stage"
 	"github.com/reprobox/reprobox/cardstore/card"
@@ -37,6 +40,18 @@ func captureBuild(t *testing.T, b build, checks string) recording {
 	s.text("POST /order", "ok")
 	s.text("/job", "running")
 	s.HandleFunc("/news", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+	s.HandleFunc("/socket", func(w http.ResponseWriter, r *http.Request) {
+		socket, err := websocket.Accept(w, r, nil)
+		if err != nil {
+			return
+		}
+		defer func() { _ = socket.CloseNow() }()
+		for _, text := range r.URL.Query()["says"] {
+			time.Sleep(400 * time.Millisecond) // The server's own pace, which the card keeps.
+			_ = socket.Write(r.Context(), websocket.MessageText, []byte(text))
+		}
+		_, _, _ = socket.Read(r.Context())
+	})
 	s.serve("/{$}", "text/html", `<!doctype html>`+restMarkup+`<script src=/app.js></script>`)
 	s.script("/app.js", b.script())
 	return s.capture(t, journey(t, `{'action':'click','selector':'button'},`+checks)...)
@@ -110,6 +125,51 @@ func TestChecksAreJudgedAtRest(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestLateDataThatReplacesAPlaceholderFailsItsCheck(t *testing.T) {
+	t.Parallel()
+	const total = `{'action':'expect','selector':'#out','text':'600'}`
+	for name, data := range map[string]build{
+		"a late request":   `await pause(600); const got = await get('/slow?ms=600');`,
+		"a socket message": `const got = await new Promise((resolve) => { new WebSocket('/socket?says=600').onmessage = ({ data }) => resolve(data); });`,
+	} {
+		const placeholder, right, wrong = `out.textContent = '600';`, `out.textContent = got`, `out.textContent = 'NaN'`
+		for variant, c := range map[string]struct {
+			captured build
+			checks   string
+		}{
+			"last":               {data + wrong, total},
+			"before a step":      {data + wrong, total + `, {'action':'hover','selector':'button'}`},
+			"passed when caught": {data + right, total},
+		} {
+			t.Run(name+", "+variant, func(t *testing.T) {
+				t.Parallel()
+				r := captureBuild(t, c.captured, c.checks)
+				for b, want := range map[build]evidence.Status{
+					data + right: evidence.Passed, placeholder + data + right: evidence.Passed, placeholder + data + wrong: evidence.Failed,
+					// A toast leaves, and a label goes back by a timer.
+					placeholder + data + `out.textContent = ''`:                                  evidence.Passed,
+					placeholder + `setTimeout(() => { out.textContent = 'Copy'; }, 200);` + data: evidence.Passed,
+				} {
+					if run := r.on(t, b); run.Status != want {
+						t.Errorf("%s\n%s: %+v", b, run.Status, run.Checks)
+					}
+				}
+			})
+		}
+	}
+}
+
+func TestAValueThatAMessageBroughtMayMoveOn(t *testing.T) {
+	t.Parallel()
+	feed := func(show build) build {
+		return `new WebSocket('/socket?says=1&says=2').onmessage = ({ data }) => { out.textContent = ` + show + `; };`
+	}
+	r := captureBuild(t, feed(`data`), `{'action':'expect','selector':'#out','text':'$1'}`)
+	if run := r.on(t, feed(`'$' + data`)); run.Status != evidence.Passed {
+		t.Errorf("%s: %+v", run.Status, run.Checks)
 	}
 }
 

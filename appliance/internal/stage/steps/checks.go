@@ -52,7 +52,7 @@ func (a *attempt) expect(ctx context.Context) error {
 	index := len(r.Checks) - 1
 	r.Judge(index, reading)
 	if watched && reading.Holds {
-		if err := r.watch.add(ctx, index, a.Step, reading, a.following()); err != nil {
+		if err := r.watch.add(ctx, index, a.Step, a.result.StartMS, reading, a.following()); err != nil {
 			return err
 		}
 	}

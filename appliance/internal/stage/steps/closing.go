@@ -15,11 +15,14 @@ func (r *Runner) Finished() bool { return r.finished && !r.Stopped }
 func (r *Runner) SettleChecks(ctx context.Context, untilMS float64) error {
 	p := everything
 	p.untilMS = untilMS
-	return r.watch.await(ctx, p)
+	if err := r.watch.await(ctx, p); err != nil {
+		return err
+	}
+	return r.watch.awaitLate(ctx, untilMS)
 }
 
 // ForgetChecks leaves the checks as they stand, for when a person takes the page over.
-func (r *Runner) ForgetChecks() { r.watch.standing = nil }
+func (r *Runner) ForgetChecks() { r.watch.standing, r.watch.late.checks = nil, nil }
 
 // ClosesAt is the page time at which the stretch ends that follows the journey. It begins
 // when the page last did what a step waited for: a check that fails waits in vain.

@@ -32,6 +32,7 @@ type watch struct {
 	firstFormat bool
 	acted       span
 	standing    []*standing
+	late        lateWatch
 }
 
 // standing is a check that has held.
@@ -67,7 +68,7 @@ func (w *watch) takes(n int, step card.Step) bool {
 	return !step.Transient && (!w.firstFormat || n > len(w.card.Outcomes) || w.card.Outcomes[n-1].Status != card.StepOK)
 }
 
-func (w *watch) add(ctx context.Context, index int, step card.Step, reading page.Reading, following []card.Step) error {
+func (w *watch) add(ctx context.Context, index int, step card.Step, startMS float64, reading page.Reading, following []card.Step) error {
 	now, traffic := w.tabs.World.Now().MS, w.traffic()
 	s := &standing{step: step, index: index, heldMS: now, lookedMS: now, last: reading, passing: w.firstFormat, misses: len(traffic.Misses)}
 	s.unseen = w.firstFormat && !reading.AsSeen(step).Holds
@@ -75,6 +76,7 @@ func (w *watch) add(ctx context.Context, index int, step card.Step, reading page
 		return nil
 	}
 	w.standing = append(w.standing, s)
+	w.addLate(s, startMS, traffic.Requests)
 	if s.passing || isTally(step) || len(awaitedAnswers(traffic.Requests, w.acted, now)) == 0 {
 		return nil
 	}
@@ -119,6 +121,9 @@ func (s *standing) restsAt(awaited []evidence.Request, p patience) float64 {
 
 // look reads the checks again, after page time has passed.
 func (w *watch) look(ctx context.Context) error {
+	if err := w.lookLate(ctx); err != nil {
+		return err
+	}
 	if len(w.standing) == 0 {
 		return nil
 	}
@@ -251,6 +256,9 @@ func (w *watch) catchUp(ctx context.Context, n int) error {
 			return err
 		}
 	}
+	if err := w.catchUpLate(ctx, n); err != nil {
+		return err
+	}
 	return cmp.Or(w.tabs.World.CatchUp(ctx, n), w.look(ctx))
 }
 
@@ -266,6 +274,7 @@ func (w *watch) beforeActing(ctx context.Context, n int) error {
 			return err
 		}
 	}
+	w.late.checks = nil
 	w.standing = slices.DeleteFunc(w.standing, func(s *standing) bool {
 		s.overtaken = true
 		return !s.unseen
