@@ -42,21 +42,34 @@ func (u *user) totalCard(name, address string) string {
 		{"action": "expect", "name": "total", "selector": "#total", "text": "$42.00", "timeout_ms": 100}]}`, name, address))
 }
 
-func TestATeammateFollowsALinkOnAPhone(t *testing.T) {
+// atEachWidth does a job on a phone and on a laptop.
+func atEachWidth(t *testing.T, job func(t *testing.T, width string)) {
 	t.Parallel()
+	for _, width := range []string{"390", "1280"} {
+		t.Run(width, func(t *testing.T) {
+			t.Parallel()
+			job(t, width)
+		})
+	}
+}
+
+func TestATeammateFollowsALink(t *testing.T) { atEachWidth(t, followALink) }
+
+func followALink(t *testing.T, width string) {
 	site := httptest.NewServer(ordersSite)
 	defer site.Close()
 	s := newUser(t).with("REPROBOX_MAX_STAGES=1").serve()
 	card := s.upload(newUser(t).totalCard("Checkout shows no total", site.URL))
-	visit(t, "pages/teammate.mjs", map[string]string{"server": s.url, "token": s.token, "card": card})
+	visit(t, "pages/teammate.mjs", map[string]string{"server": s.url, "token": s.token, "card": card, "width": width})
 }
 
-func TestAnOwnerKeepsCards(t *testing.T) {
-	t.Parallel()
+func TestAnOwnerKeepsCards(t *testing.T) { atEachWidth(t, keepCards) }
+
+func keepCards(t *testing.T, width string) {
 	u, s := newUser(t), newUser(t).reaching(ordersSite).serve()
 	u = u.reaching(ordersSite)
 	card := s.upload(u.totalCard("Checkout shows no total", elsewhere))
 	s.upload(u.greetingCard())
 	s.upload(newUser(t).greetingCard())
-	visit(t, "pages/keeper.mjs", map[string]string{"server": s.url, "token": s.token, "card": card, "app": elsewhere})
+	visit(t, "pages/keeper.mjs", map[string]string{"server": s.url, "token": s.token, "card": card, "width": width, "app": elsewhere})
 }

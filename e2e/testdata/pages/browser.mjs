@@ -8,6 +8,8 @@ export const patience = Number(given.patience);
 const { chromium } = createRequire(`${given.modules}/`)("playwright-core");
 export const browser = await chromium.launch({ executablePath: given.chromium, args: ["--font-render-hinting=none", "--disable-lcd-text"] });
 const troubles = [];
+/** What all pages have logged as errors, refused requests included. */
+export const consoleErrors = [];
 
 /** A toast goes by itself, maybe before a slow machine has looked. */
 function rememberToasts() {
@@ -17,6 +19,9 @@ function rememberToasts() {
   }).observe(document, { childList: true, subtree: true });
 }
 
+/** The window of a test that is given a width. */
+export const screen = given.width === "390" ? { viewport: { width: 390, height: 664 }, hasTouch: true, isMobile: true } : { viewport: { width: 1280, height: 720 } };
+
 export async function newPage(options = {}) {
   const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, ...options });
   context.setDefaultTimeout(patience);
@@ -24,6 +29,7 @@ export async function newPage(options = {}) {
   const page = await context.newPage();
   page.on("pageerror", (error) => troubles.push(error.message));
   page.on("console", (message) => /Content Security Policy/.test(message.text()) && troubles.push(message.text()));
+  page.on("console", (message) => message.type() === "error" && consoleErrors.push(message.text().replace(/^Failed to load resource: .*?(\d{3}|net::\w+).*/, "$1")));
   return page;
 }
 
@@ -61,25 +67,54 @@ export async function rest(method, path, body) {
 export async function signedIn(server, token, options) {
   const page = await newPage(options);
   await page.goto(`${server}/signin`);
-  await page.getByLabel("Token").fill(token);
+  await typeInto(page.getByLabel("Token"), token);
   await page.keyboard.press("Enter");
   await heading(page, "Library");
   return page;
 }
 
-/** Demands that a page fits a phone and a laptop, and keeps a picture of each when REPROBOX_SHOTS names a folder. */
+/** Demands that a page fits its window, and keeps a picture when REPROBOX_SHOTS names a folder. */
 export async function fits(page, name) {
-  const size = page.viewportSize();
-  for (const width of [390, 1280]) {
-    await page.setViewportSize({ width, height: 800 });
-    assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), `${name} is wider than ${width}`);
-    if (process.env.REPROBOX_SHOTS) await page.screenshot({ path: `${process.env.REPROBOX_SHOTS}/${name}-${width}.png`, fullPage: true });
+  const { width } = page.viewportSize();
+  assert.ok(await page.evaluate(() => document.documentElement.scrollWidth) <= width, `${name} is wider than ${width}`);
+  if (process.env.REPROBOX_SHOTS) await page.screenshot({ path: `${process.env.REPROBOX_SHOTS}/${name}-${width}.png` });
+}
+
+/** Waits until the whole of an element is in the window. */
+export async function inView(element) {
+  await element.waitFor();
+  await element.page().waitForFunction((shown) => {
+    const { top, bottom } = shown.getBoundingClientRect();
+    return top >= 0 && bottom <= globalThis.innerHeight + 1;
+  }, await element.elementHandle());
+}
+
+/** Moves the focus to a control with Tab and Shift+Tab alone. */
+async function tabTo(control) {
+  const mostPresses = 150;
+  await control.waitFor();
+  for (let presses = 0; presses < mostPresses; presses++) {
+    const key = await control.evaluate((wanted) => {
+      const { activeElement: focused } = document;
+      if (focused === wanted) return "";
+      // A live stage takes Tab for its own page.
+      if (focused.id === "keys") return "Shift+Escape";
+      return focused.compareDocumentPosition(wanted) & focused.DOCUMENT_POSITION_PRECEDING ? "Shift+Tab" : "Tab";
+    });
+    if (!key) return;
+    await control.page().keyboard.press(key);
   }
-  await page.setViewportSize(size);
+  assert.fail(`Tab does not reach ${control}`);
 }
 
 /** Uses a control with the keyboard alone. */
 export async function byKeyboard(control, key = "Enter") {
-  await control.waitFor();
+  await tabTo(control);
   await control.press(key);
+}
+
+/** Replaces a field's text with the keyboard alone. */
+export async function typeInto(field, text) {
+  await byKeyboard(field, "ControlOrMeta+a");
+  await field.page().keyboard.type(text);
 }

@@ -29,5 +29,9 @@ on("submit", "[data-experiment]", (form, event) => {
     const { id } = await rest("POST", `/v1/experiments/${experiment}`, { card, options: { app: fields.get("app") }, budget: Number(fields.get("budget")), ...own });
     form.querySelector("details")?.removeAttribute("open");
     await show(`?shown=${id}`);
+    // On a phone the result lies below both forms.
+    const result = document.getElementById(`experiment-${id}`);
+    result?.focus();
+    result?.scrollIntoView();
   });
 });

@@ -4,6 +4,9 @@ import { busy, on, rest, showTrouble, toast } from "./ui.js";
 
 const example = JSON.stringify({ action: "expect", name: "total", selector: "#total", text: "$42.00" }, null, 2);
 
+/** The text of a step that lost to another edit, which the editor offers again. @type {{op?: string, at: string, text: string} | undefined} */
+let unsaved;
+
 /**
  * @param {HTMLFormElement} form
  * @param {{op?: string, at: number, step?: unknown}} edit
@@ -28,6 +31,8 @@ on("click", "[data-edit]", (button) => {
   form.dataset.op = op;
   Object.assign(form.at, { value: at, readOnly: op === "replace" });
   form.step.value = step ? JSON.stringify(JSON.parse(step), null, 2) : example;
+  if (unsaved && unsaved.op === op && (op === "insert" || unsaved.at === at)) form.step.value = unsaved.text;
+  unsaved = undefined;
   showTrouble(form, null);
   form.closest("dialog")?.showModal();
   form.step.focus();
@@ -41,7 +46,9 @@ on("submit", "#editor form", (form, event) => {
     try {
       await revise(form, { op: form.dataset.op, at: Number(form.at.value), step: JSON.parse(form.step.value) });
     } catch (error) {
-      showTrouble(form, error);
+      const lost = error instanceof Error && error.cause === 409;
+      unsaved = lost ? { op: form.dataset.op, at: form.at.value, text: form.step.value } : undefined;
+      showTrouble(form, lost ? `${error.message}. Cancel shows that revision, and your text will be here when you open the editor again.` : error);
     }
   });
 });

@@ -63,7 +63,7 @@ function showLatestMiss({ misses, miss_count: count }) {
   const miss = misses.at(-1);
   show("#latest-miss", Boolean(miss));
   if (!miss) return;
-  element("latest-miss-count").textContent = count === 1 ? "1 miss" : `${count} misses`;
+  element("latest-miss-count").textContent = `${count} ${count === 1 ? "request" : "requests"} missed the card`;
   element("latest-miss-text").textContent = `${miss.method} ${miss.url.replace(/^\w+:\/\/[^/]*/, "")}`;
 }
 

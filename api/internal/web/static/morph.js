@@ -1,13 +1,15 @@
 // Changes a page into a newer rendering of itself, and leaves alone what has not
 // changed: focus, scroll, typed text, open details and loaded pictures. An element
-// is replaced when its id or data-key changes. One with data-keep is otherwise left as it is.
+// is replaced when its identity changes. One with data-keep is otherwise left as it is.
 
 /** The attributes that belong to the visitor or to a script. */
 const own = new Set(["open", "style", "aria-busy"]);
+/** The attributes that tell elements apart. A button that has the focus must not turn into another. */
+const identity = ["id", "data-key", "data-call", "data-open"];
 
 /** @param {Node} node */
 function keyOf(node) {
-  return node instanceof Element ? `${node.nodeName} ${node.id} ${node.getAttribute("data-key")}` : node.nodeName;
+  return node instanceof Element ? `${node.nodeName} ${identity.map((name) => node.getAttribute(name))}` : node.nodeName;
 }
 
 /**

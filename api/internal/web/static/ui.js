@@ -19,8 +19,14 @@ export async function rest(method, path, body) {
   });
   const answer = await response.json().catch(() => null);
   if (response.status === 401) throw new Error("You are signed out. Reload the page to sign in.");
-  if (!response.ok) throw new Error(answer?.detail ?? `The appliance answered ${response.status}.`);
+  if (!response.ok) throw new Error(answer?.detail ?? `The appliance answered ${response.status}.`, { cause: response.status });
   return answer;
+}
+
+/** @param {unknown} message a text or an error */
+function sentence(message) {
+  const text = message instanceof Error ? message.message : String(message ?? "");
+  return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
 /**
@@ -30,8 +36,7 @@ export async function rest(method, path, body) {
 export function toast(message) {
   const line = document.createElement("p");
   const failed = message instanceof Error;
-  const text = failed ? message.message : String(message);
-  line.textContent = text.charAt(0).toUpperCase() + text.slice(1);
+  line.textContent = sentence(message);
   line.classList.toggle("bad", failed);
   document.getElementById("toasts")?.append(line);
   setTimeout(() => line.remove(), failed ? 12000 : 2500);
@@ -76,5 +81,5 @@ export async function busy(button, work) {
 export function showTrouble(form, error) {
   const place = form.querySelector("[role=alert]");
   place?.toggleAttribute("hidden", !error);
-  place?.replaceChildren(error instanceof Error ? error.message : String(error ?? ""));
+  place?.replaceChildren(sentence(error));
 }
