@@ -48,7 +48,7 @@ func TestOwnBrowser(t *testing.T) {
 		contains(t, r.stderr, "nothing used the card")
 		u.run(143, "exec", app.card, "--", "sh", "-c", "kill $$")
 		u.run(1, "exec", app.card, "--strict", "--", "true")
-		contains(t, u.run(3, "exec", app.card, "--route", "/api/none=block", "--", "true").stderr, "fits no request")
+		contains(t, u.run(3, "exec", app.card, "--route", "/api/none=block", "--", "true").stderr, "matched no request")
 		contains(t, u.run(3, "exec", app.card, "--app", "http://127.0.0.1:"+freePort(t), "--", "true").stderr, "cannot be reached")
 		contains(t, u.run(3, "exec", app.card, "--", "./missing").stderr, "cannot be run")
 		contains(t, u.run(3, "exec", app.card, "true").stderr, "CARD -- COMMAND")

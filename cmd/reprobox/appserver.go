@@ -27,7 +27,7 @@ func (c *cli) addServeFlags(root *cobra.Command) {
 	for _, cmd := range root.Commands() {
 		if slices.Contains(servingCommands, cmd.Name()) {
 			cmd.PersistentFlags().StringVar(&c.server.Command, "serve", "",
-				"start the app's own server with this `COMMAND`, and put its calls inside the seal; default: serve_command")
+				"for an app that renders on its server: start that server with this `COMMAND`, so that its backend calls are recorded and replayed too; default: serve_command in reprobox.json")
 		}
 	}
 }
@@ -60,7 +60,7 @@ func printServer(p *term.Printer, run client.Run) {
 		p.Line("  %s   %s", term.Bad("server"), run.Pages.Fault)
 	}
 	if run.Pages.Recorded {
-		p.Line("  pages    %s", term.Dim("from the card, with the app's scripts and styles"))
+		p.Line("  pages    %s", term.Dim("came from the card; only scripts and styles came from the app"))
 	}
 	if run.Server == nil {
 		return
@@ -73,7 +73,7 @@ func printServer(p *term.Printer, run client.Run) {
 	}
 	p.Line("  server   %s", term.Dim("attached by "+run.Server.Attached+", "+term.Count(calls, "call")))
 	if len(run.Server.Outside) > 0 {
-		p.Line("  %s  the server used %s outside the seal", term.Warn("warning"), strings.Join(run.Server.Outside, ", "))
+		p.Line("  %s  the server used %s, which a card cannot record or replay", term.Warn("warning"), strings.Join(run.Server.Outside, ", "))
 	}
 	if run.Pages.Fault != "" && run.Status != client.Errored {
 		const shown = 12

@@ -26,13 +26,12 @@ func (c *cli) askCommand() *cobra.Command {
 	var f askFlags
 	cmd := &cobra.Command{
 		Use:   "ask CARD",
-		Short: "Ask a replay for the values on a line, an element, the lines that ran, or where a text came from",
-		Long: `Play a card again with a probe, and tell what it saw. The app needs no change.
+		Short: "Debug a replay: log a value, inspect an element, or trace a text to its source",
+		Long: `Replay a card and answer one question about it, with no change to the app's code.
+Give one of --log, --element, --lines and --origin.
 
-FILE is a source's path or the end of one. SELECTOR is CSS, or step:N for the element
-that step N names.
-
-Exits 0 with an answer, whatever the run's status.`,
+FILE is a source file's path, or the end of it. SELECTOR is CSS, or step:N for the
+element that step N uses. Exits 0 when it has an answer, even if the card fails.`,
 		Example: `  reprobox ask bug.card --log 'cart.js:4=item.price'
   reprobox ask bug.card --element '#pay' --step 3
   reprobox ask bug.card --lines cart.js --app dist --against bug.card
@@ -46,13 +45,13 @@ Exits 0 with an answer, whatever the run's status.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&f.question.Log, "log", "", "an expression's value each time a line ran: `FILE:LINE=EXPRESSION`")
-	flags.StringVar(&f.question.Element, "element", "", "the HTML, box, listeners, cover and styles of the element at this `SELECTOR`")
-	flags.StringVar(&f.question.Lines, "lines", "", "the lines of this `FILE` that ran, with counts")
-	flags.StringVar(&f.question.Origin, "origin", "", "the answers and fields that feed the text at this `SELECTOR`, and the line that wrote it")
-	flags.IntVar(&f.step, "step", 0, "ask about step `N`, or the page after it; 0 is the opening of the page")
-	flags.StringVar(&f.against, "against", "", "with --lines, only those that ran differently in this `RUN|CARD`")
-	flags.IntVar(&f.question.Replays, "replays", 0, "with --origin, take at most `N` replays (default 10)")
+	flags.StringVar(&f.question.Log, "log", "", "print an expression's value each time a line is about to run: `FILE:LINE=EXPRESSION`; in minified code write FILE:LINE:COLUMN")
+	flags.StringVar(&f.question.Element, "element", "", "show the HTML, size, listeners and styles of the element at this `SELECTOR`, and what hides or covers it")
+	flags.StringVar(&f.question.Lines, "lines", "", "list the lines of this `FILE` that ran, and how often")
+	flags.StringVar(&f.question.Origin, "origin", "", "find the response fields that the text at this `SELECTOR` comes from, and the line that wrote it")
+	flags.IntVar(&f.step, "step", 0, "ask only about step `N`, or the page after it; 0 is the page load")
+	flags.StringVar(&f.against, "against", "", "with --lines, list only the lines that ran more or less often than in this `RUN|CARD`")
+	flags.IntVar(&f.question.Replays, "replays", 0, "with --origin, replay at most `N` times (default 10)")
 	cmd.MarkFlagsOneRequired("log", "element", "lines", "origin")
 	cmd.MarkFlagsMutuallyExclusive("log", "element", "lines", "origin")
 	f.options.addFlags(cmd)
@@ -74,7 +73,7 @@ func (c *cli) ask(ctx context.Context, ref string, f *askFlags) (err error) {
 		if run, err := api.GetRun(ctx, f.against, 0); err == nil {
 			q.Against.Card, q.Against.Options = run.Card, run.Options
 		} else if _, q.Against.Card, err = c.connectTo(ctx, f.against); err != nil {
-			return fmt.Errorf("--against names no run, and no card: %w", err)
+			return fmt.Errorf("--against is neither a run nor a card: %w", err)
 		}
 	}
 	progress := c.progress("Asking the replay")
@@ -187,7 +186,7 @@ func printOrigin(p *term.Printer, reply client.Reply) {
 		p.Line("%s %s in %s", term.Warn("Unsettled:"), term.Count(a.Fields, "field"), a.URL)
 	}
 	if len(reply.Answers)+len(reply.Unsettled) == 0 {
-		p.Line("No field of an answer changes it.")
+		p.Line("This text does not depend on any field of a recorded answer.")
 	}
 }
 

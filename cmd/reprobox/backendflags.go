@@ -25,9 +25,9 @@ type backendFlags struct {
 
 func (b *backendFlags) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringSliceVar(&b.allowHosts, "allow-host", nil, "let pages open this `host` too; *.example.com names its subdomains")
-	flags.StringArrayVar(&b.fills, "fill", nil, "name a fill step's real text, as `STEP=SOURCE`: 2=credential:NAME or 2=env:VARIABLE")
-	flags.StringVar(&b.profile, "profile", "", "start from the browser state of this `name`, and save it afterwards")
+	flags.StringSliceVar(&b.allowHosts, "allow-host", nil, "also let the browser open pages on this `host`; *.example.com allows its subdomains")
+	flags.StringArrayVar(&b.fills, "fill", nil, "say where step number STEP gets the real secret that it types: `STEP=SOURCE`, such as 2=credential:NAME or 2=env:VARIABLE")
+	flags.StringVar(&b.profile, "profile", "", "start with the cookies and storage saved under this `name`, and save them again afterwards")
 	b.server.addFlags(cmd)
 }
 

@@ -17,8 +17,8 @@ import (
 
 func (c *cli) baselineCommand() *cobra.Command {
 	var folder string
-	cmd := parent("baseline", "Keep the frames that later runs must draw", c.promoteCommand(&folder), c.baselineListCommand(&folder), c.baselineRemoveCommand(&folder))
-	cmd.PersistentFlags().StringVar(&folder, "baselines", "", "use this `folder`, which can be committed, in place of the store")
+	cmd := parent("baseline", "Accept screenshots that later runs must match", c.promoteCommand(&folder), c.baselineListCommand(&folder), c.baselineRemoveCommand(&folder))
+	cmd.PersistentFlags().StringVar(&folder, "baselines", "", "keep baselines in this `folder`, which you can commit, and not in the store")
 	return cmd
 }
 
@@ -40,10 +40,12 @@ func (c *cli) promoteCommand(folder *string) *cobra.Command {
 	var dryRun bool
 	cmd := &cobra.Command{
 		Use:   "promote RUN|FILE|DIR...",
-		Short: "Accept a run's frames for its card and all revisions of it",
-		Long: `Accept a run's frames for its card and all revisions of it. A card file, or a
-folder of them, stands for each card's newest run. The threshold and masks of an
-earlier baseline carry over unless you give either.`,
+		Short: "Make a run's frames the baseline of its card",
+		Long: `Make a run's frames the baseline of its card and of all the card's revisions. From then on,
+"reprobox run" fails when it draws other pixels.
+
+A card file, or a folder of them, stands for each card's newest run. The --threshold and
+--mask of an earlier baseline stay unless you give either.`,
 		Example: `  reprobox run cards --app dist --no-baselines
   reprobox baseline promote cards --baselines baselines`,
 		Args: takes(1, -1),
@@ -109,7 +111,7 @@ func (c *cli) runsToPromote(ctx context.Context, api *client.Client, args []stri
 			return nil, err
 		}
 		if len(list.Runs) == 0 {
-			return nil, badInput("%s has no run to promote; run it first", ref)
+			return nil, badInput("%s has not run yet, so it has no frames to promote; start with `reprobox run %[1]s`", ref)
 		}
 		refs[i] = list.Runs[0].ID
 	}

@@ -24,23 +24,28 @@ func (c *cli) captureCommand() *cobra.Command {
 	var f captureFlags
 	cmd := &cobra.Command{
 		Use:   "capture SCENARIO.json -o FILE.card",
-		Short: "Run a scenario against its real backend and keep it as a card",
-		Long: `Run a scenario against its real backend and keep it as a card, with its secrets replaced.
+		Short: "Run a scenario's steps on the real app, and save them as a card",
+		Long: `Run a scenario's steps on the real app with its real backend, and save them as a card.
+A scenario is a JSON file of steps; "reprobox init" writes a first one. Passwords and
+tokens are replaced by random stand-ins before the card is saved.
 
-Exits 0 even when a check fails: a bug's card fails until the bug is fixed. When a
-step cannot run, the card is saved as far as it got, with a picture beside it, and
-the exit code is 2.`,
+With --update, capture runs an existing card's steps again and adds the answers that it
+lacks. Use that when a fix asks for data that the bug did not.
+
+Exits 0 even when a check fails, because a bug's check fails until the bug is fixed.
+Exits 2 when a step cannot run. The card is then saved up to that step, and
+FILE.stopped.png shows the page at that moment.`,
 		Example: `  reprobox capture checkout.json -o checkout.card
   reprobox capture --update checkout.card --app http://localhost:5173 -o checkout.card --force`,
 		Args: takes(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error { return c.capture(cmd.Context(), args, &f) },
 	}
-	f.out.addFlags(cmd, "write the card to this `file` as well as to the store")
+	f.out.addFlags(cmd, "write the card to this `file`; it is kept in the store either way")
 	f.backend.addFlags(cmd)
-	cmd.Flags().StringVar(&f.update, "update", "", "run this `CARD`'s journey, or the scenario, and add only the exchanges that the card lacks; in a folder, each card that gains some is replaced")
-	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "with --update, run the journey and say what the card would gain, but keep nothing")
-	cmd.Flags().StringVar(&f.app, "app", "", "with --update, take the code from this `URL|DIR`")
-	cmd.Flags().BoolVar(&f.draft, "draft", false, "stop at the review, and leave a draft to save or discard")
+	cmd.Flags().StringVar(&f.update, "update", "", "add the answers that this `CARD` lacks, by running its steps or the scenario; with a folder, replace each card file that gains some")
+	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "with --update, say what the card would gain, and save nothing")
+	cmd.Flags().StringVar(&f.app, "app", "", "with --update, take the code from this dev server or build's folder (`URL|DIR`)")
+	cmd.Flags().BoolVar(&f.draft, "draft", false, "show what the card would hold, and leave it as a draft for \"reprobox draft\"")
 	cmd.MarkFlagsMutuallyExclusive("draft", "output")
 	cmd.MarkFlagsMutuallyExclusive("draft", "dry-run")
 	c.addJSONFlag(cmd)

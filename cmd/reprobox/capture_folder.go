@@ -10,7 +10,7 @@ import (
 // updateFolder updates one card after the other, since they share a real backend.
 func (c *cli) updateFolder(ctx context.Context, args []string, f *captureFlags) error {
 	if len(args) > 0 || f.out.path != "" || f.draft {
-		return badInput("a scenario, -o and --draft are for one card, and %s is a folder, whose files are replaced; name a card, or leave them out", f.update)
+		return badInput("%s is a folder, whose cards are updated in place, so a scenario, -o and --draft do not apply; name one card, or leave them out", f.update)
 	}
 	api, err := c.connect(ctx)
 	if err != nil {

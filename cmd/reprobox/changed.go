@@ -43,9 +43,9 @@ func (f *changedFiles) Set(name string) error {
 func (f *changeFlags) addFlags(cmd *cobra.Command, options *client.Options) {
 	flags := cmd.Flags()
 	f.files.flags = flags
-	flags.Var(&f.files, "changed", "run only the cards that these files may affect; - reads their names from stdin")
-	flags.StringVar(&f.base, "base", "", "call a failure a regression when the card passes on this `URL|DIR`; with --changed the default is the captured code")
-	flags.BoolVar(&options.Coverage, "coverage", false, "record which source files run; on with --changed and for a folder of cards")
+	flags.Var(&f.files, "changed", "run only the cards that a change to these source files may affect; - reads the names from stdin")
+	flags.StringVar(&f.base, "base", "", "run each card that fails on this older code too (`URL|DIR`), to tell whether the failure is new; with --changed the default is the captured code")
+	flags.BoolVar(&options.Coverage, "coverage", false, "record which source files run, for a later --changed; always on with --changed or a folder of cards")
 }
 
 // takeFiles returns the arguments that name cards, and keeps the others as changed files.

@@ -112,7 +112,7 @@ func (c *cli) resolveCard(ctx context.Context, api *client.Client, ref string) (
 func (c *cli) progress(label string) *term.Progress { return term.StartProgress(c.stderr, label) }
 
 func (c *cli) addJSONFlag(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&c.flags.json, "json", false, "print JSON")
+	cmd.Flags().BoolVar(&c.flags.json, "json", false, "print each result as one line of JSON")
 }
 
 // print writes a result: as one line of JSON with --json, and else through human.

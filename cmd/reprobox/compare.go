@@ -20,11 +20,12 @@ func (c *cli) compareCommand() *cobra.Command {
 	var files reportFlags
 	cmd := &cobra.Command{
 		Use:   "compare RUN RUN",
-		Short: "Tell how the second run differs from the first",
-		Long: `Tell how the second run differs from the first: the first step that diverged,
-checks, requests with their counts, console, accessibility outline and pixels.
+		Short: "Show how two runs of a card differ",
+		Long: `Show how the second run differs from the first: the first step with a difference, then
+checks, requests, console messages, the page's text and its pixels.
 
-Exits 0 when they are the same, 1 when they differ, 2 when they are not comparable.`,
+Exits 0 when they are the same, 1 when they differ, and 2 when they cannot be compared,
+such as runs of different cards or from different browsers.`,
 		Example: `  reprobox compare 4kq2 x7fm --out diffs --mask 0,0,200,40`,
 		Args:    takes(2, 2),
 	}

@@ -14,8 +14,10 @@ import (
 func (c *cli) credentialCommand() *cobra.Command {
 	var expires string
 	set := &cobra.Command{
-		Use:     "set NAME",
-		Short:   "Store a credential, read from stdin",
+		Use:   "set NAME",
+		Short: "Store a credential, read from stdin",
+		Long: `Store a password or another secret, read from stdin. A fill step with "credential": "NAME"
+then types it, so that it stands in no scenario and no card.`,
 		Example: `  printenv SHOP_PASSWORD | reprobox credential set shop-password`,
 		Args:    takes(1, 1),
 	}
@@ -32,15 +34,15 @@ func (c *cli) credentialCommand() *cobra.Command {
 			c.out.Line(`Stored until %s. Use it in a fill step as "credential": %s.`, localTime(status.ExpiresAt), quote(status.Name))
 		})
 	})
-	set.Flags().StringVar(&expires, "expires", "", "keep it this `long`; default: 7d")
+	set.Flags().StringVar(&expires, "expires", "", "delete it after this `duration`, such as 30d; default: 7d")
 	c.addJSONFlag(set)
-	return parent("credential", "Keep passwords for captures, encrypted and apart from cards", set,
+	return parent("credential", "Store passwords for captures to type, encrypted and outside cards", set,
 		c.secretListCommand("credential", (*client.Client).ListCredentials),
 		c.secretDeleteCommand("credential", (*client.Client).DeleteCredential))
 }
 
 func (c *cli) profileCommand() *cobra.Command {
-	return parent("profile", "List and delete the browser states that --profile keeps",
+	return parent("profile", "List and delete the sign-ins (cookies and storage) that --profile saved",
 		c.secretListCommand("profile", (*client.Client).ListProfiles),
 		c.secretDeleteCommand("profile", (*client.Client).DeleteProfile))
 }

@@ -21,7 +21,15 @@ const demoReplays = 3
 func (c *cli) demoCommand() *cobra.Command {
 	var dir, listen string
 	var serve bool
-	cmd := &cobra.Command{Use: "demo", Short: "Capture a bug in a small shop, replay it, and verify its fix", Args: takes(0, 0)}
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Capture a bug in a small shop, replay it, and verify its fix",
+		Long: `Capture a bug in a small built-in shop, replay it three times with the shop stopped, and
+verify its fix. It needs no app of yours and no network.`,
+		Example: `  reprobox demo --out demo
+  reprobox demo --serve`,
+		Args: takes(0, 0),
+	}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if serve || listen != "" {
 			return c.demoAndShare(cmd.Context(), listen, dir)

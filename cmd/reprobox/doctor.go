@@ -12,9 +12,10 @@ import (
 func (c *cli) doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Check the browser, fonts, sandbox, store, allowed hosts and MCP",
-		Long:  "Check the browser, fonts, sandbox, store, allowed hosts and the MCP handshake, and name the fix for each.\nExits 4 when something keeps the appliance from working; warnings exit 0.",
-		Args:  takes(0, 0),
+		Short: "Check that reprobox can work here, and say how to fix what cannot",
+		Long: `Check the browser, fonts, sandbox, store, allowed hosts and the MCP server, and say how to
+fix each problem. Exits 4 when one keeps reprobox from working; warnings exit 0.`,
+		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			var diagnosis client.Diagnosis
 			api, err := c.connect(cmd.Context())

@@ -13,7 +13,11 @@ import (
 )
 
 func (c *cli) draftCommand() *cobra.Command {
-	list := &cobra.Command{Use: "list", Short: "List the drafts", Args: takes(0, 0)}
+	list := &cobra.Command{
+		Use:   "list",
+		Short: "List the captures that are not saved yet",
+		Args:  takes(0, 0),
+	}
 	list.RunE = c.withAPI(func(ctx context.Context, api *client.Client, _ []string) error {
 		drafts, err := api.ListDrafts(ctx)
 		if err != nil {
@@ -30,7 +34,13 @@ func (c *cli) draftCommand() *cobra.Command {
 	c.addJSONFlag(list)
 
 	var out outFile
-	save := &cobra.Command{Use: "save DRAFT", Short: "Show a draft's review and save it as a card", Args: takes(1, 1)}
+	save := &cobra.Command{
+		Use:     "save DRAFT",
+		Short:   "Save a draft as a card",
+		Long:    `Show what a draft holds, and save it as a card. "reprobox draft list" gives the ids.`,
+		Example: "  reprobox draft save 4kq2x7fm5dzw3hra -o bug.card",
+		Args:    takes(1, 1),
+	}
 	save.RunE = c.withAPI(func(ctx context.Context, api *client.Client, args []string) error {
 		draft, err := api.GetDraft(ctx, args[0])
 		if err != nil {
@@ -42,14 +52,18 @@ func (c *cli) draftCommand() *cobra.Command {
 		_, err = c.reviewAndSave(ctx, api, draft, &out, false)
 		return err
 	})
-	out.addFlags(save, "write the card to this `file` as well as to the store")
+	out.addFlags(save, "write the card to this `file`; it is kept in the store either way")
 	c.addJSONFlag(save)
 
-	discard := &cobra.Command{Use: "discard DRAFT", Short: "Throw a draft away", Args: takes(1, 1)}
+	discard := &cobra.Command{
+		Use:   "discard DRAFT",
+		Short: "Delete a draft without saving it",
+		Args:  takes(1, 1),
+	}
 	discard.RunE = c.withAPI(func(ctx context.Context, api *client.Client, args []string) error {
 		return api.DiscardDraft(ctx, args[0])
 	})
-	return parent("draft", "Save or discard captures that wait for review", list, save, discard)
+	return parent("draft", "List, save or discard captures that are not saved yet", list, save, discard)
 }
 
 // savedCard is the JSON result of a command that makes a card.

@@ -31,9 +31,12 @@ func (c *cli) editCommand() *cobra.Command {
 	var f editFlags
 	cmd := &cobra.Command{
 		Use:   "edit CARD|DIR",
-		Short: "Make a revision of a card with other steps, checks, remaps or words",
-		Long: `Make a revision of a card with other steps, checks, remaps or words, and replay it to tell
-whether it still shows its bug. In a folder, each card file that changes is replaced by its revision.`,
+		Short: "Change a card's steps, checks, name or description",
+		Long: `Change a card's steps, checks, name or description. The result is a new card, called a
+revision; the old one stays in the store. After a change to the steps, edit replays the
+revision and says whether it still shows its bug.
+
+Given a folder, edit applies the change to every card in it, and replaces the files that change.`,
 		Example: `  reprobox edit cards --rename 'Checkout=Place order' --dry-run
   reprobox edit bug.card --add '{"action": "expect", "selector": "#total", "text": "$42.00"}' -o bug.card --force
   reprobox export bug.card -o steps.json && $EDITOR steps.json
@@ -49,7 +52,7 @@ whether it still shows its bug. In a folder, each card file that changes is repl
 			return c.edit(ctx, api, id, &f, &f.out)
 		}
 		if f.out.path+f.journey+f.name != "" {
-			return badInput("-o, --journey and --name are for one card, and %s is a folder, whose files are replaced; name a card, or leave them out", args[0])
+			return badInput("%s is a folder, whose cards are edited in place, so -o, --journey and --name do not apply; name one card, or leave them out", args[0])
 		}
 		if _, err := f.request(c, client.Inspection{}); err != nil {
 			return err
@@ -63,21 +66,21 @@ whether it still shows its bug. In a folder, each card file that changes is repl
 		})
 	})
 	flags := cmd.Flags()
-	flags.StringVar(&f.journey, "journey", "", "take the steps from this `SCENARIO.json`")
-	flags.IntSliceVar(&f.remove, "remove", nil, "remove step `N`")
-	flags.StringArrayVar(&f.add, "add", nil, "add this `STEP`, in JSON, at the end")
-	flags.StringArrayVar(&f.renames, "rename", nil, "change the name of every target that has it: `OLD=NEW`, with \\= for = in OLD")
+	flags.StringVar(&f.journey, "journey", "", "replace all steps with those of this `SCENARIO.json`")
+	flags.IntSliceVar(&f.remove, "remove", nil, "remove step `N`, as \"reprobox inspect\" numbers it; may be a list such as 2,5")
+	flags.StringArrayVar(&f.add, "add", nil, "add this `STEP`, written in JSON, at the end; may be given several times")
+	flags.StringArrayVar(&f.renames, "rename", nil, "follow a renamed button or link: change the name in every step's target, `OLD=NEW`; write \\= for = in OLD")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "show what would change, and change nothing")
 	flags.BoolVar(&f.noReplay, "no-replay", false, "do not replay the revision")
-	flags.StringArrayVar(&f.remaps, "remap", nil, "answer requests with the card's exchange N, or the one that fits a second pattern: `PATTERN=N`")
-	flags.StringArrayVar(&f.allow.Errors, "allow-error", nil, "let changed code throw an error that holds this `TEXT`")
-	flags.StringArrayVar(&f.allow.Writes, "allow-write", nil, "let changed code send a write that fits this `PATTERN` and has no answer")
-	flags.StringVar(&f.name, "name", "", "the card's name")
+	flags.StringArrayVar(&f.remaps, "remap", nil, "answer requests such as 'GET /api/v2/*' with exchange N from \"inspect --exchanges\": `PATTERN=N`. A second pattern may name the exchange in place of N")
+	flags.StringArrayVar(&f.allow.Errors, "allow-error", nil, "do not fail changed code for a new uncaught error that contains this `TEXT`")
+	flags.StringArrayVar(&f.allow.Writes, "allow-write", nil, "do not fail changed code for a new write that matches this `PATTERN`, such as 'POST /api/seen/*'")
+	flags.StringVar(&f.name, "name", "", "give the card this name")
 	flags.StringVar(&f.bug.Description, "description", "", "what the bug is")
 	flags.StringVar(&f.bug.Observed, "observed", "", "what happens")
 	flags.StringVar(&f.bug.Expected, "expected", "", "what should happen")
-	flags.StringVarP(&f.message, "message", "m", "", "what this revision changes, for the history")
-	f.out.addFlags(cmd, "write the revision to this `file` as well as to the store")
+	flags.StringVarP(&f.message, "message", "m", "", "describe this change for \"reprobox history\"")
+	f.out.addFlags(cmd, "write the revision to this `file`; it is kept in the store either way")
 	c.addJSONFlag(cmd)
 	return cmd
 }

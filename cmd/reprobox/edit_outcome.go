@@ -31,7 +31,7 @@ func (c *cli) checkBug(ctx context.Context, api *client.Client, parent client.In
 	case run.Status == client.Passed:
 		return &bugCheck{"not_shown", "the captured code passes, as it did in the capture"}
 	case run.Status == client.Stopped && !stoppedInCapture(parent) && !slices.ContainsFunc(run.Checks, func(c client.Check) bool { return c.Status == client.Fail }):
-		return &bugCheck{"unknown", "the captured code cannot follow the new steps, so run it with --app, and verify it with --base"}
+		return &bugCheck{"unknown", "the captured code cannot follow the new steps, which were written for newer code; name that code with `run --app` or `verify --base`"}
 	}
 	return &bugCheck{"shown", "it shows a bug on the captured code: " + run.Reason}
 }

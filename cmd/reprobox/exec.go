@@ -23,18 +23,19 @@ func (c *cli) execCommand() *cobra.Command {
 	var options optionFlags
 	cmd := &cobra.Command{
 		Use:   "exec CARD -- COMMAND...",
-		Short: "Give a test runner a sealed proxy that answers from a card",
-		Long: `Run a command with a sealed proxy that answers from a card in real time. It gets:
+		Short: "Run your own browser tests with a card as their backend",
+		Long: `Run a command, such as your Playwright tests, beside a proxy that answers every request from
+a card. Point the browser at the proxy with these environment variables:
 
-  REPROBOX_PLAYWRIGHT     JSON options for a Playwright context, with all of the below
-  REPROBOX_PROXY          the proxy's URL; send loopback addresses through it too
+  REPROBOX_PLAYWRIGHT     JSON options for a Playwright context: proxy, storage and viewport
+  REPROBOX_PROXY          the proxy's URL; send localhost through it too
   REPROBOX_PROXY_KEY      the value for Chromium's --ignore-certificate-errors-spki-list
-  REPROBOX_STORAGE_STATE  a Playwright storage-state file
+  REPROBOX_STORAGE_STATE  the card's cookies and storage, as a Playwright storage-state file
   REPROBOX_PAGE           the URL to open
-  REPROBOX_TIME           the page's time in the capture
+  REPROBOX_TIME           the date and time of the capture
 
-Exits with the command's code. If that is 0, it still exits 4 when the app or a route
-failed, 3 when a route fitted no request, and with --strict 1 after a miss.`,
+Exits with the command's code. If that is 0, it still exits 4 when the app or a route's
+server failed, 3 when a --route matched no request, and 1 when --strict is not met.`,
 		Example: `  reprobox exec checkout.card --app dist -- npx playwright test`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if cmd.ArgsLenAtDash() != 1 || len(args) < 2 {
@@ -47,8 +48,8 @@ failed, 3 when a route fitted no request, and with --strict 1 after a miss.`,
 		},
 	}
 	options.addFlags(cmd)
-	cmd.Flags().BoolVar(&options.State, "state", false, "start from the saved final state, after the card's last write")
-	cmd.Flags().BoolVar(&options.Strict, "strict", false, "fail when a request misses, or when none reaches the proxy")
+	cmd.Flags().BoolVar(&options.State, "state", false, "start with the cookies, storage and answers that the capture ended with")
+	cmd.Flags().BoolVar(&options.Strict, "strict", false, "fail when the card cannot answer a request, or when no request reaches the proxy")
 	return cmd
 }
 
@@ -175,7 +176,7 @@ func (c *cli) printTraffic(t client.ProxyTraffic) {
 		c.log.Line("  %s  nothing used the card; give the browser the proxy in REPROBOX_PROXY, for loopback addresses too", term.Warn("warning"))
 	}
 	for _, pattern := range t.UnusedRoutes {
-		c.log.Line("  %s    the route %s fits no request; compare it with `reprobox inspect CARD --exchanges`", term.Bad("error"), quote(pattern))
+		c.log.Line("  %s    the route %s matched no request; compare it with `reprobox inspect CARD --exchanges`", term.Bad("error"), quote(pattern))
 	}
 	if t.Error != "" {
 		c.log.Line("  %s    %s", term.Bad("error"), t.Error)

@@ -2,9 +2,6 @@ package main
 
 import (
 	"fmt"
-	"strings"
-
-	"github.com/spf13/cobra"
 
 	"github.com/reprobox/reprobox/api/client"
 )
@@ -39,18 +36,4 @@ func exitFor(status client.Status) exitCode {
 // badInput makes an error that exits with exitBadInput.
 func badInput(format string, args ...any) error {
 	return &client.InputError{Err: fmt.Errorf(format, args...)}
-}
-
-// takes accepts from least to most arguments, any number when most is -1.
-func takes(least, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		usage := strings.TrimSuffix(cmd.UseLine(), " [flags]")
-		switch {
-		case len(args) < least:
-			return fmt.Errorf("an argument is missing; write: %s", usage)
-		case most >= 0 && len(args) > most:
-			return fmt.Errorf("the argument %q is one too many; write: %s", args[most], usage)
-		}
-		return nil
-	}
 }

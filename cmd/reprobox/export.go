@@ -30,6 +30,13 @@ func (c *cli) exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export CARD -o FILE",
 		Short: "Write a card as a card file, HAR, a scenario, a bug report or a Playwright test",
+		Long: `Write a card in one of these formats. Without --format, the file's extension chooses.
+
+  card        .card  the card itself
+  har         .har   its requests and answers
+  scenario    .json  its steps, for "capture" or "edit --journey"
+  markdown    .md    a bug report
+  playwright  .zip   a Playwright test with its data; give --format to write a folder`,
 		Example: `  reprobox export 3fa2c1 -o checkout.card
   reprobox export checkout.card -o checkout.har
   reprobox export checkout.card -o bug.md

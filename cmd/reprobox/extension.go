@@ -17,9 +17,13 @@ func (c *cli) extensionCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "extension --out DIR",
 		Short: "Write the Chrome extension, which records a bug in your own browser",
-		Long: `Write the Chrome extension into a folder. Open chrome://extensions, turn on
-Developer mode, choose "Load unpacked", and pick that folder. After an upgrade of
-reprobox, write it again into the same folder; its recordings and its pairing stay.`,
+		Long: `Write the Chrome extension into a folder. It records a bug in your own browser, where you
+are already signed in, and sends it to a running "reprobox serve".
+
+To install it, open chrome://extensions, turn on Developer mode, choose "Load unpacked"
+and pick the folder. Then give it the server's address and a token with the role record.
+After you upgrade reprobox, write it into the same folder again; its recordings and
+settings stay.`,
 		Example: "  reprobox extension --out ~/reprobox-extension\n  reprobox token create my-chrome --role record",
 		Args:    takes(0, 0),
 		RunE:    func(*cobra.Command, []string) error { return c.writeExtension(out) },

@@ -11,7 +11,7 @@ import (
 )
 
 func (c *cli) findingCommand() *cobra.Command {
-	return parent("finding", "Keep claims about a run, each with its evidence", c.findingAddCommand(), c.findingListCommand(), c.findingRemoveCommand())
+	return parent("finding", "Attach observations to a run, each backed by its evidence", c.findingAddCommand(), c.findingListCommand(), c.findingRemoveCommand())
 }
 
 func (c *cli) findingAddCommand() *cobra.Command {
@@ -19,11 +19,17 @@ func (c *cli) findingAddCommand() *cobra.Command {
 	var citations []string
 	cmd := &cobra.Command{
 		Use:   "add RUN TITLE --cite KIND=REF...",
-		Short: "Store a finding, if the run holds all that it cites",
-		Long: `Store a finding, if the run holds all that it cites:
+		Short: "Attach a finding to a run",
+		Long: `Attach a finding to a run. It must cite evidence, and is refused unless the run really
+holds that evidence. Each --cite is one of:
 
-  step=N   check=NAME   frame=NAME[:X,Y,WIDTH,HEIGHT]   measurement=NAME[:SELECTOR]
-  console=TEXT   request=TEXT   miss=TEXT   outline=TEXT`,
+  step=N                           a step, by its number
+  check=NAME                       a check
+  frame=NAME[:X,Y,WIDTH,HEIGHT]    a frame, or an area of it
+  measurement=NAME[:SELECTOR]      a result of "run --measure"
+  console=TEXT                     a console message that contains TEXT
+  request=TEXT, miss=TEXT          a request, or one without an answer, that contains TEXT
+  outline=TEXT                     text on the final page`,
 		Example: `  reprobox finding add 4kq2 "The order is sent twice" --cite "request=POST https://shop.example/api/orders"`,
 		Args:    takes(2, 2),
 	}
@@ -42,8 +48,8 @@ func (c *cli) findingAddCommand() *cobra.Command {
 		}
 		return c.print(finding, func() { c.printFinding(finding) })
 	})
-	cmd.Flags().StringArrayVar(&citations, "cite", nil, "evidence in the run: `KIND=REF`")
-	cmd.Flags().StringVar(&req.Detail, "detail", "", "more about it")
+	cmd.Flags().StringArrayVar(&citations, "cite", nil, "cite this evidence of the run, as `KIND=REF`; may be given several times")
+	cmd.Flags().StringVar(&req.Detail, "detail", "", "a longer description")
 	cmd.Flags().StringVar((*string)(&req.Severity), "severity", "info", "info, minor or major")
 	c.addJSONFlag(cmd)
 	return cmd

@@ -27,7 +27,7 @@ func checkFleet(s config.Config) error {
 		}
 	}
 	if s.Role != "" && len(missing) > 0 {
-		return badInput("the role %s is part of a fleet, whose nodes share a queue, a store and their secrets; set %s, alike on every node", s.Role, strings.Join(missing, ", "))
+		return badInput("the role %s is part of a fleet, whose nodes share a queue, a store and their secrets; set %s to the same on every node", s.Role, strings.Join(missing, ", "))
 	}
 	return nil
 }

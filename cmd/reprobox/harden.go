@@ -41,11 +41,19 @@ func (c *cli) hardenCommand() *cobra.Command {
 	var f hardenFlags
 	cmd := &cobra.Command{
 		Use:   "harden CARD",
-		Short: "Find more bugs: replay a card with other data, failures and orders",
-		Long: `Replay a card many times, each with one answer changed: an empty list, null, long
-text, 500, a slow answer, another order, and more. Report the changes that broke the page.
+		Short: "Find more bugs by replaying a card with changed answers",
+		Long: `Find more bugs by replaying a card many times, each time with one answer changed: an empty
+list, null, long text, a 500, a delay, another order, and more. Each change is a variant.
+Variants that break the page in the same way are reported as one finding.
 
-Exits 0 when none did, 1 when one did, 3 on bad input or an unstable card.`,
+With --all, each variant is listed as one of:
+  broke          the page threw an error or showed a fault
+  consumed       the page changed, and did not break
+  no effect      the page got the changed answer, and stayed the same
+  not delivered  the page never got the changed answer
+
+Exits 0 when nothing broke, 1 when something did, and 3 when the input is wrong or two
+unchanged replays of the card already differ.`,
 		Example: `  reprobox harden checkout.card
   reprobox harden checkout.card --app http://localhost:5173 --openapi openapi.yaml --save bugs/`,
 		Args: takes(1, 1),
@@ -53,12 +61,12 @@ Exits 0 when none did, 1 when one did, 3 on bad input or an unstable card.`,
 	}
 	f.options.addFlags(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&f.openAPI, "openapi", "", "keep data variants within this OpenAPI 3 `file`")
-	flags.StringVar(&f.variants, "variants", "", "also try the variants in this `file`: a list of {name, overlays}")
-	flags.StringSliceVar(&f.only, "only", nil, "try only these `kinds`: data, failure, order, supplied")
+	flags.StringVar(&f.openAPI, "openapi", "", "only try data that this OpenAPI 3 `file` allows")
+	flags.StringVar(&f.variants, "variants", "", "also try your own variants from this JSON `file`: a list of {name, overlays}")
+	flags.StringSliceVar(&f.only, "only", nil, "try only these `kinds` of variant: data, failure, order, supplied (from --variants)")
 	flags.IntVar(&f.budget, "budget", 200, "try at most `N` variants")
 	flags.StringVar(&f.save, "save", "", "write a card for each finding into this `folder`")
-	flags.BoolVar(&f.all, "all", false, "list every variant")
+	flags.BoolVar(&f.all, "all", false, "list every variant with its outcome")
 	c.addJSONFlag(cmd)
 	return cmd
 }
@@ -201,7 +209,7 @@ func (c *cli) printHardened(h hardened, all bool) {
 	}
 	c.out.Line("%s  %s  %s", verdict, strings.Join(counts, ", "), term.Dim(fmt.Sprintf("%.1f s, experiment %s", float64(h.WallMS)/1000, h.ID)))
 	if slices.ContainsFunc(h.Findings, func(f client.HardenFinding) bool { return f.Inferred }) {
-		c.out.Line("%s", term.Dim("Your API may never send inferred data; --openapi keeps variants within what it promises."))
+		c.out.Line("%s", term.Dim("(inferred) marks data that your API may never send; give --openapi to try only what the API allows."))
 	}
 }
 

@@ -14,9 +14,10 @@ func (c *cli) healthCommand() *cobra.Command {
 	const patience = 20 * time.Second
 	return &cobra.Command{
 		Use:   "health",
-		Short: "Exit 0 when a running appliance is ready, and else 1",
-		Long:  "Ask the appliance at --server, or else the one that `serve` would start here, whether it is ready.\nExits 0 or 1, as a container's health check must.",
-		Args:  takes(0, 0),
+		Short: "Check whether a server is ready",
+		Long: `Check whether the server at --server is ready, or else the one at this machine's listen
+address. Exits 0 when it is and 1 when it is not, as a container's health check must.`,
+		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			address := c.config.Server
 			if address == "" {

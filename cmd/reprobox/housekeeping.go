@@ -17,11 +17,14 @@ func (c *cli) gcCommand() *cobra.Command {
 	var keep int
 	cmd := &cobra.Command{
 		Use:   "gc",
-		Short: "Remove old runs, dead links and the blobs that nothing needs",
-		Long: `Remove old runs, dead links and the blobs that nothing needs. It is safe beside a running
-server. Cards stay, and so does what a baseline, a live link, a finding or an annotation needs.
-With neither --keep nor --older-than, the settings keep_runs (20) and run_retention apply.`,
-		Args: takes(0, 0),
+		Short: "Free space by removing old runs, dead links and unused files",
+		Long: `Free space in the store by removing old runs, expired and revoked links, and the files
+(blobs) that nothing uses any more. It is safe while a server is running.
+
+Cards are never removed, nor is a run that a baseline, a working link, a finding or a note
+needs. Without --keep or --older-than, the settings keep_runs (20) and run_retention apply.`,
+		Example: "  reprobox gc --older-than 30d --dry-run",
+		Args:    takes(0, 0),
 	}
 	cmd.RunE = c.withAPI(func(ctx context.Context, api *client.Client, _ []string) error {
 		if cmd.Flags().Changed("keep") {
@@ -40,7 +43,7 @@ With neither --keep nor --older-than, the settings keep_runs (20) and run_retent
 			c.out.Line("%s %s, %s, %s and %s: %s.", verb, term.Count(report.Runs, "run"), term.Count(report.Links, "dead link"),
 				term.Count(report.Blobs, "blob"), term.Count(report.Uploads, "unfinished upload"), term.Size(report.Bytes))
 			if report.Young > 0 {
-				c.out.Line("Written within the hour, and left for a later gc: %s.", term.Count(report.Young, "blob"))
+				c.out.Line("Kept for a later gc, because they are less than an hour old: %s.", term.Count(report.Young, "blob"))
 			}
 		})
 	})
@@ -54,7 +57,7 @@ With neither --keep nor --older-than, the settings keep_runs (20) and run_retent
 func (c *cli) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check",
-		Short: "Verify every hash in the store",
+		Short: "Look for damaged or missing data in the store",
 		Long:  "Read the whole store, verify every hash, and name what is damaged or missing. Exits 1 if anything is.",
 		Args:  takes(0, 0),
 	}
@@ -91,9 +94,12 @@ func (c *cli) deleteCommand() *cobra.Command {
 	var allRevisions, runs bool
 	cmd := &cobra.Command{
 		Use:   "delete CARD...",
-		Short: "Delete cards from the store, with their runs, links and annotations",
-		Long: `Delete cards from the store, with their runs, links and annotations. A card's file on
-this machine stays. The pictures of its runs go with a later gc.`,
+		Short: "Delete cards from the store, with their runs, links and notes",
+		Long: `Delete cards from the store, with their runs, experiments, links and notes. It does not ask,
+and cannot be undone. Your .card files are not touched. "reprobox gc" then frees the space
+of the runs' pictures.`,
+		Example: `  reprobox delete 3fa2c1 --all-revisions
+  reprobox delete --run 4kq2`,
 		Args: takes(1, -1),
 	}
 	cmd.RunE = c.withAPI(func(ctx context.Context, api *client.Client, args []string) error {
@@ -108,7 +114,7 @@ this machine stays. The pictures of its runs go with a later gc.`,
 		return errors.Join(failures...)
 	})
 	cmd.Flags().BoolVar(&allRevisions, "all-revisions", false, "delete every revision of each card, and its baseline")
-	cmd.Flags().BoolVar(&runs, "run", false, "the arguments are runs; delete only those")
+	cmd.Flags().BoolVar(&runs, "run", false, "delete runs, not cards: the arguments are ids from \"reprobox runs\"")
 	cmd.MarkFlagsMutuallyExclusive("all-revisions", "run")
 	c.addJSONFlag(cmd)
 	return cmd

@@ -19,7 +19,12 @@ func (c *cli) importCommand() *cobra.Command {
 	var stay bool
 	cmd := &cobra.Command{
 		Use:   "import FILE.har -o FILE.card",
-		Short: "Make a card from a HAR file, or store a card file or a share link's card",
+		Short: "Make a card from a HAR file, or add a card to the store",
+		Long: `Make a card from a HAR file, such as one saved from the Network panel of DevTools. A HAR
+holds no steps, so the card only opens its page unless you add them with --journey.
+Passwords and tokens are replaced by random stand-ins.
+
+Given a .card file or a share link, import adds that card to the store unchanged.`,
 		Example: `  reprobox import ticket.har -o ticket.card
   reprobox import ticket.har --journey recording.json --storage state.json -o ticket.card`,
 		Args: takes(1, 1),
@@ -30,7 +35,7 @@ func (c *cli) importCommand() *cobra.Command {
 		}
 		if client.IsLink(args[0]) || strings.EqualFold(filepath.Ext(args[0]), ".card") {
 			if files != (client.ImportFiles{}) || options.URL+options.Name != "" || stay {
-				return badInput("a card is stored as it is; change it with `reprobox edit`")
+				return badInput("these flags are for a HAR file, and a card is stored as it is; leave them out, and change it with `reprobox edit`")
 			}
 			return c.importCard(ctx, api, args[0], &out)
 		}
@@ -45,12 +50,12 @@ func (c *cli) importCommand() *cobra.Command {
 		return err
 	})
 	flags := cmd.Flags()
-	flags.StringVar(&files.Journey, "journey", "", "the steps: a Chrome DevTools Recorder flow or a scenario `file`")
-	flags.StringVar(&files.Storage, "storage", "", "the starting state: a Playwright storage state or a cookie export `file`")
-	flags.StringVar(&options.URL, "url", "", "the start page's `URL`; default: the first document that has a body")
+	flags.StringVar(&files.Journey, "journey", "", "take the steps from this `file`: a scenario, or a flow from the Recorder panel of DevTools")
+	flags.StringVar(&files.Storage, "storage", "", "start with the cookies and storage in this `file`: a Playwright storage state or a cookie export")
+	flags.StringVar(&options.URL, "url", "", "open this `URL` first; default: the HAR's first HTML page that has a body")
 	flags.StringVar(&options.Name, "name", "", "the card's name")
-	flags.BoolVar(&stay, "draft", false, "stop at the review, and leave a draft to save or discard")
-	out.addFlags(cmd, "write the card to this `file` as well as to the store")
+	flags.BoolVar(&stay, "draft", false, "show what the card would hold, and leave it as a draft for \"reprobox draft\"")
+	out.addFlags(cmd, "write the card to this `file`; it is kept in the store either way")
 	cmd.MarkFlagsMutuallyExclusive("draft", "output")
 	c.addJSONFlag(cmd)
 	return cmd

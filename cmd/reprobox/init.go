@@ -50,14 +50,17 @@ func (c *cli) initCommand() *cobra.Command {
 	var address string
 	var force bool
 	cmd := &cobra.Command{
-		Use:         "init --url URL",
-		Short:       "Write a config file and a first scenario here",
+		Use:   "init --url URL",
+		Short: "Write reprobox.json and a first scenario into this folder",
+		Long: `Write reprobox.json, which holds this project's settings, and scenario.json, to which you add
+the steps that lead to a bug. Then make a card with "reprobox capture scenario.json".`,
+		Example:     "  reprobox init --url http://localhost:5173",
 		Args:        takes(0, 0),
 		Annotations: map[string]string{withoutConfig: "yes"},
 		RunE:        func(*cobra.Command, []string) error { return c.initProject(address, force) },
 	}
 	cmd.Flags().StringVar(&address, "url", "", "the `URL` at which the app runs")
-	cmd.Flags().BoolVarP(&force, "force", "f", false, "overwrite the files")
+	cmd.Flags().BoolVarP(&force, "force", "f", false, "overwrite the two files if they exist")
 	return cmd
 }
 

@@ -19,7 +19,15 @@ import (
 
 func (c *cli) inspectCommand() *cobra.Command {
 	var exchanges, asText bool
-	cmd := &cobra.Command{Use: "inspect CARD", Short: "Show what a card holds and how well it can replay", Args: takes(1, 1)}
+	cmd := &cobra.Command{
+		Use:   "inspect CARD",
+		Short: "Show what a card holds and how well it can replay",
+		Long: `Show what a card holds: its description, its steps and how each went in the capture, its
+console errors, and anything that keeps it from replaying exactly.`,
+		Example: `  reprobox inspect checkout.card
+  reprobox inspect checkout.card --exchanges`,
+		Args: takes(1, 1),
+	}
 	inspect := c.withCard(func(ctx context.Context, api *client.Client, id string) error {
 		if exchanges {
 			list, err := api.ListExchanges(ctx, id)
@@ -40,8 +48,8 @@ func (c *cli) inspectCommand() *cobra.Command {
 		}
 		return inspect(cmd, args)
 	}
-	cmd.Flags().BoolVar(&asText, "text", false, "print a card file as lines for a diff: its steps, requests and answers")
-	cmd.Flags().BoolVar(&exchanges, "exchanges", false, "list the exchanges, with the numbers that --remap and overlays take")
+	cmd.Flags().BoolVar(&asText, "text", false, "print a card file's steps, requests and answers as plain lines, for git diff")
+	cmd.Flags().BoolVar(&exchanges, "exchanges", false, "list the recorded requests, with the numbers that --remap and --overlay take")
 	c.addJSONFlag(cmd)
 	cmd.MarkFlagsMutuallyExclusive("text", "exchanges")
 	cmd.MarkFlagsMutuallyExclusive("text", "json")
@@ -104,7 +112,7 @@ func (c *cli) printInspection(in client.Inspection) {
 		}
 	}
 	if !in.HasPositiveCheck {
-		add("verify", "no positive check, so this card cannot prove a fix; add an expect step with `reprobox edit`")
+		add("verify", "no positive check (one that an empty page would fail), so this card cannot prove a fix; add an expect step with `reprobox edit`")
 	}
 	add("journey", string(in.Support.Journey))
 

@@ -21,8 +21,10 @@ func (c *cli) journeyCommand() *cobra.Command {
 	var out outFile
 	var asked, runID string
 	cmd := &cobra.Command{
-		Use:     "journey CARD...",
-		Short:   "Draw the journeys of cards as one state machine",
+		Use:   "journey CARD...",
+		Short: "Draw the pages and steps of cards as a diagram",
+		Long: `Draw the pages and steps of cards as a diagram. Several cards, or a folder of them, are
+merged into one.`,
 		Example: "  reprobox journey checkout.card\n  reprobox journey cards/ -o journeys.svg\n  reprobox journey checkout.card --format mermaid",
 		Args:    takes(1, -1),
 	}
@@ -71,10 +73,14 @@ func (c *cli) validateCommand() *cobra.Command {
 	var req client.ValidateRequest
 	cmd := &cobra.Command{
 		Use:   "validate CARD|DIR",
-		Short: "List what keeps a card's journey from proving a bug or its fix",
-		Long: `Replay a card once and list the problems of its journey, each with a code: no positive
-check, a step that is never reached, a target that is not unique. A check that fails
-is no problem. Exits 1 when there is one.`,
+		Short: "Check that a card's steps can prove a bug and its fix",
+		Long: `Replay a card, or each card in a folder, and list what is wrong with its steps: no check
+that an empty page would fail, a step that is never reached, a target that matches several
+elements, and more. Each problem comes with its remedy.
+
+Exits 1 when there is a problem. A check that fails is not one: that is the bug.`,
+		Example: `  reprobox validate checkout.card
+  reprobox validate cards --static`,
 		Args: takes(1, 1),
 	}
 	validate := func(ctx context.Context, api *client.Client, path, id string) error {
@@ -112,8 +118,8 @@ is no problem. Exits 1 when there is one.`,
 		return validate(ctx, api, "", id)
 	})
 	options.addFlags(cmd)
-	cmd.Flags().BoolVar(&req.Static, "static", false, "replay nothing, and go by the capture")
-	cmd.Flags().StringVar(&req.Run, "run", "", "go by this `RUN` in place of a new replay")
+	cmd.Flags().BoolVar(&req.Static, "static", false, "do not replay; judge by how the steps went in the capture")
+	cmd.Flags().StringVar(&req.Run, "run", "", "do not replay; judge by this earlier `RUN`")
 	cmd.Flags().Bool("dry-run", false, "as for the commands that mend a folder; validate changes no card either way")
 	cmd.MarkFlagsMutuallyExclusive("static", "run", "app")
 	c.addJSONFlag(cmd)

@@ -13,7 +13,12 @@ import (
 
 func (c *cli) listCommand() *cobra.Command {
 	var page client.Page
-	cmd := &cobra.Command{Use: "list [WORD...]", Short: "List the stored cards, newest first"}
+	cmd := &cobra.Command{
+		Use:   "list [WORD...]",
+		Short: "List the stored cards, newest first",
+		Long: `List the stored cards, newest first. With words, list only the cards that have all of them
+in their name, URL or description.`,
+	}
 	cmd.RunE = c.withAPI(func(ctx context.Context, api *client.Client, words []string) error {
 		list, err := api.ListCards(ctx, client.CardQuery{Search: strings.Join(words, " "), Page: page})
 		if err != nil {
@@ -37,7 +42,7 @@ func (c *cli) listCommand() *cobra.Command {
 
 func addPageFlags(cmd *cobra.Command, page *client.Page) {
 	cmd.Flags().IntVar(&page.Limit, "limit", 50, "list at most `N`")
-	cmd.Flags().StringVar(&page.Cursor, "cursor", "", "go on from where an earlier list ended")
+	cmd.Flags().StringVar(&page.Cursor, "cursor", "", "show the next page; the list before prints this `value` when there is one")
 }
 
 // printTable prints rows under the heading in the first, or says that there are none.

@@ -23,7 +23,7 @@ const lastAnswerTime = 2 * time.Second
 type pageFlags struct{ on, noBrowser bool }
 
 func (p *pageFlags) addFlags(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&p.on, "page", false, "use the stage in your browser; the default in a terminal, where --page=false prints it instead")
+	cmd.Flags().BoolVar(&p.on, "page", false, "open the live page in your browser, which is the default in a terminal; --page=false prints it as text")
 	cmd.Flags().BoolVar(&p.noBrowser, "no-browser", false, "print the live page's address, and do not open it")
 	cmd.MarkFlagsMutuallyExclusive("page", "json")
 }

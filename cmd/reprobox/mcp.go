@@ -23,16 +23,17 @@ type mcpFlags struct {
 
 func (f *mcpFlags) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&f.sets, "tools", nil, "add these `sets` to the default tools: "+strings.Join(mcp.SetNames(), ", "))
-	cmd.Flags().StringVar(&f.root, "root", "", "confine file paths to this `folder`; default: the working folder")
+	cmd.Flags().StringVar(&f.root, "root", "", "let the agent name only files under this `folder`; default: the working folder")
 }
 
 func (c *cli) mcpCommand() *cobra.Command {
 	var f mcpFlags
 	cmd := &cobra.Command{
 		Use:   "mcp",
-		Short: "Serve an agent over the Model Context Protocol",
-		Long: `Serve an agent over the Model Context Protocol, on stdin and stdout. An agent's client
-starts this command; "reprobox mcp config" prints how.`,
+		Short: "Let a coding agent use reprobox, over the Model Context Protocol",
+		Long: `Let a coding agent use reprobox, over the Model Context Protocol on stdin and stdout. You do
+not start this command yourself: the agent's client does. "reprobox mcp config" prints
+the settings for that client.`,
 		Example: "  reprobox mcp config claude-code\n  reprobox mcp --tools verify,qa",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

@@ -15,9 +15,9 @@ type serverFlags struct{ url, command, tokenEnv string }
 
 func (f *serverFlags) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.url, "mcp", "", "reach an MCP app's server at this `URL`, over Streamable HTTP")
-	flags.StringVar(&f.command, "mcp-command", "", "start this `COMMAND` here as an MCP app's stdio server; no shell reads it")
-	flags.StringVar(&f.tokenEnv, "mcp-token-env", "", "send the MCP server the bearer token in this `VARIABLE`")
+	flags.StringVar(&f.url, "mcp", "", "for an MCP app: its server is at this `URL` (Streamable HTTP)")
+	flags.StringVar(&f.command, "mcp-command", "", "for an MCP app: start its stdio server with this `COMMAND`, which runs without a shell")
+	flags.StringVar(&f.tokenEnv, "mcp-token-env", "", "for an MCP app: send its server the bearer token in this environment `VARIABLE`")
 	cmd.MarkFlagsMutuallyExclusive("mcp", "mcp-command")
 	cmd.MarkFlagsMutuallyExclusive("mcp-command", "mcp-token-env")
 }

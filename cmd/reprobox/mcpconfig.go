@@ -29,7 +29,7 @@ func (c *cli) mcpConfigCommand() *cobra.Command {
 	}
 	cmd := &cobra.Command{
 		Use:   "config [CLIENT]",
-		Short: "Print an agent client's configuration, or the workflows as a skill",
+		Short: "Print the settings that connect an agent's client to reprobox",
 		Long: "Print the configuration for an agent's client: " + strings.Join(names, ", ") + `, or all of them.
 It edits no file and prints no token.`,
 		Example: `  reprobox mcp config claude-code > .mcp.json
@@ -58,10 +58,10 @@ It edits no file and prints no token.`,
 		},
 	}
 	f.addFlags(cmd)
-	cmd.Flags().BoolVar(&f.docker, "docker", false, "start the server with docker run -i")
+	cmd.Flags().BoolVar(&f.docker, "docker", false, "print settings that start reprobox in Docker")
 	cmd.Flags().StringVar(&f.image, "image", "reprobox", "the `image` for --docker")
-	cmd.Flags().BoolVar(&f.http, "http", false, "connect to a running appliance's /mcp")
-	cmd.Flags().BoolVar(&f.skill, "skill", false, "print the workflows as an agent skill (SKILL.md)")
+	cmd.Flags().BoolVar(&f.http, "http", false, "print settings that connect to a running \"reprobox serve\"")
+	cmd.Flags().BoolVar(&f.skill, "skill", false, "print instructions for the agent instead, as a SKILL.md")
 	cmd.MarkFlagsMutuallyExclusive("docker", "http", "skill")
 	return cmd
 }

@@ -10,15 +10,16 @@ import (
 
 func (c *cli) mcpSettingsCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "settings",
-		Short:   "Show or change what agents may do",
-		Long:    "Show or change what agents may do. Turning a setting off closes the agents' stages that need it.",
+		Use:   "settings",
+		Short: "Show or change what agents may do",
+		Long: `Show or change what agents may do. Turn a setting off with =false; that also closes the
+browsers in which agents are using it.`,
 		Example: "  reprobox mcp settings --capture=false\n  reprobox mcp settings --save-unasked",
 		Args:    takes(0, 0),
 	}
 	flags := cmd.Flags()
-	flags.Bool("capture", false, "let agents drive the real app")
-	flags.Bool("replay-control", false, "let agents open cards in a stage and act on them")
+	flags.Bool("capture", false, "let agents use the real app and record it")
+	flags.Bool("replay-control", false, "let agents open a replay and click and type in it")
 	flags.Bool("save-unasked", false, "tell agents to save a reproduction without asking")
 	given := func(name string) *bool {
 		if value, _ := flags.GetBool(name); flags.Changed(name) {

@@ -26,7 +26,19 @@ func (c *cli) openCommand() *cobra.Command {
 	var page pageFlags
 	var step int
 	var out string
-	cmd := &cobra.Command{Use: "open CARD", Short: "Replay a card to its end or to a step, and show the page", Args: takes(1, 1)}
+	cmd := &cobra.Command{
+		Use:   "open CARD",
+		Short: "Replay a card to its end or to a step, and show the page",
+		Long: `Replay a card to its end or to a step, and show the page.
+
+In a terminal, the page opens live in your browser, where you can click and type in it.
+Elsewhere, or with --json or --out, open prints the page as text and saves a screenshot.
+With --headed it opens in a Chrome window with DevTools. Exits 2 when a step cannot run.`,
+		Example: `  reprobox open checkout.card
+  reprobox open checkout.card --step 3 --out frames
+  reprobox open checkout.card --headed --app http://localhost:5173`,
+		Args: takes(1, 1),
+	}
 	cmd.RunE = c.withCard(func(ctx context.Context, api *client.Client, id string) (err error) {
 		req := client.StageRequest{Card: id}
 		if cmd.Flags().Changed("step") {
@@ -52,8 +64,8 @@ func (c *cli) openCommand() *cobra.Command {
 	})
 	options.addFlags(cmd)
 	cmd.Flags().IntVar(&step, "step", 0, "stop after step `N`; 0 only opens the page")
-	cmd.Flags().BoolVar(&options.State, "state", false, "restore the saved final state in place of the journey")
-	cmd.Flags().StringVar(&out, "out", "", "write the frame into this `folder`; default: a temporary one")
+	cmd.Flags().BoolVar(&options.State, "state", false, "skip the steps, and open the page with the cookies and storage that the capture ended with")
+	cmd.Flags().StringVar(&out, "out", "", "write the screenshot into this `folder`; default: a temporary one")
 	c.addJSONFlag(cmd)
 	headed.addFlags(c, cmd)
 	page.addFlags(cmd)

@@ -29,14 +29,18 @@ type optionFlags struct {
 	routes, overlays, remaps []string
 }
 
+const patternHelp = `A PATTERN is an optional method and a path or URL, in which * is any text, such as
+'POST /api/orders/*'. A flag that takes one, and --overlay, may be given several times.`
+
 func (o *optionFlags) addFlags(cmd *cobra.Command) {
+	cmd.Long += "\n\n" + patternHelp
 	flags := cmd.Flags()
-	flags.StringVar(&o.App, "app", "", "take the app's code from this `URL|DIR`; its data still comes from the card")
-	flags.StringArrayVar(&o.routes, "route", nil, "send requests to a server, or abort them: `PATTERN=URL|block`")
-	flags.StringArrayVar(&o.overlays, "overlay", nil, "change an answer for this run: `JSON|FILE` with one overlay or a list")
-	flags.StringArrayVar(&o.remaps, "remap", nil, "answer requests with the card's exchange N, or the one that fits a second pattern: `PATTERN=N`")
-	flags.StringArrayVar(&o.CodePaths, "code-path", nil, "with --app, take requests that fit this `PATTERN` from the app")
-	flags.StringArrayVar(&o.DataPaths, "data-path", nil, "with --app, take requests that fit this `PATTERN` from the card")
+	flags.StringVar(&o.App, "app", "", "replay with your code, from a dev server or a build's folder (`URL|DIR`), in place of the captured code; data still comes from the card")
+	flags.StringArrayVar(&o.routes, "route", nil, "send matching requests to a server of yours, or block them: `PATTERN=URL|block`")
+	flags.StringArrayVar(&o.overlays, "overlay", nil, "change a recorded answer for this run. `JSON|FILE` holds an object or a list of them, each with \"pattern\" or \"exchange\", and any of \"status\", \"headers\", \"body\", \"merge\", \"patch\", \"delay_ms\" and \"drop\"")
+	flags.StringArrayVar(&o.remaps, "remap", nil, "answer matching requests with exchange N from \"inspect --exchanges\": `PATTERN=N`. A second pattern may name the exchange in place of N")
+	flags.StringArrayVar(&o.CodePaths, "code-path", nil, "with --app, always take requests that match this `PATTERN` from the app")
+	flags.StringArrayVar(&o.DataPaths, "data-path", nil, "with --app, always take requests that match this `PATTERN` from the card")
 }
 
 // resolve joins the flags and the config into a run's options.
@@ -47,7 +51,7 @@ func (o *optionFlags) resolve(c *cli) (client.Options, error) {
 		options.CodePaths = slices.Concat(c.config.CodePaths, o.CodePaths)
 		options.DataPaths = slices.Concat(c.config.DataPaths, o.DataPaths)
 	} else if len(o.CodePaths)+len(o.DataPaths) > 0 {
-		return options, badInput("--code-path and --data-path divide requests between an app and the card; add --app, or leave them out")
+		return options, badInput("--code-path and --data-path say which requests go to your app, and no app is named; add --app, or leave them out")
 	}
 	var err error
 	// A live run without an app starts the server at its own URL.

@@ -23,7 +23,7 @@ type outFile struct {
 
 func (o *outFile) addFlags(cmd *cobra.Command, usage string) {
 	cmd.Flags().StringVarP(&o.path, "output", "o", "", usage)
-	cmd.Flags().BoolVarP(&o.force, "force", "f", false, "overwrite the output file")
+	cmd.Flags().BoolVarP(&o.force, "force", "f", false, "overwrite the output file if it exists")
 }
 
 // prepare refuses an output that could not be written, before any work is done.

@@ -19,8 +19,8 @@ type pixelFlags struct {
 }
 
 func (p *pixelFlags) addFlags(cmd *cobra.Command) {
-	cmd.Flags().Float64Var(&p.threshold, "threshold", 0, "let a colour channel differ by this `share` of its range, from 0 to under 1")
-	cmd.Flags().StringArrayVar(&p.masks, "mask", nil, "leave an area out: `[FRAME:]X,Y,WIDTH,HEIGHT`")
+	cmd.Flags().Float64Var(&p.threshold, "threshold", 0, "ignore colour differences up to this `share` of the range, from 0 to under 1, such as 0.1")
+	cmd.Flags().StringArrayVar(&p.masks, "mask", nil, "ignore this area, in one frame or in all: `[FRAME:]X,Y,WIDTH,HEIGHT`; may be given several times")
 }
 
 // resolve returns nil when neither flag was given.

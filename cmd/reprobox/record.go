@@ -31,11 +31,14 @@ func (c *cli) recordCommand() *cobra.Command {
 		Short: "Use an app in your browser, and keep what you did as a card",
 		Long: `Use an app in your browser, and keep what you did as a card.
 
-The command opens a page that shows the app live, and waits until you save there.
-localhost means this machine, wherever the appliance runs. If you interrupt the
-command or close its terminal, the recording is kept as a draft.`,
-		Example: "  reprobox record http://localhost:5173 -o checkout.card",
-		Args:    takes(1, 1),
+The command opens a page that shows the app live. Make the bug happen there, add a check
+for what should happen, and save. localhost means this machine, also with --server.
+
+If you interrupt the command or close its terminal, the recording is kept for
+"reprobox draft save". Exits 2 if you discard it.`,
+		Example: `  reprobox record http://localhost:5173 -o checkout.card
+  reprobox record http://localhost:5173 -o phone.card --viewport 390x844 --scale 3 --touch --mobile`,
+		Args: takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			f.scenario.URL = args[0]
 			ctx := cmd.Context()
@@ -48,18 +51,18 @@ command or close its terminal, the recording is kept as a draft.`,
 			return c.record(ctx, &f)
 		},
 	}
-	f.out.addFlags(cmd, "write the card to this `file` as well as to the store")
+	f.out.addFlags(cmd, "write the card to this `file`; it is kept in the store either way")
 	flags := cmd.Flags()
-	flags.StringSliceVar(&f.backend.allowHosts, "allow-host", nil, "let pages open this `host` too; *.example.com names its subdomains")
-	flags.StringVar(&f.backend.profile, "profile", "", "start from the browser state of this `name`, and save it afterwards")
+	flags.StringSliceVar(&f.backend.allowHosts, "allow-host", nil, "also let the browser open pages on this `host`; *.example.com allows its subdomains")
+	flags.StringVar(&f.backend.profile, "profile", "", "start with the cookies and storage saved under this `name`, and save them again afterwards")
 	flags.StringVar(&f.scenario.Name, "name", "", "suggest this `name` for the card")
 	flags.StringVar(&f.viewport, "viewport", "1280x720", "the page's size, as `WIDTHxHEIGHT`")
 	flags.Float64Var(&f.scenario.Device.Scale, "scale", 0, "the screen's pixel `ratio`, such as 3 for a phone")
-	flags.BoolVar(&f.scenario.Device.Touch, "touch", false, "make clicks taps, and drags swipes")
-	flags.BoolVar(&f.scenario.Device.Mobile, "mobile", false, "lay the page out by its viewport tag, as a phone does")
+	flags.BoolVar(&f.scenario.Device.Touch, "touch", false, "act as a touch screen: a click is a tap, and a drag is a swipe")
+	flags.BoolVar(&f.scenario.Device.Mobile, "mobile", false, "lay the page out as a phone does, by its viewport meta tag")
 	flags.StringVar(&f.scenario.Locale, "locale", "", "the page's `locale`, such as de-DE")
 	flags.StringVar(&f.scenario.TimeZone, "time-zone", "", "the page's time `zone`, such as Europe/Berlin")
-	flags.StringVar(&f.scenario.ColorScheme, "color-scheme", "", "the page's `scheme`: light or dark")
+	flags.StringVar(&f.scenario.ColorScheme, "color-scheme", "", "the page's colour `scheme`: light or dark")
 	flags.BoolVar(&f.noBrowser, "no-browser", false, "print the page's address, and do not open it")
 	c.addJSONFlag(cmd)
 	return cmd

@@ -16,14 +16,33 @@ func (c *cli) root() *cobra.Command {
 		Short: "Capture a web bug as a card, and replay it pixel for pixel",
 		Long: `Capture a web bug as a card, and replay it pixel for pixel.
 
-CARD is a card file, an id or its first characters, or a share link.
-Start with "reprobox demo", then "reprobox init --url URL".`,
+A card is one file with the steps that lead to a bug, the browser's state, and every
+request with its answer (an exchange). A replay takes those answers from the card, so it
+needs no backend and draws the same screenshots (frames) each time.
+
+Where a command takes a CARD, give a .card file, a share link, or 6 or more characters of
+an id from "reprobox list". A RUN is an id from "reprobox runs", or its first characters.
+
+Commands keep cards and runs in a store in the data folder. With --server they use a
+running "reprobox serve" instead. Results go to stdout, and everything else to stderr.
+
+Exit codes, unless a command's help says otherwise:
+  0    it passed, or is done
+  1    a check failed
+  2    a step could not run
+  3    the input or the command line is wrong
+  4    reprobox or its browser broke, or the server does not answer
+  130  it was interrupted`,
+		Example: `  reprobox demo                                # see it work on a built-in shop
+  reprobox record http://localhost:5173 -o bug.card
+  reprobox run bug.card
+  reprobox verify bug.card --app http://localhost:5173`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			if err := cmd.ValidateFlagGroups(); err != nil {
-				return err
+				return plainGroupError(err)
 			}
 			c.parsed, c.needsBrowser = true, cmd.GroupID == groupReplay
 			if cmd.Annotations[withoutConfig] != "" {
@@ -34,11 +53,12 @@ Start with "reprobox demo", then "reprobox init --url URL".`,
 			return err
 		},
 	}
+	explainUsage(root)
 	flags := root.PersistentFlags()
-	flags.StringVar(&c.flags.server, "server", "", "talk to the appliance at this `URL` (REPROBOX_URL), with REPROBOX_TOKEN")
-	flags.StringVar(&c.flags.home, "home", "", "the data `folder` (REPROBOX_HOME)")
-	flags.StringVar(&c.flags.config, "config", "", "the config `file` (REPROBOX_CONFIG); default: the nearest reprobox.json")
-	flags.BoolVarP(&c.flags.verbose, "verbose", "v", false, "log what the appliance does")
+	flags.StringVar(&c.flags.server, "server", "", "use the reprobox server at this `URL` (REPROBOX_URL); its token goes in REPROBOX_TOKEN")
+	flags.StringVar(&c.flags.home, "home", "", "keep cards and runs in this data `folder` (REPROBOX_HOME)")
+	flags.StringVar(&c.flags.config, "config", "", "read settings from this `file` (REPROBOX_CONFIG); default: the nearest reprobox.json")
+	flags.BoolVarP(&c.flags.verbose, "verbose", "v", false, "log details to stderr")
 
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})

@@ -34,13 +34,20 @@ func (c *cli) runCommand() *cobra.Command {
 	var f runFlags
 	cmd := &cobra.Command{
 		Use:   "run CARD|DIR...",
-		Short: "Replay cards, sealed from the network",
-		Long: `Replay cards, sealed from the network. A scenario (FILE.json) in place of a card
-runs live against its backend, with the same evidence and no card. A folder stands for
-all the cards under it, which run in parallel.
+		Short: "Replay cards without the network, and report their checks",
+		Long: `Replay cards without the network, and report their checks. Each request is answered from
+the card. One that the card cannot answer is a miss: it fails in the page and is listed.
 
-Exits 0 when all passed, 1 when a check or a baseline failed or repeats differed, 2 when a step
-could not run, 3 on bad input, 4 when the appliance or the browser broke.`,
+A folder stands for all the cards under it, which run in parallel. A scenario (FILE.json)
+in place of a card runs against its real backend, and saves no card.
+
+Exits with the highest code of all its runs:
+  0  every check passed
+  1  a check failed, a frame differs from its baseline, or repeats differ; with --app also
+     a new uncaught error or a new write; with --strict also a miss
+  2  a step could not run
+  3  the input is wrong, or the app does not answer
+  4  reprobox or its browser broke`,
 		Example: `  reprobox run checkout.card --repeat 10
   reprobox run checkout.card --app http://localhost:5173 --out evidence
   reprobox run cards --app dist --baselines baselines --junit junit.xml --html report.html
@@ -51,17 +58,17 @@ could not run, 3 on bad input, 4 when the appliance or the browser broke.`,
 	f.options.addFlags(cmd)
 	f.backend.addFlags(cmd)
 	flags, options := cmd.Flags(), &f.options.Options
-	flags.BoolVar(&options.State, "state", false, "restore the saved final state in place of the journey")
-	flags.BoolVar(&options.Strict, "strict", false, "fail when a request misses")
-	flags.BoolVar(&options.Trace, "trace", false, "keep a picture and a DOM snapshot of each step")
-	flags.BoolVar(&options.Measure, "measure", false, "measure the final page: overflow, contrast, small targets and more")
-	flags.BoolVar(&options.Decisions, "decisions", false, "keep a log of when time moved and each answer was released, to see where two runs part")
-	flags.BoolVar(&options.Live, "live", false, "run the journey against the real backend")
-	flags.IntVar(&f.repeat, "repeat", 1, "run each card `N` times and compare the frames")
-	flags.StringVar(&f.out, "out", "", "write frames and evidence into this `folder`")
-	flags.StringVar(&f.shard, "shard", "", "run only share `i/n` of the cards")
-	flags.StringVar(&f.baselines, "baselines", "", "check frames against the baselines in this `folder`, not those in the store")
-	flags.BoolVar(&f.noBaselines, "no-baselines", false, "check no baseline")
+	flags.BoolVar(&options.State, "state", false, "skip the steps, and open the page with the cookies and storage that the capture ended with")
+	flags.BoolVar(&options.Strict, "strict", false, "fail when the card cannot answer a request")
+	flags.BoolVar(&options.Trace, "trace", false, "keep a screenshot and a DOM snapshot of each step")
+	flags.BoolVar(&options.Measure, "measure", false, "look for layout faults on the final page: overflow, low contrast, small targets and more")
+	flags.BoolVar(&options.Decisions, "decisions", false, "log when the clock moved and each answer was sent, to find where two runs begin to differ")
+	flags.BoolVar(&options.Live, "live", false, "run the card's steps against the real backend, and not from its recorded answers")
+	flags.IntVar(&f.repeat, "repeat", 1, "run each card `N` times, and fail unless all runs give the same frames")
+	flags.StringVar(&f.out, "out", "", "write run.json and the frames, as PNG files, into this `folder`")
+	flags.StringVar(&f.shard, "shard", "", "split the cards into n parts and run only part i (`i/n`), for parallel CI jobs")
+	flags.StringVar(&f.baselines, "baselines", "", "compare frames with the baselines in this `folder`, not with those in the store")
+	flags.BoolVar(&f.noBaselines, "no-baselines", false, "do not compare frames with any baseline")
 	flags.BoolVar(&f.bisect, "bisect", false, "exit 125 in place of 2, 3 and 4, so that git bisect run skips the commit")
 	cmd.MarkFlagsMutuallyExclusive("baselines", "no-baselines")
 	cmd.MarkFlagsMutuallyExclusive("decisions", "live")
@@ -95,7 +102,7 @@ func (c *cli) run(ctx context.Context, refs []string, f *runFlags) error {
 	if refs, err = shardOf(all, f.shard); err != nil {
 		return err
 	} else if len(refs) == 0 {
-		c.log.Line("Shard %s has none of the %s.", f.shard, term.Count(len(all), "card"))
+		c.log.Line("Shard %s has nothing to run: the other shards take the %s.", f.shard, term.Count(len(all), "card"))
 	}
 	if s.baselines, err = c.openBaselines(f.baselines); err != nil {
 		return err
@@ -156,10 +163,10 @@ func isScenario(ref string) bool {
 func (c *cli) liveBackend(ctx context.Context, api *client.Client, id string, live bool, flags *backendFlags) (client.Backend, error) {
 	if !live {
 		if flags.server.given() {
-			return client.Backend{}, badInput("the --mcp flags name a real server, and a frozen run has none; add --live, or leave them out")
+			return client.Backend{}, badInput("the --mcp flags name a real server, but a replay takes its answers from the card; add --live, or leave them out")
 		}
 		if flags.profile != "" {
-			return client.Backend{}, badInput("--profile applies to a real backend, and a replay has none; add --live, or leave it out")
+			return client.Backend{}, badInput("--profile signs in to a real backend, but a replay takes its answers from the card; add --live, or leave it out")
 		}
 		if len(flags.fills) == 0 {
 			return client.Backend{}, nil

@@ -39,7 +39,11 @@ func (c *cli) runsCommand() *cobra.Command {
 
 func (c *cli) showCommand() *cobra.Command {
 	var out string
-	cmd := &cobra.Command{Use: "show RUN", Short: "Show an earlier run, or get its frames", Args: takes(1, 1)}
+	cmd := &cobra.Command{
+		Use:   "show RUN",
+		Short: "Show the result of an earlier run, or save its frames",
+		Args:  takes(1, 1),
+	}
 	cmd.RunE = c.withAPI(func(ctx context.Context, api *client.Client, args []string) error {
 		run, err := api.GetRun(ctx, args[0], 0)
 		if err != nil {
@@ -53,7 +57,7 @@ func (c *cli) showCommand() *cobra.Command {
 		}
 		return c.print(run, func() { c.printRun(run) })
 	})
-	cmd.Flags().StringVar(&out, "out", "", "write frames and evidence into this `folder`")
+	cmd.Flags().StringVar(&out, "out", "", "write run.json and the frames, as PNG files, into this `folder`")
 	c.addJSONFlag(cmd)
 	return cmd
 }

@@ -28,12 +28,15 @@ func (c *cli) serveCommand() *cobra.Command {
 	var listen, role string
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Run the appliance as a server",
-		Long: `Run the appliance as a server. REPROBOX_TOKEN is its admin token; without it, one is
-made and kept in the data folder. SIGTERM lets the runs under way finish.
+		Short: "Run the server: web pages, share links, REST API and MCP",
+		Long: `Run the server, with its web pages, share links, REST API and MCP endpoint. It prints a
+link that signs your browser in, and the variables that point other commands at it.
 
-With --role it is a node of a fleet on an external NATS JetStream and S3: an api node
-answers requests and holds stages, and a worker takes runs from the queue.`,
+REPROBOX_TOKEN is its admin token. Without one, serve makes a token and keeps it in the
+data folder. On SIGTERM it gives the runs under way 25 seconds to finish.
+
+With --role it is one node of several that share a NATS JetStream queue and an S3 bucket.
+An api node answers requests and holds live pages; a worker replays cards.`,
 		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			c.config.Role = cmp.Or(role, c.config.Role)

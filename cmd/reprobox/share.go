@@ -14,9 +14,14 @@ func (c *cli) shareCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "share CARD",
 		Short: "Make a link that opens a card in any browser",
-		Long: `Make a link that opens a card in any browser, with nothing installed. Whoever has
-the link can see, replay and download that revision of the card, and nothing else.`,
-		Args: takes(1, 1), PreRunE: c.needServer,
+		Long: `Make a link that opens a card in any browser, with nothing installed. Whoever has the link
+can see, replay and download that revision of the card, and nothing else.
+
+A link needs a running "reprobox serve", named with --server or REPROBOX_URL.`,
+		Example: `  reprobox share checkout.card --label 'Support desk' --expires 1d
+  reprobox share list`,
+		Args:    takes(1, 1),
+		PreRunE: c.needServer,
 	}
 	cmd.RunE = c.withCard(func(ctx context.Context, api *client.Client, id string) error {
 		link, err := api.CreateShare(ctx, id, req)
@@ -26,8 +31,8 @@ the link can see, replay and download that revision of the card, and nothing els
 		return c.print(link, func() { c.printLink(link) })
 	})
 	cmd.Flags().StringVar(&req.ExpiresIn, "expires", "7d", "how long the link lasts: a `duration` such as 2h or 1d, 30d at most")
-	cmd.Flags().StringVar(&req.Run, "run", "", "show the run with this `id` on the link's page")
-	cmd.Flags().StringVar(&req.Label, "label", "", "a `text` to tell the link by, such as who it is for")
+	cmd.Flags().StringVar(&req.Run, "run", "", "show this `RUN` on the link's page")
+	cmd.Flags().StringVar(&req.Label, "label", "", "a `text` that tells this link from others in \"share list\", such as who it is for")
 	c.addJSONFlag(cmd)
 	cmd.AddCommand(c.shareListCommand(), c.shareRevokeCommand())
 	return cmd
@@ -79,7 +84,11 @@ func (c *cli) shareListCommand() *cobra.Command {
 }
 
 func (c *cli) shareRevokeCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "revoke ID|LINK", Short: "End a link, and close its live stages", Args: takes(1, 1)}
+	cmd := &cobra.Command{
+		Use:   "revoke ID|LINK",
+		Short: "Make a link stop working, also in tabs that have it open",
+		Args:  takes(1, 1),
+	}
 	cmd.RunE = c.withAPI(func(ctx context.Context, api *client.Client, args []string) error {
 		if err := api.RevokeShare(ctx, args[0]); err != nil {
 			return err
@@ -91,7 +100,14 @@ func (c *cli) shareRevokeCommand() *cobra.Command {
 }
 
 func (c *cli) signinCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "signin", Short: "Print a link that signs a browser in to the server's pages", Args: takes(0, 0), PreRunE: c.needServer}
+	cmd := &cobra.Command{
+		Use:   "signin",
+		Short: "Print a link that signs a browser in to the server's pages",
+		Long: `Print a link that signs a browser in to the pages of a running "reprobox serve", with the
+rights of your token. The link works once.`,
+		Args:    takes(0, 0),
+		PreRunE: c.needServer,
+	}
 	cmd.RunE = c.withAPI(func(ctx context.Context, api *client.Client, _ []string) error {
 		link, err := api.SignInLink(ctx, "")
 		if err != nil {

@@ -21,23 +21,25 @@ func (c *cli) shrinkCommand() *cobra.Command {
 	var f shrinkFlags
 	cmd := &cobra.Command{
 		Use:   "shrink CARD -o FILE.card",
-		Short: "Cut a failing card down to the steps and exchanges that its bug needs",
-		Long: `Cut a failing card down to fewer steps and exchanges that still fail in the same way.
-The result is a revision of the card. It keeps what a fix may need; --fixed tells exactly
-what that is.
+		Short: "Remove the steps and requests that a bug does not need",
+		Long: `Remove steps and recorded requests from a failing card, as long as it still fails in the
+same way. The result is a revision; the original stays.
 
-Exits 0 with a result, and 3 for a card that passes or is unstable.`,
+shrink also keeps what a fix might need in order to pass. If you have the fix, name it
+with --fixed, and shrink can remove more.
+
+Exits 3 when the card passes, or when two replays of it differ.`,
 		Example: "  reprobox shrink long.card -o short.card\n  reprobox shrink long.card -o short.card --fixed http://localhost:5173",
 		Args:    takes(1, 1),
 		RunE:    func(cmd *cobra.Command, args []string) error { return c.shrink(cmd.Context(), args[0], &f) },
 	}
 	f.options.addFlags(cmd)
-	f.out.addFlags(cmd, "write the result to this `file` as well as to the store")
+	f.out.addFlags(cmd, "write the result to this `file`; it is kept in the store either way")
 	flags := cmd.Flags()
-	flags.StringVar(&f.fixed, "fixed", "", "keep only cuts that pass on the fixed code at this `URL|DIR`")
-	flags.BoolVar(&f.request.Smallest, "smallest", false, "also cut what only a fix may need; the result may then fail on the fixed code")
-	flags.BoolVar(&f.request.KeepAnswers, "keep-answers", false, "keep every exchange that the remaining steps ask for")
-	flags.IntVar(&f.request.Budget, "budget", 1000, "try at most `N` cuts")
+	flags.StringVar(&f.fixed, "fixed", "", "remove something only if the card still passes on the fixed code at this `URL|DIR`")
+	flags.BoolVar(&f.request.Smallest, "smallest", false, "also remove what only a fix might need; the result may then fail on the fixed code")
+	flags.BoolVar(&f.request.KeepAnswers, "keep-answers", false, "keep every recorded answer that the remaining steps ask for")
+	flags.IntVar(&f.request.Budget, "budget", 1000, "try at most `N` removals")
 	cmd.MarkFlagsMutuallyExclusive("app", "fixed")
 	c.addJSONFlag(cmd)
 	return cmd
@@ -87,9 +89,9 @@ func (c *cli) printShrunk(x client.Experiment, path string) {
 		}
 	}
 	s := x.Shrunk
-	section("Steps that went:", s.RemovedSteps)
-	section("Exchanges that went:", s.RemovedExchanges)
-	section("Steps that stay:", s.KeptSteps)
+	section("Steps removed:", s.RemovedSteps)
+	section("Exchanges removed:", s.RemovedExchanges)
+	section("Steps kept:", s.KeptSteps)
 	c.out.Line("%s %s", term.Dim("Still fails at"), s.Failure)
 	name := s.Card.Name
 	if path != "" {

@@ -9,11 +9,11 @@ import (
 )
 
 func (c *cli) tokenCommand() *cobra.Command {
-	revoke := &cobra.Command{Use: "revoke NAME", Short: "End a token at once", Args: takes(1, 1)}
+	revoke := &cobra.Command{Use: "revoke NAME", Short: "Make a token stop working", Args: takes(1, 1)}
 	revoke.RunE = c.withAPI(func(ctx context.Context, api *client.Client, args []string) error {
 		return api.RevokeToken(ctx, args[0])
 	})
-	return parent("token", "Make, list and revoke named tokens", c.tokenCreateCommand(), c.tokenListCommand(), revoke)
+	return parent("token", "Make, list and revoke a server's access tokens", c.tokenCreateCommand(), c.tokenListCommand(), revoke)
 }
 
 func (c *cli) tokenCreateCommand() *cobra.Command {
@@ -21,10 +21,13 @@ func (c *cli) tokenCreateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "create NAME",
 		Short: "Make a token and print it, once",
-		Long: `Make a token and print it. Only its hash is kept, so it cannot be shown again.
-The role read looks; run also captures, uploads, runs and shares; admin also
-manages tokens and settings, and deletes. The role record is for the Chrome
-extension: it only makes drafts and saves them.`,
+		Long: `Make an access token and print it. Only its hash is kept, so it cannot be shown again.
+Its role says what it may do:
+
+  read    look at cards and runs
+  run     also capture, upload, replay and share
+  admin   also delete, and manage tokens and settings
+  record  only send and save recordings; for the Chrome extension`,
 		Example: "  reprobox token create ci --role run --expires 90d",
 		Args:    takes(1, 1),
 	}
@@ -39,7 +42,7 @@ extension: it only makes drafts and saves them.`,
 		})
 	})
 	cmd.Flags().StringVar(&role, "role", string(client.RoleRun), "the `role`: read, run, admin or record")
-	cmd.Flags().StringVar(&expires, "expires", "", "let it last this `long`, such as 90d; default: until it is revoked")
+	cmd.Flags().StringVar(&expires, "expires", "", "let it expire after this `duration`, such as 90d; default: never")
 	c.addJSONFlag(cmd)
 	return cmd
 }

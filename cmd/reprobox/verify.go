@@ -24,19 +24,28 @@ func (c *cli) verifyCommand() *cobra.Command {
 	var f runFlags
 	cmd := &cobra.Command{
 		Use:   "verify CARD --app URL|DIR",
-		Short: "Prove that an app fixes a card's bug",
-		Long: `Run a card on its captured code, then on the app, and give one verdict:
-fixed (exit 0), still_failing (1), diverged or not_reproduced (2), no_criterion (3).`,
+		Short: "Prove that your code fixes a card's bug",
+		Long: `Prove that your code fixes a card's bug. The card is replayed twice: before, on the code
+that it captured, and after, on --app. Both get their data from the card.
+
+The verdict sets the exit code:
+  0  fixed           it failed before; after, every check passes and nothing new went wrong
+  1  still_failing   the app fails a check, stops at a step, throws a new error or sends a new write
+  2  not_reproduced  it passes before too, so the card shows no bug
+  2  diverged        the two runs differ in more than the code, so they prove nothing;
+                     the reason says what to do
+  3  no_criterion    the card has no check that an empty page would fail
+  4  (no verdict)    one of the runs broke`,
 		Example: "  reprobox verify checkout.card --app http://localhost:5173\n  reprobox verify checkout.card --app dist --base main-dist",
 		Args:    takes(1, 1),
 		RunE:    func(cmd *cobra.Command, args []string) error { return c.verify(cmd.Context(), args[0], &f) },
 	}
 	f.options.addFlags(cmd)
 	f.backend.addFlags(cmd)
-	cmd.Flags().StringVar(&f.changes.base, "base", "", "run \"before\" on the code at this `URL|DIR`, not on the captured code")
-	cmd.Flags().BoolVar(&f.options.Live, "live", false, "also run the app against the real backend, reported apart")
-	cmd.Flags().BoolVar(&f.options.Trace, "trace", false, "keep a picture and a DOM snapshot of each step")
-	cmd.Flags().StringVar(&f.out, "out", "", "write frames and evidence into this `folder`")
+	cmd.Flags().StringVar(&f.changes.base, "base", "", "run \"before\" on this code (`URL|DIR`), not on the captured code; use it when the card holds a build and --app is a dev server")
+	cmd.Flags().BoolVar(&f.options.Live, "live", false, "also run the app against the real backend; that run does not change the verdict")
+	cmd.Flags().BoolVar(&f.options.Trace, "trace", false, "keep a screenshot and a DOM snapshot of each step")
+	cmd.Flags().StringVar(&f.out, "out", "", "write each run's run.json and frames into this `folder`, under before/ and after/")
 	c.addJSONFlag(cmd)
 	return cmd
 }
