@@ -35,7 +35,7 @@ func TestFrameworksInsideTheSeal(t *testing.T) {
 			p.verify(sealed, p.serving(kind.start), client.Fixed)
 
 			url, _ = p.unsealed(api)
-			p.verify(staging, []string{"--app", url}, client.Fixed, "the pages were the card's")
+			p.verify(staging, []string{"--app", url}, client.Fixed, "the HTML pages came from the card")
 			p.verify(sealed, []string{"--app", url}, client.StillFailing, "--serve")
 		})
 	}

@@ -96,13 +96,13 @@ func TestNoProofWithoutTheSeal(t *testing.T) {
 	p.verify(total, app, client.StillFailing, "--serve")
 	p.verify(guests, app, client.StillFailing)
 	p.edit(guestsFix)
-	p.verify(guests, app, client.Fixed, "the pages were the card's")
+	p.verify(guests, app, client.Fixed, "the HTML pages came from the card")
 
 	// The developer's server refuses the stand-in for the password, until it is given the real one.
 	routed := append(app, "--route", "/*="+url)
 	p.verify(total, routed, client.Diverged, "answered POST /login with 500")
 	p.user = p.with("PASSWORD=" + orderPassword)
-	v := p.verify(total, append(routed, "--fill", "2=env:PASSWORD"), client.Diverged, "the data was not the card's", "--serve")
+	v := p.verify(total, append(routed, "--fill", "2=env:PASSWORD"), client.Diverged, "not on the card's data", "--serve")
 	if v.After.Status != client.Passed {
 		t.Errorf("on its own data the wrong fix is %s: %s", v.After.Status, v.After.Reason)
 	}

@@ -34,7 +34,7 @@ func TestShrinkLeavesTheThreeStepsOfTheBug(t *testing.T) {
 	if !slices.Equal(kept, []int{10, 20, 25}) || len(x.Shrunk.RemovedSteps) != 27 || !x.Shrunk.Minimal {
 		t.Fatalf("kept the steps %v: %+v", kept, x.Shrunk)
 	}
-	contains(t, fmt.Sprint(x.Notes), "step 24 went, the last that acts before the failure")
+	contains(t, fmt.Sprint(x.Notes), "step 24 was removed, and it was the last action before the failure")
 	if c := x.Shrunk.Card; c.Steps != 3 || c.Exchanges != 2 || c.Parent != x.Card {
 		t.Errorf("want a revision with 3 steps, the page and the price: %+v, without %+v", c, x.Shrunk.RemovedExchanges)
 	}

@@ -75,7 +75,7 @@ func (c *Client) problem(status int, body io.Reader) *Problem {
 	var p Problem
 	if err := json.NewDecoder(io.LimitReader(body, maxProblem)).Decode(&p); err != nil || p.Code == "" {
 		p = Problem{Code: CodeNotAnAppliance, Detail: fmt.Sprintf(
-			"%s answered %d without a problem document; check that it is a reprobox appliance", c.base, status)}
+			"%s answered %d, and not with an error in reprobox's format; check that it is a reprobox appliance", c.base, status)}
 	}
 	p.Status = status
 	return &p

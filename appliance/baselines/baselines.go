@@ -80,9 +80,9 @@ func (k *Keeper) Promote(ctx context.Context, req model.PromoteRequest) (evidenc
 func unfitForBaseline(run evidence.Run) string {
 	switch {
 	case run.Options.Live:
-		return "it is live, so its pixels will not come again; promote a replay"
+		return "it ran against the real backend, so no replay would draw the same pixels; promote a replay"
 	case len(run.Options.Overlays) > 0:
-		return "its overlays changed what the page was told; promote a run without them"
+		return "its overlays changed the card's answers; promote a run without them"
 	case run.Status == evidence.Errored || run.Status == evidence.Stopped:
 		return "it did not reach its end (" + run.Reason + "); promote a run that did"
 	case len(run.Frames) == 0:

@@ -35,7 +35,7 @@ func (k *Keeper) Pin(ctx context.Context, run *evidence.Run, choice *model.Basel
 	}
 	baseline := *choice.Use
 	if baseline.Lineage != run.Lineage || len(baseline.Frames) == 0 {
-		return fault.Invalidf(model.CodeBadBaseline, "the baseline %.80q holds no frames of this card's lineage; promote a run of the card", baseline.Name)
+		return fault.Invalidf(model.CodeBadBaseline, "the baseline %.80q is not of this card or of one of its revisions; promote a run of the card", baseline.Name)
 	}
 	if err := compare.CheckOptions(baseline.Pixels); err != nil {
 		return fault.Invalidf(model.CodeBadBaseline, "the baseline %.80q: %v", baseline.Name, err)

@@ -117,7 +117,7 @@ func (k *Keeper) Set(ctx context.Context, name string, req model.CredentialReque
 		}
 	}
 	if req.Value == "" || life == 0 {
-		return model.SecretStatus{}, fault.Invalidf(model.CodeBadRequest, "a credential needs a value that is not empty, and some time to live")
+		return model.SecretStatus{}, fault.Invalidf(model.CodeBadRequest, "a credential needs a value that is not empty, and an expiry in the future")
 	}
 	return k.credentials().put(ctx, name, req.Value, life)
 }

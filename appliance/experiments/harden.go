@@ -166,7 +166,7 @@ func (h *hardening) variants(e *experiment) ([]variant.Variant, error) {
 		e.note("%s", note)
 	}
 	if stop := runs.StoppedAt(h.plain.Run); stop >= 0 && stop+1 < len(h.plain.Run.Steps) {
-		e.note("the plain run stops at step %d, so the steps after it were not hardened", stop+1)
+		e.note("the card stops at step %d even with no answer changed, so the steps after it were not hardened", stop+1)
 	}
 	own := lists.Map(h.request.Variants, func(v model.SuppliedVariant) variant.Variant {
 		return variant.Variant{Name: v.Name, Kind: model.OwnVariant, Overlays: v.Overlays, URL: variant.FirstURL(h.opened.Card, v.Overlays), Endpoint: v.Name}

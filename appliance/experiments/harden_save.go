@@ -53,7 +53,7 @@ func (l *Lab) SaveHardenFinding(ctx context.Context, id string, number int, req 
 		return saved, err
 	}
 	if saved.Run, saved.Fails = run.ID, run.Status != evidence.Passed; !saved.Fails {
-		saved.Notes = append(saved.Notes, "no check can state this symptom, so the card passes; see it with `run --measure` or `open`, and add a check with `edit --add`")
+		saved.Notes = append(saved.Notes, "no check could be written for this symptom, so the saved card passes; see it with `run --measure` or `open`, and add a check with `edit --add`")
 	}
 	if x.Options.Serve {
 		saved.Notes = append(saved.Notes, "it was found on the app's server, and the card's own pages do not show it, so judge a fix with `run --app --serve`")

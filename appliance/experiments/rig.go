@@ -159,7 +159,7 @@ func hungUnchanged(trials []symptom.Trial) error {
 
 func unstable(what string) error {
 	return fault.Invalidf(model.CodeUnstableCard,
-		"the card is unstable, so nothing can be judged against it: two plain replays differ in %s; find the cause with `reprobox run CARD --repeat 10`", what)
+		"the card is unstable, so the effect of a change cannot be told: two replays with nothing changed differ in %s; find the cause with `reprobox run CARD --repeat 10`", what)
 }
 
 // writeWithRun stores a copy of the card, with the picture and the console of a replay of it, and that replay.

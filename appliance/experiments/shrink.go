@@ -49,7 +49,7 @@ func (l *Lab) StartShrink(ctx context.Context, req model.ShrinkRequest) (model.C
 		return model.Created{}, fault.Invalidf(model.CodeBadOptions, "app_is_fixed needs the fixed code; name it as options.app")
 	case req.Options.Strict || len(req.Options.Remaps) > 0 || slices.ContainsFunc(req.Options.Overlays, func(o evidence.Overlay) bool { return o.Exchange != nil }):
 		return model.Created{}, fault.Invalidf(model.CodeBadOptions,
-			"a shrink renumbers exchanges and has its own rule for misses; leave out strict, put remaps into the card with `edit`, and give overlays a pattern")
+			"a shrink renumbers the exchanges and judges misses itself, so it takes no strict, no remap and no overlay with an exchange number; save remaps in the card with `edit`, and give each overlay a pattern")
 	case req.AppIsFixed:
 		s.failing = req.Options.OnCapturedCode()
 	}
@@ -73,7 +73,7 @@ func (s *shrinking) run(ctx context.Context, e *experiment) error {
 	}
 	minimal := err == nil
 	if errors.Is(err, deltadebug.ErrBudget) {
-		e.note("the budget of %d cuts ran out, so more may go; shrink the result again", s.budget())
+		e.note("the budget of %d cuts ran out, so the card may not be as small as it can be; shrink the result again", s.budget())
 	} else if err != nil {
 		return err
 	}
@@ -103,7 +103,7 @@ func (s *shrinking) learnFailure(ctx context.Context, e *experiment) error {
 	case !fails:
 		return fault.Invalidf(model.CodeCardPasses, "the card passes, so there is no failure to keep and it cannot be shrunk; add the check that shows the bug with `reprobox edit --add`")
 	case s.opened.Card.Journey[s.failure.Step-1].Action == card.Manual:
-		return fault.Invalidf(model.CodeCardPasses, "the card only stops at its manual step %d, which is no failure to keep; replace that step with steps that act", s.failure.Step)
+		return fault.Invalidf(model.CodeCardPasses, "the card stops at its manual step %d before anything fails, so it cannot be shrunk; replace that step with clicks and keys", s.failure.Step)
 	}
 	for i := range s.failure.Step {
 		s.steps = append(s.steps, i)
@@ -143,7 +143,7 @@ func (s *shrinking) cutSpareSteps(ctx context.Context, e *experiment) error {
 	})
 	s.steps = withPinned(kept)
 	if len(pinned) > 2 {
-		e.note("%d steps and all data were kept because a fix may need them; shrink against the fixed code to cut more, or ask for the smallest card", len(pinned)-1)
+		e.note("%d steps and all data were kept because a fix may need them; to cut more, shrink against the fixed code (--fixed), or ask for the smallest card (--smallest)", len(pinned)-1)
 	}
 	return err
 }
@@ -156,7 +156,7 @@ func (s *shrinking) cutSteps(ctx context.Context, e *experiment) error {
 	if acted && s.failure.ByAbsence && !s.request.AppIsFixed {
 		// An element is also missing when nothing was done to bring it.
 		before, pinned = slices.Concat(before[:last], before[last+1:]), append(pinned, last)
-		e.note("the failure is that something is absent, as it also is when nothing is done; step %d was kept as its likely cause, and only the fixed code can tell what else the check needs", last+1)
+		e.note("the check fails because something is absent, which would also be so with no steps at all; step %d was kept as its likely cause, and shrinking against the fixed code would show which other steps it needs", last+1)
 	}
 	withPinned := func(kept []int) []int { return slices.Sorted(slices.Values(slices.Concat(kept, pinned))) }
 	e.say("cutting %d steps", len(journey))
@@ -165,7 +165,7 @@ func (s *shrinking) cutSteps(ctx context.Context, e *experiment) error {
 	})
 	s.steps = withPinned(kept)
 	if acted && !s.request.AppIsFixed && !slices.Contains(s.steps, last) {
-		e.note("step %d went, the last that acts before the failure; if the bug is that it has no effect, no fix can make the result pass, so shrink against the fixed code", last+1)
+		e.note("step %d was removed, and it was the last action before the failure; if the bug is that this action does nothing, no fix can pass the shrunk card, so shrink against the fixed code instead", last+1)
 	}
 	return err
 }
@@ -275,9 +275,9 @@ func (s *shrinking) finish(ctx context.Context, e *experiment, minimal bool) err
 			shrunk.RemovedExchanges = append(shrunk.RemovedExchanges, model.Part{Number: i, Text: x.Request.Method + " " + x.Request.URL})
 		}
 	}
-	outcome := "nothing can go: the failure or its fix needs every step and exchange"
+	outcome := "nothing can be removed: the failure or its fix needs every step and exchange"
 	if !minimal {
-		outcome = "nothing went before the budget ran out"
+		outcome = "the budget ran out before anything could be removed"
 	}
 	if len(shrunk.RemovedSteps)+len(shrunk.RemovedExchanges) > 0 {
 		c, err := cardedit.Cut(s.opened, s.steps, s.without)
@@ -291,7 +291,7 @@ func (s *shrinking) finish(ctx context.Context, e *experiment, minimal bool) err
 			return err
 		}
 		if shrunk.Run = run.ID; !s.missesNothing(run) {
-			e.note("requests that now miss, with no sign of it on the page: %d; keep their answers if a fix may need them", len(symptom.NewMisses(s.plain, run)))
+			e.note("requests that lost their answers without changing the page: %d; if a fix may need those answers, shrink with --keep-answers", len(symptom.NewMisses(s.plain, run)))
 		}
 	}
 	e.update(func(x *model.Experiment) { x.Shrunk, x.Reason = shrunk, outcome })

@@ -19,7 +19,7 @@ func (p Page) Window() (offset, limit int, err error) {
 	const standard, most = 50, 1000
 	if p.Cursor != "" {
 		if offset, err = strconv.Atoi(p.Cursor); err != nil || offset < 0 {
-			return 0, 0, fault.Invalidf(model.CodeBadRequest, "the cursor %q is not the next of an earlier page", p.Cursor)
+			return 0, 0, fault.Invalidf(model.CodeBadRequest, "the cursor %q did not come from this list; copy it from the end of the page before, or leave it out", p.Cursor)
 		}
 	}
 	switch {

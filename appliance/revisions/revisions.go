@@ -50,7 +50,7 @@ func (ed *Editor) Revise(ctx context.Context, id string, req model.RevisionReque
 	}
 	change := cardedit.Describe(parent.Card, c)
 	if change == "" {
-		return model.CardSummary{}, fault.Invalidf(model.CodeNoChange, "the revision would be the same as the card; change its steps, name, description or remaps, and check that a rename or a remap's pattern fits something in it")
+		return model.CardSummary{}, fault.Invalidf(model.CodeNoChange, "this edit changes nothing, so the revision would be the same as the card; if you gave a rename or a remap, check that it matches something in the card")
 	}
 	if reflect.DeepEqual([]any{c.Journey, c.Remaps, c.Allow}, []any{parent.Card.Journey, parent.Card.Remaps, parent.Card.Allow}) {
 		c.Proof = parent.Card.Proof
@@ -161,7 +161,7 @@ func (ed *Editor) refuseNewSecrets(c *card.Card, journey []card.Step) error {
 			case same >= 0:
 				journey[i].Value = c.Journey[same].Value
 			default:
-				return fault.Invalidf(model.CodeBadStep, "step %d fills from a secret that the card has no stand-in for; run the new journey with `capture --update`", i+1)
+				return fault.Invalidf(model.CodeBadStep, "step %d types a secret that the capture never typed, so the card has no stand-in for it; run the new journey with `capture --update`", i+1)
 			}
 			continue
 		}

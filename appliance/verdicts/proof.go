@@ -41,8 +41,8 @@ func suppliedByApp(before, after evidence.Run) string {
 		default:
 		}
 		if supplied {
-			return fmt.Sprintf("the captured code ran without %s, which the card lacks, so it may have failed for that alone; "+
-				"add it with `capture --update` while the faulty build is served, or capture again", miss.URL)
+			return fmt.Sprintf("the card lacks the file %s and the app has it, so the captured code may have failed only because that file was missing; "+
+				"serve the build that has the bug and add the file with `capture --update`, or capture again", miss.URL)
 		}
 	}
 	return ""
@@ -51,7 +51,7 @@ func suppliedByApp(before, after evidence.Run) string {
 func lostOverlay(before, after evidence.Run) string {
 	for i, overlay := range before.Overlays {
 		if overlay.Delivered && (i >= len(after.Overlays) || !after.Overlays[i].Delivered) && !noLongerAsked(before.Options.Overlays[i], before, after) {
-			return fmt.Sprintf("the overlay %q reached the captured code and never the app, so the two were not told the same; make it fit a request of both",
+			return fmt.Sprintf("the overlay %q changed an answer for the captured code but none for the app, so the two ran on different data; give it a pattern that matches a request of both",
 				cmp.Or(overlay.Name, overlay.Pattern, fmt.Sprint("number ", i+1)))
 		}
 	}
@@ -89,8 +89,8 @@ func unchangedCode(before, after evidence.Run) string {
 			return ""
 		}
 	}
-	return "the app passed with the very documents, scripts, styles, images and fonts that failed before, so no change of them is the cause; " +
-		"check that --app names the new build, and look at what else differs: audio or video, or a route's server"
+	return "the app passed, but its documents, scripts, styles, images and fonts are identical to those that failed, so no change to them explains it; " +
+		"check that --app names the new build; if it does, only audio, video or a route's server can differ"
 }
 
 func sameCode(before, after evidence.Run) bool {
@@ -132,7 +132,7 @@ func reservations(c criterion, before, after evidence.Run) (text string) {
 		text += fmt.Sprintf("; note that the code is the same, and %s has changed", file)
 	}
 	if len(after.Rules) > 0 {
-		text += "; note that the app's requests matched by the project's rules: " + listed(after.Rules)
+		text += "; note that some of the app's requests got an answer only through the match rules in reprobox.json: " + listed(after.Rules)
 	}
 	if header := changedHeader(before, after); header != "" {
 		text += "; note that " + header
@@ -142,7 +142,7 @@ func reservations(c criterion, before, after evidence.Run) (text string) {
 			!slices.ContainsFunc(after.Requests, func(a evidence.Request) bool { return a.URL == r.URL && hasFailed(a) })
 	}
 	if i := slices.IndexFunc(before.Requests, isCodeThatFailed); i >= 0 {
-		text += fmt.Sprintf("; note that %s failed to load in the capture, and the app met no such failure", before.Requests[i].URL)
+		text += fmt.Sprintf("; note that %s failed to load in the capture but not in the app, which may explain the pass", before.Requests[i].URL)
 	}
 	isNewPageError := func(e card.ConsoleEntry) bool {
 		return e.Uncaught && !slices.ContainsFunc(before.Console, func(b card.ConsoleEntry) bool { return b.Text == e.Text })

@@ -32,7 +32,7 @@ func TestAPassWithAnotherCauseIsNoFix(t *testing.T) {
 		want          model.Verdict
 		says          string
 	}{
-		{"the code is the same", "old", func(_, _ *evidence.Run) {}, model.Diverged, "the very documents"},
+		{"the code is the same", "old", func(_, _ *evidence.Run) {}, model.Diverged, "identical to those that failed"},
 		{"the same code gets new data from the app", "old", func(_, after *evidence.Run) {
 			deliver(after, evidence.FromApp, card.KindFetch, site+"/de.json", "")
 		}, model.Fixed, ""},
@@ -48,18 +48,18 @@ func TestAPassWithAnotherCauseIsNoFix(t *testing.T) {
 			deliver(before, evidence.FromCard, card.KindImage, site+"/a.png", "a")
 			deliver(after, evidence.FromApp, card.KindImage, site+"/a.png", "a")
 			deliver(after, evidence.FromApp, card.KindImage, site+"/b.png", "b")
-		}, model.Diverged, "the very documents"},
+		}, model.Diverged, "identical to those that failed"},
 		{"only the app's picture came whole", "old", func(before, after *evidence.Run) {
 			deliver(before, evidence.FromCard, card.KindImage, site+"/a.png", "")
 			deliver(after, evidence.FromApp, card.KindImage, site+"/a.png", "a")
-		}, model.Diverged, "the very documents"},
+		}, model.Diverged, "identical to those that failed"},
 		{"the same code gets another policy", "old", func(_, after *evidence.Run) {
 			after.ChangedHeaders = []evidence.HeaderChange{{URL: site + "/", Name: "Content-Security-Policy", Recorded: "img-src 'none'", Sent: "img-src *"}}
 		}, model.Fixed, `Content-Security-Policy of https://app.test/ is now "img-src *"`},
 		{"the base sends that policy too", "old", func(before, after *evidence.Run) {
 			after.ChangedHeaders = []evidence.HeaderChange{{URL: site + "/", Name: "Content-Security-Policy", Sent: "img-src *"}}
 			before.ChangedHeaders = after.ChangedHeaders
-		}, model.Diverged, "the very documents"},
+		}, model.Diverged, "identical to those that failed"},
 		{"a page of the app came from the card", "new", func(_, after *evidence.Run) {
 			after.Status, after.KeptCode = evidence.Failed, []evidence.KeptCode{{Method: "POST", URL: site + "/order"}}
 		}, model.Diverged, "POST https://app.test/order came from the card"},

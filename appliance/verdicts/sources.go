@@ -88,7 +88,7 @@ func sameFile(a, b evidence.Source) bool {
 // unchangedSources finds a pass that the way of building or the settings explain. With a
 // base, the caller has made the fix the only difference, and that may well be a setting.
 func unchangedSources(before, after evidence.Run) string {
-	const useBase = "compare like with like: serve the code before the fix in the same way, and name it with --base"
+	const useBase = "serve the code from before the fix in the same way as the app, and name it with --base"
 	d := differenceOf(before, after)
 	switch {
 	// The browser never sees the code of a server.
@@ -97,7 +97,7 @@ func unchangedSources(before, after evidence.Run) string {
 	case len(d.settings) > 0:
 		return fmt.Sprintf("only settings differ from the captured code (%s), so the bug may still be there with the captured ones; %s", listed(d.settings), useBase)
 	case d.byMaps:
-		return "no source file differs from the captured code, so the way in which the app was built or served explains the pass; " + useBase
+		return "no source file differs from the captured code, so the app passes only because it is built or served differently; " + useBase
 	}
 	return ""
 }

@@ -46,9 +46,9 @@ func verdictOf(c criterion, before, after evidence.Run) (model.Verdict, string) 
 	case after.Status == evidence.Errored:
 		return "", "the run on the app broke: " + after.Reason
 	case stopBefore >= 0 && stopBefore < len(c.Captured) && wentOn(c.Captured[stopBefore]):
-		return model.Diverged, earlier + " stopped where the capture went on, at " + describeStop(before, stopBefore)
+		return model.Diverged, earlier + " stopped at a step that worked in the capture, " + describeStop(before, stopBefore)
 	case stopAfter >= 0 && stopAfter < len(before.Steps) && wentOn(before.Steps[stopAfter].Status):
-		return model.Diverged, "the app stopped where " + earlier + " went on, at " + describeStop(after, stopAfter)
+		return model.Diverged, "the app stopped at a step that " + earlier + " got past, " + describeStop(after, stopAfter)
 	case before.Status == evidence.Stopped && stopBefore < 0:
 		return model.Diverged, earlier + " did not start: " + before.Reason
 	case after.Status == evidence.Stopped && stopAfter < 0:
@@ -56,7 +56,7 @@ func verdictOf(c criterion, before, after evidence.Run) (model.Verdict, string) 
 	case reproduced && len(after.Harm) > 0 && after.Harm[0].Kind == evidence.NewWrite:
 		return model.StillFailing, after.Harm[0].String()
 	case miss != nil:
-		return model.Diverged, fmt.Sprintf("the app asked for data that the card lacks, %s %s (%s); add it with `capture --update`, or remap it", miss.Method, miss.URL, miss.Reason)
+		return model.Diverged, fmt.Sprintf("the app asked for data that the card lacks, %s %s (%s); record the answer with `capture --update`, or give it one of the card's with --remap", miss.Method, miss.URL, miss.Reason)
 	case !reproduced:
 		return model.NotReproduced, earlier + " passes every check, so the card shows no bug to fix"
 	case len(after.KeptCode) > 0:
@@ -92,7 +92,7 @@ func lostInEdit(c criterion, before evidence.Run) string {
 		return ""
 	}
 	return nameOf(before) + " cannot follow the edited journey, at " + describeStop(before, stop) +
-		"; that shows no bug, so name code that has both the bug and this element with --base, or check for the element with an expect step"
+		"; it failed because of the edit and not the bug, so give --base with code that has both the bug and this element, or check for the element with an expect step"
 }
 
 func wentOn(status card.StepStatus) bool { return status == card.StepOK || status == card.StepFailed }

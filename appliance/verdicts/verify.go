@@ -65,7 +65,7 @@ func (vf *Verifier) Start(ctx context.Context, req model.VerifyRequest) (model.C
 	case req.Base == req.Options.App:
 		return model.Created{}, fault.Invalidf(model.CodeBadOptions, "the base and the app are both %s; name the code before the fix as the base", req.Base)
 	case req.Options.State || req.Options.Strict:
-		return model.Created{}, fault.Invalidf(model.CodeBadOptions, "a verdict needs the whole journey and has its own rule for misses; leave out state and strict")
+		return model.Created{}, fault.Invalidf(model.CodeBadOptions, "a verification always runs every step and judges misses itself; leave out state and strict")
 	}
 	opened, err := vf.cards.Open(ctx, req.Card)
 	if err != nil {

@@ -20,6 +20,6 @@ type KeptCode struct {
 
 // String says why the run proves nothing of the app, and what to do.
 func (k KeptCode) String() string {
-	return fmt.Sprintf("%s %s came from the card and not from the app, so the app's own was not tested (%s); "+
+	return fmt.Sprintf("%s %s came from the card and not from the app, so the app's version of it was not tested (%s); "+
 		"if it is no part of the app, name it with --data-path", k.Method, k.URL, k.Reason)
 }

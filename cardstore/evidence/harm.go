@@ -24,11 +24,11 @@ type Harm struct {
 // String says what happened, and what to do if that is meant.
 func (h Harm) String() string {
 	if h.Kind == NewWrite {
-		return fmt.Sprintf("the app sent a write that the capture did not have, %.300s (%s); if it is meant, record it with `capture --update`, or name it with `edit --allow-write`", h.Text, h.Detail)
+		return fmt.Sprintf("the app sent a write that the capture did not have, %.300s (%s); if that is intended, record it with `capture --update`, or allow it with `edit --allow-write`", h.Text, h.Detail)
 	}
 	where := ""
 	if h.Detail != "" {
 		where = " at " + h.Detail
 	}
-	return fmt.Sprintf("the app threw an error that the capture did not have, %.300q%s; if it is meant, name it with `edit --allow-error`", h.Text, where)
+	return fmt.Sprintf("the app threw an error that the capture did not have, %.300q%s; if that is intended, allow it with `edit --allow-error`", h.Text, where)
 }

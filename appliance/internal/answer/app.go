@@ -63,7 +63,7 @@ func newApp(c Config, layouts func() map[string]layout) (*app, error) {
 	}
 	if c.App == nil {
 		if c.Run.App != "" {
-			return nil, fmt.Errorf("the app %s cannot be reached from this run, and the captured code will not run in its place", c.Run.App)
+			return nil, fmt.Errorf("the app %s cannot be reached from this run, so nothing was tested", c.Run.App)
 		}
 		return nil, nil
 	}
@@ -114,7 +114,7 @@ func (s *Source) fromApp(ctx context.Context, r Request) (*draft, error) {
 	miss := &match.Miss{Reason: reason, Nearest: -1}
 	if result, err := s.matcher.Peek(match.Request(r)); err == nil && result.Miss == nil {
 		miss.Nearest = result.Picks[0].Exchange
-		miss.Reason += "; the card's copy is used only if a data path names it"
+		miss.Reason += "; to use the card's copy, name it with --data-path"
 	}
 	return s.missed(r, miss), nil
 }

@@ -182,7 +182,7 @@ func TestAnAppThatCannotAnswerEndsTheRun(t *testing.T) {
 
 	f.App = nil
 	_, err = New(f.Config)
-	fails(t, err, "the captured code will not run in its place")
+	fails(t, err, "so nothing was tested")
 }
 
 func TestReloadChannelsAreAcceptedAndSilent(t *testing.T) {

@@ -122,7 +122,7 @@ func (s *Source) postedPage(ctx context.Context, r Request, recorded *draft, res
 		return nil, err
 	}
 	if d == nil || d.Status != http.StatusOK || !isHTML(d.Header) {
-		s.findings.addKept(evidence.KeptCode{Method: r.Method, URL: r.URL, Reason: "the page that answers a form is made by the server"})
+		s.findings.addKept(evidence.KeptCode{Method: r.Method, URL: r.URL, Reason: "the answer to a form is a page that only the app's server can make"})
 		return recorded, nil
 	}
 	d.Status, d.head, d.end = recorded.Status, recorded.end, recorded.end

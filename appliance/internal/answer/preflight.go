@@ -126,7 +126,7 @@ func (s *Source) refusePreflight(asked Request) (*match.Miss, error) {
 		all.methods, all.headers = append(all.methods, g.methods...), append(all.headers, g.headers...)
 	}
 	if lack := all.lack(strings.ToLower(asked.Method), listed(asked.Header, requestHeaders)); lack != "" {
-		return &match.Miss{Reason: lack + ": needs a preflight, and the capture has none that allows it", Nearest: exchanges[len(exchanges)-1]}, nil
+		return &match.Miss{Reason: lack + ": needs a CORS preflight, and the capture has none that allows it", Nearest: exchanges[len(exchanges)-1]}, nil
 	}
 	return nil, nil
 }

@@ -193,7 +193,7 @@ func TestAPreflightGoesOnlyAsFarAsTheCaptureWent(t *testing.T) {
 		x.Request.Header, x.Response.Status = headerOf([]string{requestMethod + ": PUT", requestHeaders + ": x-team"}), status
 	}
 	f.Run.Remaps = []card.Remap{{Pattern: "/v2/sent", Exchange: 0}}
-	const refused = ": needs a preflight, and the capture has none that allows it"
+	const refused = ": needs a CORS preflight, and the capture has none that allows it"
 	for question, want := range map[string]string{
 		"PUT /sent x-team":           "204 x-team",
 		"PUT /v2/sent x-team":        "204 x-team",

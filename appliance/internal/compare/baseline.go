@@ -14,7 +14,7 @@ func Departure(baseline evidence.Baseline, options evidence.Options) string {
 	case options.Live:
 		return "the run is live, and the baseline is of a replay"
 	case len(options.Overlays) > 0:
-		return "the run has overlays, which change what the page is told"
+		return "the run has overlays, which change the card's answers"
 	case options.State != baseline.State:
 		return "only one of the run and the baseline restored the saved state"
 	case !slices.Equal(options.Routes, baseline.Routes):
@@ -39,7 +39,7 @@ func Baseline(baseline evidence.Baseline, run evidence.Run, pictures Pictures) (
 		return check, nil
 	}
 	if baseline.Renderer.Fingerprint != run.Renderer.Fingerprint {
-		check.Reason = fmt.Sprintf("the baseline is from another renderer (%s); run in the image that drew it, promote this run, or check no baseline",
+		check.Reason = fmt.Sprintf("the baseline is from another renderer (%s), so its pixels cannot be compared; run in the container image that drew it, promote this run, or add --no-baselines",
 			rendererChange(baseline.Renderer, run.Renderer))
 		return check, nil
 	}

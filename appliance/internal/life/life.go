@@ -79,5 +79,5 @@ const SalvageTime = 5 * time.Second
 func (l *Life) WithDeadline(ctx context.Context, extra time.Duration) (context.Context, context.CancelFunc) {
 	limit := l.runTimeout + extra
 	return context.WithTimeoutCause(ctx, limit, fault.New(fault.Broken, model.CodeRunDeadline,
-		"the work did not end within %v; the page may hang, or else raise run_timeout", limit))
+		"the work did not end within %v; check whether the page hangs, and raise run_timeout if it only needs longer", limit))
 }

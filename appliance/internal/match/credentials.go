@@ -208,7 +208,7 @@ func (m *Matcher) refusedForLack(e *entry, recorded []credential, sent map[strin
 		// A cookie that came later, as a visitor's session does, is not the page's doing.
 		case c.isCookie() && (x.Request.Header.Get("Cookie") != "" || !m.knownCredentials().hadCookie(c.name, e.index)):
 		default:
-			return c.name + ": sent, but the capture has only the refusal of a request without it"
+			return c.name + ": sent, but the capture made this request only without it, and was refused"
 		}
 	}
 	return ""

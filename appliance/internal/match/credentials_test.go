@@ -93,8 +93,8 @@ func TestARefusalIsNoAnswerToTheRequestThatMendsIt(t *testing.T) {
 	c.add("GET /me", "Authorization: Bearer undefined").Response.Status = http.StatusUnauthorized
 	r := c.replay()
 	r.gets(1, "GET /me", "Authorization: Bearer undefined")
-	r.misses("header authorization: sent, but the capture has only the refusal of a request without it", "GET /me", "Authorization: Bearer "+token)
-	r.misses("cookie sid: sent, but the capture has only the refusal of a request without it", "GET /me", "Cookie: sid=s1a2b3c4d5")
+	r.misses("header authorization: sent, but the capture made this request only without it, and was refused", "GET /me", "Authorization: Bearer "+token)
+	r.misses("cookie sid: sent, but the capture made this request only without it, and was refused", "GET /me", "Cookie: sid=s1a2b3c4d5")
 }
 
 func TestAnExpiredTokenStaysExpired(t *testing.T) {

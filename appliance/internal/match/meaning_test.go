@@ -184,7 +184,7 @@ func TestA304IsAnsweredFromIts200(t *testing.T) {
 	revalidate("GET /b")
 	equal(t, c.replay().gets(0, "GET /a").Picks[0].Body, 1)
 	equal(t, c.replay().gets(0, "GET /a", `If-None-Match: "1"`).Picks[0].Body, 0)
-	c.replay().misses("the card has only a 304 for this, without the body that it refers to", "GET /b")
+	c.replay().misses("the card has only a 304 Not Modified for this, and not the cached body; record again with the cache off", "GET /b")
 }
 
 func TestALostBodyIsAMiss(t *testing.T) {

@@ -224,7 +224,7 @@ func TestIDsStayTiedWhenTheDrawsShift(t *testing.T) {
 	r.gets(3, "GET /notes/"+second)
 	r.gets(2, "GET /notes/"+first)
 	equal(t, r.gets(4, "GET /notes").Echo.Text(a+","+b), first+","+second)
-	if miss := r.misses("", "GET /notes/"+p.uuid()); !strings.Contains(miss.Reason, "made for something else") {
+	if miss := r.misses("", "GET /notes/"+p.uuid()); !strings.Contains(miss.Reason, "used it for something else") {
 		t.Fatal(miss.Reason)
 	}
 }

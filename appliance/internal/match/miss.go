@@ -156,10 +156,10 @@ func otherIdentity(fields []field, g *group) string {
 	for _, s := range g.slots {
 		if s.field < len(fields) && !fields[s.field].equals(g.fields[s.field]) && s.holes[0].kind != holeSecret {
 			d := difference{fields[s.field].name, &fields[s.field], &g.fields[s.field]}
-			return d.String() + ", which the page made for something else"
+			return d.String() + ": the page generated this value, but used it for something else in the capture"
 		}
 	}
-	return "an id that the page made stands for another one in the capture"
+	return "the page generated an id in this request, and the capture used a different one of its ids here"
 }
 
 func (m *Matcher) explain(r Request, fields []field, tables []*table) (*Miss, error) {

@@ -143,7 +143,7 @@ func (m *Matcher) bodyFor(g *group, e *entry, r Request) (index int, reason stri
 	case sameValidator(x.Request.Header, r.Header):
 		return e.index, ""
 	}
-	return e.index, "the card has only a 304 for this, without the body that it refers to"
+	return e.index, "the card has only a 304 Not Modified for this, and not the cached body; record again with the cache off"
 }
 
 func sameValidator(recorded, sent http.Header) bool {

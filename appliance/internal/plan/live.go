@@ -47,7 +47,7 @@ type LivePlan struct {
 // The caller closes the plan's reach.
 func (pl *Planner) Live(ctx context.Context, req Live, base *cardstore.OpenedCard, blobs card.BlobStore) (*LivePlan, error) {
 	if o := req.Options; o.State || len(o.Routes)+len(o.Overlays)+len(o.Remaps) > 0 {
-		return nil, fault.Invalidf(model.CodeBadOptions, "state, routes, overlays and remaps change a replay, and this talks to the real backend; leave them out")
+		return nil, fault.Invalidf(model.CodeBadOptions, "state, routes, overlays and remaps work only in a replay, and this run uses the real backend; leave them out")
 	}
 	p := &LivePlan{Rules: pl.Rules(req.Redact), Options: stage.CaptureOptions{Blobs: blobs, Run: req.Options}}
 	if err := redact.CheckRules(p.Rules); err != nil {
@@ -67,7 +67,7 @@ func (pl *Planner) Live(ctx context.Context, req Live, base *cardstore.OpenedCar
 			return nil, err
 		}
 		if base != nil && (s.MCP == nil) != (held.MCP == nil) {
-			return nil, fault.Invalidf(model.CodeBadScenario, "only one of the scenario and the card is an MCP app's; capture the scenario as a new card")
+			return nil, fault.Invalidf(model.CodeBadScenario, "the scenario and the card must both be of an MCP app, or neither; capture the scenario as a new card")
 		}
 		if base != nil && s.MCP == nil && weburl.Origin(s.URL) != weburl.Origin(held.URL) {
 			return nil, fault.Invalidf(model.CodeBadScenario, "the scenario opens %s, and the card can use only answers from %s; open that, and bring other code with --app",

@@ -52,13 +52,13 @@ func (pl *Planner) CheckReplay(ctx context.Context, opened *cardstore.OpenedCard
 	case options.State && c.MCP != nil:
 		return RefuseMCP(c, "whose widget only its steps can draw; run it without --state")
 	case req.MCP != nil:
-		return fault.Invalidf(model.CodeBadOptions, "an MCP server was named, and a frozen run has none; set live, or leave it out")
+		return fault.Invalidf(model.CodeBadOptions, "an MCP server was named, but a replay takes its answers from the card; set live, or leave it out")
 	case options.State && c.Final == nil:
 		return fault.Invalidf(model.CodeBadOptions, "the card holds no final state: it was imported, or its steps were edited; run it without --state")
 	case req.Profile != "" || len(req.Files) > 0:
-		return fault.Invalidf(model.CodeBadOptions, "a profile and files apply to a real backend, and a replay has none; set live, or leave them out")
+		return fault.Invalidf(model.CodeBadOptions, "a profile and files are for a real backend, but a replay takes its answers from the card; set live, or leave them out")
 	case len(req.Fills) > 0 && !slices.ContainsFunc(options.Routes, func(r evidence.Route) bool { return answer.LeadsToOwnServer(c, options.Routes, r) }):
-		return fault.Invalidf(model.CodeBadOptions, "--fill applies to a real backend, and a replay has none; add --live or a route that sends the app's pages to your own server, or leave it out")
+		return fault.Invalidf(model.CodeBadOptions, "--fill types a real secret, which only a real backend needs; add --live, or a --route that sends the app's pages to your own server, or leave it out")
 	case reflect.DeepEqual(options, evidence.Options{}):
 		return nil
 	}

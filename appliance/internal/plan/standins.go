@@ -22,7 +22,7 @@ func refuseStandIns(c *card.Card, o *stage.CaptureOptions) error {
 			return fault.Invalidf(model.CodeSecretNeeded, `step %d (%s) would send a stand-in for a secret; capture it with "secret_argument" and "env" or "credential"`, i+1, step.Action)
 		case step.Action.Watches() || step.Value == nil || step.Credential != "" || step.Env != "" || !cardedit.HoldsStandIn(c, *step.Value):
 		case step.Action.EntersText():
-			return fault.Invalidf(model.CodeSecretNeeded, "step %d (%s) would type a stand-in; name its real text with --fill %d=credential:NAME or --fill %d=env:VARIABLE",
+			return fault.Invalidf(model.CodeSecretNeeded, "step %d (%s) would type the random stand-in that replaced a secret; name the real text with --fill %d=credential:NAME or --fill %d=env:VARIABLE",
 				i+1, step.Describe(), i+1, i+1)
 		default:
 			return fault.Invalidf(model.CodeSecretNeeded, "step %d (%s) holds a stand-in for a secret; give a scenario with the real value", i+1, step.Action)

@@ -238,7 +238,7 @@ func (l *logpoint) checkLine(ctx context.Context, file []copyOfFile) error {
 		}
 	}
 	if lines[l.line] {
-		why = "has no place where its script can be stopped: it is part of another line's statement, or the build has made it so"
+		why = "has no place where its script can be stopped, because it belongs to a statement on another line or the build merged it into one"
 		delete(lines, l.line)
 	}
 	distance := func(line int) int { return max(line-l.line, l.line-line) }
@@ -282,7 +282,7 @@ func (l *logpoint) paused(ctx context.Context, p *browser.Pause) {
 	case errors.Is(err, browser.ErrEndless):
 		at.refusal = fault.Invalidf(model.CodeBadExpression, "%.200q did not end within %v; ask for less", l.expression, browser.EvaluationLimit)
 	case err != nil && thrown == nil:
-		at.refusal = fault.Invalidf(model.CodeBadExpression, "%.200q could not be tried for side effects: %v; ask on an earlier line", l.expression, err)
+		at.refusal = fault.Invalidf(model.CodeBadExpression, "%.200q could not be checked for side effects: %v; ask on an earlier line", l.expression, err)
 	}
 	at.knows = at.knows || thrown == nil || !strings.HasPrefix(thrown.Message, "ReferenceError")
 }

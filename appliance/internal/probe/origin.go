@@ -171,7 +171,7 @@ func tell(reply *model.Reply, text string, found origin.Result, t traced) {
 		found.Steering = nil
 	}
 	for _, f := range found.Steering[:min(len(found.Steering), 3)] {
-		reply.Notes = append(reply.Notes, fmt.Sprintf("with another %s in %s the journey goes elsewhere, which proves nothing", short(f.Pointer), short(f.URL)))
+		reply.Notes = append(reply.Notes, fmt.Sprintf("changing %s in %s made the steps go differently, so it is unknown whether the text depends on it", short(f.Pointer), short(f.URL)))
 	}
 	reply.Notes = append(reply.Notes, t.notes...)
 }

@@ -75,7 +75,7 @@ func (s *Subject) trace(ctx context.Context, n naming, text string) (t traced, e
 			return nil
 		})
 		if err == nil && seen.text != text || err != nil && fault.Explain(err).Code == model.CodeNoMatch {
-			t, err = traced{notes: []string{"the page shows another text when its reads are watched, so no source line is known"}}, nil
+			t, err = traced{notes: []string{"no source line is known, because the page showed a different text while its use of the data was traced"}}, nil
 		}
 		return err
 	})

@@ -54,7 +54,7 @@ func explain(err error) error {
 	case errors.As(err, &unanswered):
 		return &Error{CodeApp, unanswered.Error()}
 	case errors.As(err, &stall):
-		return &Error{CodeStalled, stall.Error() + ", and a replay that left it behind would not be exact: look for work that never ends, or run on a less busy machine"}
+		return &Error{CodeStalled, stall.Error() + ", and a replay that went on without it would not be exact: look for work that never ends, or run on a less busy machine"}
 	case errors.Is(err, browser.ErrHung):
 		return &Error{CodePageHung, err.Error() + ": look for an endless loop in its scripts, or a server that never answers a navigation"}
 	case errors.Is(err, browser.ErrDied):

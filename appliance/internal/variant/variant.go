@@ -76,7 +76,7 @@ func Derive(in Input) (Derived, error) {
 	}
 	switch {
 	case len(loads) == 0:
-		d.Notes = append(d.Notes, "the page takes no fetch or XHR answer from the card, so there is no JSON and there are no data, failure or order variants")
+		d.Notes = append(d.Notes, "the page takes no fetch or XHR answer from the card, so there is no JSON to change, and no data, failure or order variant to try")
 	case !hasJSON:
 		d.Notes = append(d.Notes, "no answer that the page takes from the card is JSON, so there are no data variants")
 	}

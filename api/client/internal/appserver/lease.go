@@ -111,7 +111,7 @@ func (l *lease) start(s serverlink.Start) (err error) {
 	case l.port == nil || l.dir != nil:
 		return errors.New("it is started once, after its port is reserved")
 	case l.port.answers():
-		return fail(model.CodeServerPortTaken, "something already listens at %s, and it is not sealed; stop it, so that reprobox can start the app's server there", l.port.address)
+		return fail(model.CodeServerPortTaken, "something already listens at %s; stop it, so that reprobox can start the app's server there", l.port.address)
 	}
 	if l.dir, err = scratch.NewDir("server"); err != nil {
 		return err
@@ -184,13 +184,13 @@ func (l *lease) howAttached() (string, error) {
 	case listener.stranger:
 		cause = "the command's own processes do not listen there, as when it starts a container; start the server itself"
 	case listener.program == "node":
-		cause = "it is Node.js, and did not load the preload; let the command keep NODE_OPTIONS, as in NODE_OPTIONS=\"$NODE_OPTIONS --inspect\""
+		cause = "it is Node.js, and did not load the preload script that NODE_OPTIONS names; let the command keep NODE_OPTIONS, as in NODE_OPTIONS=\"$NODE_OPTIONS --inspect\""
 	case !listener.hasVariables:
 		cause = "it runs without the environment that the command was given; let the command pass that on"
 	default:
 		return byVariables, nil
 	}
-	return "", fail(model.CodeServerNotAttached, "the server at %s is not attached, so its calls would reach real backends: %s", l.port.address, cause)
+	return "", fail(model.CodeServerNotAttached, "reprobox cannot intercept the calls of the server at %s, so they would reach real backends: %s", l.port.address, cause)
 }
 
 // awaitExit gives a server that has just dropped a request the time to be seen ending.

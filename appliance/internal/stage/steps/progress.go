@@ -67,7 +67,7 @@ func (p *Progress) AllSteps() []evidence.Step {
 	for i, step := range p.Journey[len(p.Steps):] {
 		result := evidence.Step{Action: step.Action, Name: step.Name, Status: card.StepSkipped}
 		if i == 0 && p.AtManual() {
-			result.Status, result.Error = card.StepStopped, step.String()+": it needs a person; open the card on a stage, do it there and resume"
+			result.Status, result.Error = card.StepStopped, step.String()+": it needs a person; do it in the page of `reprobox open` and resume there, or replace the step with `reprobox edit`"
 		}
 		all = append(all, result)
 	}

@@ -103,7 +103,7 @@ func (s Suite) missed(miss evidence.Miss) finding {
 	if miss.Mend != nil {
 		rule, _ := json.Marshal(miss.Mend.Rule) // it holds only text
 		return finding{key: string(rule), text: miss.Mend.Cause, mend: func(string) string {
-			return `if that is meant and changes no answer, add to reprobox.json: "match": ` + string(rule)
+			return `if that is intended and changes no answer, add to reprobox.json: "match": ` + string(rule)
 		}}
 	}
 	request := miss.Method + " " + idSegment.ReplaceAllString(weburl.Path(miss.URL), "/*$1")
@@ -111,7 +111,7 @@ func (s Suite) missed(miss evidence.Miss) finding {
 	found := finding{key: request + " " + field, text: request + " is not in the card (" + miss.Reason + ")"}
 	if miss.Data && s.App != "" {
 		found.mend = func(cards string) string {
-			return "if that is meant, record it: reprobox capture --update " + cards + " --app " + shellWord(s.App) + inPlace(cards)
+			return "if that is intended, record it: reprobox capture --update " + cards + " --app " + shellWord(s.App) + inPlace(cards)
 		}
 	}
 	return found

@@ -35,8 +35,8 @@ func TestCardsAreGroupedByWhatBrokeThem(t *testing.T) {
 		failures[i].Source = fmt.Sprint(i)
 	}
 	want := []Cause{
-		{"GET /cart has a new parameter, locale", `if that is meant and changes no answer, add to reprobox.json: "match": {"ignore_query":["locale"]}`, []string{"1", "2", "3"}},
-		{"GET /api/v2/stock/* is not in the card (path: other)", "if that is meant, record it: reprobox capture --update 'my cards' --app dist", []string{"3", "4"}},
+		{"GET /cart has a new parameter, locale", `if that is intended and changes no answer, add to reprobox.json: "match": {"ignore_query":["locale"]}`, []string{"1", "2", "3"}},
+		{"GET /api/v2/stock/* is not in the card (path: other)", "if that is intended, record it: reprobox capture --update 'my cards' --app dist", []string{"3", "4"}},
 		{`check "total": expected "1", got "2"`, "", []string{"0"}},
 		{`button "Pay" is missing; it is likely button "It's $(paid)"`, `if it was renamed: reprobox edit 'my cards' --rename 'Pay=It'\''s $(paid)'`, []string{"4"}},
 		{`button "Pay" is missing`, "", []string{"5"}},
