@@ -23,7 +23,7 @@ type appServer struct {
 	asked bool
 }
 
-func (c *cli) addServeFlags(root *cobra.Command) {
+func addServeFlags(c *cli, root *cobra.Command) {
 	for _, cmd := range root.Commands() {
 		if slices.Contains(servingCommands, cmd.Name()) {
 			cmd.PersistentFlags().StringVar(&c.server.Command, "serve", "",
@@ -33,7 +33,7 @@ func (c *cli) addServeFlags(root *cobra.Command) {
 }
 
 // loadAppServer lets --serve "" turn the file's command off.
-func (c *cli) loadAppServer(cmd *cobra.Command) {
+func loadAppServer(c *cli, cmd *cobra.Command) {
 	s := &c.server
 	s.Timeout = config.Duration(c.config.ServeTimeout)
 	switch flag := cmd.Flags().Lookup("serve"); {

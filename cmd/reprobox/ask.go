@@ -22,7 +22,7 @@ type askFlags struct {
 	against  string
 }
 
-func (c *cli) askCommand() *cobra.Command {
+func askCommand(c *cli) *cobra.Command {
 	var f askFlags
 	cmd := &cobra.Command{
 		Use:   "ask CARD",
@@ -41,7 +41,7 @@ element that step N uses. Exits 0 when it has an answer, even if the card fails.
 			if cmd.Flags().Changed("step") {
 				f.question.Step = &f.step
 			}
-			return c.ask(cmd.Context(), args[0], &f)
+			return ask(cmd.Context(), c, args[0], &f)
 		},
 	}
 	flags := cmd.Flags()
@@ -59,7 +59,7 @@ element that step N uses. Exits 0 when it has an answer, even if the card fails.
 	return cmd
 }
 
-func (c *cli) ask(ctx context.Context, ref string, f *askFlags) (err error) {
+func ask(ctx context.Context, c *cli, ref string, f *askFlags) (err error) {
 	q := f.question
 	if q.Options, err = f.options.resolve(c); err != nil {
 		return err

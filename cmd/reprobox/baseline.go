@@ -15,15 +15,15 @@ import (
 	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
 )
 
-func (c *cli) baselineCommand() *cobra.Command {
+func baselineCommand(c *cli) *cobra.Command {
 	var folder string
-	cmd := parent("baseline", "Accept screenshots that later runs must match", c.promoteCommand(&folder), c.baselineListCommand(&folder), c.baselineRemoveCommand(&folder))
+	cmd := parent("baseline", "Accept screenshots that later runs must match", promoteCommand(c, &folder), baselineListCommand(c, &folder), baselineRemoveCommand(c, &folder))
 	cmd.PersistentFlags().StringVar(&folder, "baselines", "", "keep baselines in this `folder`, which you can commit, and not in the store")
 	return cmd
 }
 
 // openBaselines returns nil for no folder.
-func (c *cli) openBaselines(folder string) (*baselinedir.Dir, error) {
+func openBaselines(c *cli, folder string) (*baselinedir.Dir, error) {
 	if folder == "" {
 		return nil, nil
 	}
@@ -35,7 +35,7 @@ func (c *cli) openBaselines(folder string) (*baselinedir.Dir, error) {
 	return dir, nil
 }
 
-func (c *cli) promoteCommand(folder *string) *cobra.Command {
+func promoteCommand(c *cli, folder *string) *cobra.Command {
 	var pixels pixelFlags
 	var dryRun bool
 	cmd := &cobra.Command{
@@ -55,7 +55,7 @@ A card file, or a folder of them, stands for each card's newest run. The --thres
 		if err != nil {
 			return err
 		}
-		runs, err := c.runsToPromote(ctx, api, args)
+		runs, err := runsToPromote(ctx, c, api, args)
 		if err != nil {
 			return err
 		}
@@ -67,14 +67,14 @@ A card file, or a folder of them, stands for each card's newest run. The --thres
 			}
 		}
 		if dryRun {
-			return c.printPromotions(ctx, api, *folder, baselines)
+			return printPromotions(ctx, c, api, *folder, baselines)
 		}
 		for _, baseline := range baselines {
 			place := "the store"
 			if *folder == "" {
 				baseline, err = api.Promote(ctx, client.PromoteRequest{Run: baseline.Run, Pixels: options})
 			} else {
-				place, err = c.promoteInto(ctx, api, *folder, &baseline, options == nil)
+				place, err = promoteInto(ctx, c, api, *folder, &baseline, options == nil)
 			}
 			if err != nil {
 				return err
@@ -93,8 +93,8 @@ A card file, or a folder of them, stands for each card's newest run. The --thres
 	return cmd
 }
 
-func (c *cli) runsToPromote(ctx context.Context, api *client.Client, args []string) ([]string, error) {
-	refs, err := c.expandFolders(args)
+func runsToPromote(ctx context.Context, c *cli, api *client.Client, args []string) ([]string, error) {
+	refs, err := expandFolders(c, args)
 	if err != nil {
 		return nil, err
 	}
@@ -118,7 +118,7 @@ func (c *cli) runsToPromote(ctx context.Context, api *client.Client, args []stri
 	return refs, nil
 }
 
-func (c *cli) promoteInto(ctx context.Context, api *client.Client, folder string, baseline *client.Baseline, keepPixels bool) (string, error) {
+func promoteInto(ctx context.Context, c *cli, api *client.Client, folder string, baseline *client.Baseline, keepPixels bool) (string, error) {
 	names, pictures := uniqueNames{}, make([]baselinedir.Picture, len(baseline.Frames))
 	for i, frame := range baseline.Frames {
 		png, err := readBlob(ctx, api, frame.SHA256)
@@ -142,10 +142,10 @@ func (c *cli) promoteInto(ctx context.Context, api *client.Client, folder string
 	return filepath.Join(folder, place), err
 }
 
-func (c *cli) baselineListCommand(folder *string) *cobra.Command {
+func baselineListCommand(c *cli, folder *string) *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List the baselines", Args: takes(0, 0)}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		baselines, err := c.listBaselines(cmd.Context(), *folder)
+		baselines, err := listBaselines(cmd.Context(), c, *folder)
 		if err != nil {
 			return err
 		}
@@ -165,8 +165,8 @@ func (c *cli) baselineListCommand(folder *string) *cobra.Command {
 	return cmd
 }
 
-func (c *cli) listBaselines(ctx context.Context, folder string) ([]client.Baseline, error) {
-	if dir, err := c.openBaselines(folder); err != nil {
+func listBaselines(ctx context.Context, c *cli, folder string) ([]client.Baseline, error) {
+	if dir, err := openBaselines(c, folder); err != nil {
 		return nil, err
 	} else if dir != nil {
 		return dir.List(), nil
@@ -178,10 +178,10 @@ func (c *cli) listBaselines(ctx context.Context, folder string) ([]client.Baseli
 	return api.ListBaselines(ctx)
 }
 
-func (c *cli) baselineRemoveCommand(folder *string) *cobra.Command {
+func baselineRemoveCommand(c *cli, folder *string) *cobra.Command {
 	cmd := &cobra.Command{Use: "remove CARD", Short: "Delete the baseline of a card and its revisions", Args: takes(1, 1)}
 	cmd.RunE = c.withCard(func(ctx context.Context, api *client.Client, id string) error {
-		dir, err := c.openBaselines(*folder)
+		dir, err := openBaselines(c, *folder)
 		if err != nil {
 			return err
 		} else if dir == nil {

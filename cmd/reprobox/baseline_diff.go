@@ -9,12 +9,12 @@ import (
 )
 
 // printPromotions tells how baselines differ from those that they would replace.
-func (c *cli) printPromotions(ctx context.Context, api *client.Client, folder string, baselines []client.Baseline) (err error) {
+func printPromotions(ctx context.Context, c *cli, api *client.Client, folder string, baselines []client.Baseline) (err error) {
 	var current []client.Baseline
 	if folder == "" {
 		current, err = api.ListBaselines(ctx)
 	} else if c.isFolder(folder) {
-		current, err = c.listBaselines(ctx, folder)
+		current, err = listBaselines(ctx, c, folder)
 	}
 	for _, baseline := range baselines {
 		if err != nil {

@@ -20,7 +20,7 @@ type captureFlags struct {
 	dryRun  bool
 }
 
-func (c *cli) captureCommand() *cobra.Command {
+func captureCommand(c *cli) *cobra.Command {
 	var f captureFlags
 	cmd := &cobra.Command{
 		Use:   "capture SCENARIO.json -o FILE.card",
@@ -38,7 +38,7 @@ FILE.stopped.png shows the page at that moment.`,
 		Example: `  reprobox capture checkout.json -o checkout.card
   reprobox capture --update checkout.card --app http://localhost:5173 -o checkout.card --force`,
 		Args: takes(0, 1),
-		RunE: func(cmd *cobra.Command, args []string) error { return c.capture(cmd.Context(), args, &f) },
+		RunE: func(cmd *cobra.Command, args []string) error { return capture(cmd.Context(), c, args, &f) },
 	}
 	f.out.addFlags(cmd, "write the card to this `file`; it is kept in the store either way")
 	f.backend.addFlags(cmd)
@@ -52,12 +52,12 @@ FILE.stopped.png shows the page at that moment.`,
 	return cmd
 }
 
-func (c *cli) capture(ctx context.Context, args []string, f *captureFlags) error {
+func capture(ctx context.Context, c *cli, args []string, f *captureFlags) error {
 	if len(args) == 0 && f.update == "" {
 		return badInput("name a scenario: reprobox capture SCENARIO.json -o FILE.card (`reprobox init --url URL` writes a first one)")
 	}
 	if f.update != "" && c.isFolder(f.update) {
-		return c.updateFolder(ctx, args, f)
+		return updateFolder(ctx, c, args, f)
 	}
 	if f.dryRun && f.update == "" {
 		return badInput("--dry-run goes with --update; to look at a new capture before it is saved, use --draft")
@@ -85,7 +85,7 @@ func (c *cli) capture(ctx context.Context, args []string, f *captureFlags) error
 		}
 	}
 	if req.Scenario == nil {
-		if req.Backend, err = c.liveBackend(ctx, api, req.Update, true, &f.backend); err != nil {
+		if req.Backend, err = liveBackend(ctx, c, api, req.Update, true, &f.backend); err != nil {
 			return err
 		}
 	}
@@ -96,14 +96,14 @@ func (c *cli) capture(ctx context.Context, args []string, f *captureFlags) error
 		return err
 	}
 	if f.dryRun {
-		return c.discardUpdate(ctx, api, draft, &f.out)
+		return discardUpdate(ctx, c, api, draft, &f.out)
 	}
-	return c.finishCapture(ctx, api, draft, f)
+	return finishCapture(ctx, c, api, draft, f)
 }
 
 // request gives an update the project's rules, so that it sees the misses that a run would.
 func (f *captureFlags) request(c *cli) client.CaptureRequest {
-	req := client.CaptureRequest{App: c.appAddress(f.app)}
+	req := client.CaptureRequest{App: appAddress(c, f.app)}
 	if f.update != "" {
 		req.Match = c.config.Match
 	}
@@ -113,8 +113,8 @@ func (f *captureFlags) request(c *cli) client.CaptureRequest {
 	return req
 }
 
-func (c *cli) finishCapture(ctx context.Context, api *client.Client, draft client.Draft, f *captureFlags) error {
-	saved, err := c.reviewAndSave(ctx, api, draft, &f.out, f.draft)
+func finishCapture(ctx context.Context, c *cli, api *client.Client, draft client.Draft, f *captureFlags) error {
+	saved, err := reviewAndSave(ctx, c, api, draft, &f.out, f.draft)
 	if err != nil || draft.Run.Status != client.Stopped {
 		return err
 	}

@@ -102,7 +102,7 @@ func (s *suite) runMember(ctx context.Context, m *member) (client.Run, error) {
 	if err != nil || !changes.files.given && changes.base == "" || run.Status != client.Failed && run.Status != client.Stopped {
 		return run, err
 	}
-	blame, err := s.api.BlameOnBase(ctx, m.request, run, s.appAddress(changes.base))
+	blame, err := s.api.BlameOnBase(ctx, m.request, run, appAddress(s.cli, changes.base))
 	run.Blame, run.BlameReason = string(blame.Kind), blame.Reason
 	return run, err
 }

@@ -1,23 +1,17 @@
 package main
 
 import (
-	"context"
-	"encoding/json"
 	"io"
 	"net/http"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/spf13/cobra"
-
-	"github.com/reprobox/reprobox/api/client"
 	"github.com/reprobox/reprobox/cmd/reprobox/internal/config"
 	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
 )
 
-// cli is what every command shares.
+// cli is what every command shares: the settings, the output (output.go), the user's
+// paths (paths.go) and the connection (connect.go). Commands are functions that take it.
 type cli struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
@@ -73,57 +67,6 @@ func (c *cli) close() {
 		cleanup()
 	}
 	c.cleanups = nil
-}
-
-// path makes a user's path absolute. An empty one stays empty.
-func (c *cli) path(name string) string {
-	if name == "" || filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(c.workDir, name)
-}
-
-// shortPath is a path as the user would type it.
-func (c *cli) shortPath(name string) string {
-	if relative, err := filepath.Rel(c.workDir, name); err == nil && filepath.IsLocal(relative) {
-		return relative
-	}
-	return name
-}
-
-// connectTo connects, and returns the id of the card that a CARD argument names.
-func (c *cli) connectTo(ctx context.Context, ref string) (*client.Client, string, error) {
-	api, err := c.connect(ctx)
-	if err != nil {
-		return nil, "", err
-	}
-	id, err := c.resolveCard(ctx, api, ref)
-	return api, id, err
-}
-
-func (c *cli) resolveCard(ctx context.Context, api *client.Client, ref string) (string, error) {
-	if _, err := os.Lstat(c.path(ref)); err == nil || !client.IsLink(ref) && strings.ContainsAny(ref, `./\`) {
-		ref = c.path(ref)
-	}
-	defer c.progress("Reading the card").Stop()
-	return api.ResolveCard(ctx, ref)
-}
-
-func (c *cli) progress(label string) *term.Progress { return term.StartProgress(c.stderr, label) }
-
-func (c *cli) addJSONFlag(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&c.flags.json, "json", false, "print each result as one line of JSON")
-}
-
-// print writes a result: as one line of JSON with --json, and else through human.
-func (c *cli) print(result any, human func()) error {
-	if !c.flags.json {
-		human()
-		return nil
-	}
-	encoder := json.NewEncoder(c.stdout)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(result)
 }
 
 // short is the start of an id or a hash: enough to tell it from others.

@@ -14,7 +14,7 @@ import (
 	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
 )
 
-func (c *cli) compareCommand() *cobra.Command {
+func compareCommand(c *cli) *cobra.Command {
 	var pixels pixelFlags
 	var out string
 	var files reportFlags
@@ -31,7 +31,7 @@ such as runs of different cards or from different browsers.`,
 	}
 	cmd.RunE = c.withAPI(func(ctx context.Context, api *client.Client, args []string) error {
 		options, err := pixels.resolve(cmd)
-		if err := cmp.Or(err, c.prepareOutDir(&out), files.prepare(c)); err != nil {
+		if err := cmp.Or(err, prepareOutDir(c, &out), files.prepare(c)); err != nil {
 			return err
 		}
 		comparison, err := api.Compare(ctx, client.CompareRequest{Before: args[0], After: args[1], Pixels: *cmp.Or(options, &client.PixelOptions{})})
@@ -42,7 +42,7 @@ such as runs of different cards or from different browsers.`,
 		if err := cmp.Or(err, reportComparison(ctx, api, comparison, &files)); err != nil {
 			return err
 		}
-		if err := c.print(comparison, func() { c.printComparison(comparison, paths) }); err != nil {
+		if err := c.print(comparison, func() { printComparison(c, comparison, paths) }); err != nil {
 			return err
 		}
 		return map[client.Likeness]exitCode{client.Different: exitFailed, client.NotComparable: exitStopped}[comparison.Result]
@@ -112,7 +112,7 @@ func styledLikeness(result client.Likeness) term.Styled {
 	}
 }
 
-func (c *cli) printComparison(comparison client.Comparison, paths map[string]string) {
+func printComparison(c *cli, comparison client.Comparison, paths map[string]string) {
 	p := c.out
 	p.Line("%s  %s", styledLikeness(comparison.Result),
 		term.Dim(fmt.Sprintf("run %s (%s), then %s (%s)", comparison.Before, comparison.BeforeStatus, comparison.After, comparison.AfterStatus)))

@@ -5,7 +5,9 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"os"
 	"runtime"
+	"strings"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -87,4 +89,22 @@ func (c *cli) withCard(body func(ctx context.Context, api *client.Client, id str
 		}
 		return body(cmd.Context(), connected, id)
 	}
+}
+
+// connectTo connects, and returns the id of the card that a CARD argument names.
+func (c *cli) connectTo(ctx context.Context, ref string) (*client.Client, string, error) {
+	api, err := c.connect(ctx)
+	if err != nil {
+		return nil, "", err
+	}
+	id, err := c.resolveCard(ctx, api, ref)
+	return api, id, err
+}
+
+func (c *cli) resolveCard(ctx context.Context, api *client.Client, ref string) (string, error) {
+	if _, err := os.Lstat(c.path(ref)); err == nil || !client.IsLink(ref) && strings.ContainsAny(ref, `./\`) {
+		ref = c.path(ref)
+	}
+	defer c.progress("Reading the card").Stop()
+	return api.ResolveCard(ctx, ref)
 }

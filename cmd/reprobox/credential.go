@@ -11,7 +11,7 @@ import (
 	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
 )
 
-func (c *cli) credentialCommand() *cobra.Command {
+func credentialCommand(c *cli) *cobra.Command {
 	var expires string
 	set := &cobra.Command{
 		Use:   "set NAME",
@@ -22,7 +22,7 @@ then types it, so that it stands in no scenario and no card.`,
 		Args:    takes(1, 1),
 	}
 	set.RunE = c.withAPI(func(ctx context.Context, api *client.Client, args []string) error {
-		value, err := c.readSecret(ctx)
+		value, err := readSecret(ctx, c)
 		if err != nil {
 			return err
 		}
@@ -37,17 +37,17 @@ then types it, so that it stands in no scenario and no card.`,
 	set.Flags().StringVar(&expires, "expires", "", "delete it after this `duration`, such as 30d; default: 7d")
 	c.addJSONFlag(set)
 	return parent("credential", "Store passwords for captures to type, encrypted and outside cards", set,
-		c.secretListCommand("credential", (*client.Client).ListCredentials),
-		c.secretDeleteCommand("credential", (*client.Client).DeleteCredential))
+		secretListCommand(c, "credential", (*client.Client).ListCredentials),
+		secretDeleteCommand(c, "credential", (*client.Client).DeleteCredential))
 }
 
-func (c *cli) profileCommand() *cobra.Command {
+func profileCommand(c *cli) *cobra.Command {
 	return parent("profile", "List and delete the sign-ins (cookies and storage) that --profile saved",
-		c.secretListCommand("profile", (*client.Client).ListProfiles),
-		c.secretDeleteCommand("profile", (*client.Client).DeleteProfile))
+		secretListCommand(c, "profile", (*client.Client).ListProfiles),
+		secretDeleteCommand(c, "profile", (*client.Client).DeleteProfile))
 }
 
-func (c *cli) readSecret(ctx context.Context) (string, error) {
+func readSecret(ctx context.Context, c *cli) (string, error) {
 	if term.IsTerminal(c.stdin) {
 		return term.AskSecret(ctx, c.stdin, c.stderr, "Value (not shown): ")
 	}
@@ -56,7 +56,7 @@ func (c *cli) readSecret(ctx context.Context) (string, error) {
 	return strings.TrimSuffix(strings.TrimSuffix(string(value), "\n"), "\r"), err
 }
 
-func (c *cli) secretListCommand(noun string, list func(*client.Client, context.Context) ([]client.SecretStatus, error)) *cobra.Command {
+func secretListCommand(c *cli, noun string, list func(*client.Client, context.Context) ([]client.SecretStatus, error)) *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List each " + noun + "'s name and expiry", Args: takes(0, 0)}
 	cmd.RunE = c.withAPI(func(ctx context.Context, api *client.Client, _ []string) error {
 		items, err := list(api, ctx)
@@ -75,7 +75,7 @@ func (c *cli) secretListCommand(noun string, list func(*client.Client, context.C
 	return cmd
 }
 
-func (c *cli) secretDeleteCommand(noun string, remove func(*client.Client, context.Context, string) error) *cobra.Command {
+func secretDeleteCommand(c *cli, noun string, remove func(*client.Client, context.Context, string) error) *cobra.Command {
 	cmd := &cobra.Command{Use: "delete NAME", Short: "Delete a " + noun, Args: takes(1, 1)}
 	cmd.RunE = c.withAPI(func(ctx context.Context, api *client.Client, args []string) error { return remove(api, ctx, args[0]) })
 	return cmd

@@ -18,7 +18,7 @@ import (
 
 const demoReplays = 3
 
-func (c *cli) demoCommand() *cobra.Command {
+func demoCommand(c *cli) *cobra.Command {
 	var dir, listen string
 	var serve bool
 	cmd := &cobra.Command{
@@ -32,11 +32,11 @@ verify its fix. It needs no app of yours and no network.`,
 	}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if serve || listen != "" {
-			return c.demoAndShare(cmd.Context(), listen, dir)
+			return demoAndShare(cmd.Context(), c, listen, dir)
 		}
 		api, err := c.connect(cmd.Context())
 		if err == nil {
-			_, err = c.demo(cmd.Context(), api, dir)
+			_, err = playDemo(cmd.Context(), c, api, dir)
 		}
 		return err
 	}
@@ -46,26 +46,26 @@ verify its fix. It needs no app of yours and no network.`,
 	return cmd
 }
 
-// demo returns the id of the card that it made.
-func (c *cli) demo(ctx context.Context, api *client.Client, dir string) (id string, err error) {
+// playDemo returns the id of the card that it made.
+func playDemo(ctx context.Context, c *cli, api *client.Client, dir string) (id string, err error) {
 	if dir == "" {
 		if dir, err = os.MkdirTemp("", "reprobox-demo-"); err != nil {
 			return "", err
 		}
 	}
-	if err := c.prepareOutDir(&dir); err != nil {
+	if err := prepareOutDir(c, &dir); err != nil {
 		return "", err
 	}
-	if id, err = c.demoCapture(ctx, api, dir); err != nil {
+	if id, err = demoCapture(ctx, c, api, dir); err != nil {
 		return "", err
 	}
-	if err := c.demoReplay(ctx, api, id, dir); err != nil {
+	if err := demoReplay(ctx, c, api, id, dir); err != nil {
 		return "", err
 	}
-	return id, c.demoVerify(ctx, api, id, dir)
+	return id, demoVerify(ctx, c, api, id, dir)
 }
 
-func (c *cli) demoCapture(ctx context.Context, api *client.Client, dir string) (string, error) {
+func demoCapture(ctx context.Context, c *cli, api *client.Client, dir string) (string, error) {
 	shop, err := demo.Start()
 	if err != nil {
 		return "", err
@@ -95,7 +95,7 @@ func (c *cli) demoCapture(ctx context.Context, api *client.Client, dir string) (
 	return saved.ID, nil
 }
 
-func (c *cli) demoReplay(ctx context.Context, api *client.Client, id, dir string) error {
+func demoReplay(ctx context.Context, c *cli, api *client.Client, id, dir string) error {
 	c.out.Line("\n2. Replay, %v times. The shop is stopped; the card alone answers.", demoReplays)
 	var runs []client.Run
 	progress := c.progress("Replaying")
@@ -127,7 +127,7 @@ func (c *cli) demoReplay(ctx context.Context, api *client.Client, id, dir string
 	return nil
 }
 
-func (c *cli) demoVerify(ctx context.Context, api *client.Client, id, dir string) error {
+func demoVerify(ctx context.Context, c *cli, api *client.Client, id, dir string) error {
 	c.out.Line("\n3. Verify. The same card judges a build with one line of %s changed.", demo.FixFile)
 	app := filepath.Join(dir, "fixed-shop")
 	if err := writeTree(app, demo.Fixed()); err != nil {

@@ -9,10 +9,10 @@ import (
 
 // demoAndShare ends the demo with a link. Unless a server is named, it is that
 // server itself until it is interrupted.
-func (c *cli) demoAndShare(ctx context.Context, listen, dir string) error {
+func demoAndShare(ctx context.Context, c *cli, listen, dir string) error {
 	named := c.config.Server != ""
 	play := func(api *client.Client) error {
-		id, err := c.demo(ctx, api, dir)
+		id, err := playDemo(ctx, c, api, dir)
 		if err != nil {
 			return err
 		}
@@ -29,7 +29,7 @@ func (c *cli) demoAndShare(ctx context.Context, listen, dir string) error {
 	}
 	if !named {
 		c.config.LogLevel = cmp.Or(c.config.LogLevel, "warn") // A line for each request would bury the link.
-		return c.serve(ctx, cmp.Or(listen, c.config.Listen), play)
+		return serve(ctx, c, cmp.Or(listen, c.config.Listen), play)
 	}
 	api, err := c.connect(ctx)
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
 )
 
-func (c *cli) doctorCommand() *cobra.Command {
+func doctorCommand(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check that reprobox can work here, and say how to fix what cannot",
@@ -25,11 +25,11 @@ fix each problem. Exits 4 when one keeps reprobox from working; warnings exit 0.
 			if err != nil {
 				diagnosis.Probes = []client.Probe{{Name: "appliance", Status: client.ProbeFail, Detail: err.Error()}}
 			} else {
-				diagnosis.Probes = append(diagnosis.Probes, c.probeMCP(cmd.Context())...)
+				diagnosis.Probes = append(diagnosis.Probes, probeMCP(cmd.Context(), c)...)
 			}
 			settings := client.Probe{Name: "config", Status: client.ProbeOK, Detail: cmp.Or(c.config.File, "no reprobox.json; using the defaults")}
 			diagnosis.Probes = append([]client.Probe{settings}, diagnosis.Probes...)
-			if err := c.print(diagnosis, func() { c.printDiagnosis(diagnosis) }); err != nil {
+			if err := c.print(diagnosis, func() { printDiagnosis(c.out, diagnosis) }); err != nil {
 				return err
 			}
 			for _, probe := range diagnosis.Probes {
@@ -44,7 +44,7 @@ fix each problem. Exits 4 when one keeps reprobox from working; warnings exit 0.
 	return cmd
 }
 
-func (c *cli) printDiagnosis(diagnosis client.Diagnosis) {
+func printDiagnosis(p *term.Printer, diagnosis client.Diagnosis) {
 	for _, probe := range diagnosis.Probes {
 		mark := term.Good("ok  ")
 		switch probe.Status {
@@ -54,9 +54,9 @@ func (c *cli) printDiagnosis(diagnosis client.Diagnosis) {
 			mark = term.Bad("fail")
 		default:
 		}
-		c.out.Line("%s  %-9s  %s", mark, probe.Name, probe.Detail)
+		p.Line("%s  %-9s  %s", mark, probe.Name, probe.Detail)
 		if probe.Fix != "" {
-			c.out.Line("                 fix: %s", probe.Fix)
+			p.Line("                 fix: %s", probe.Fix)
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
 )
 
-func (c *cli) draftCommand() *cobra.Command {
+func draftCommand(c *cli) *cobra.Command {
 	list := &cobra.Command{
 		Use:   "list",
 		Short: "List the captures that are not saved yet",
@@ -49,7 +49,7 @@ func (c *cli) draftCommand() *cobra.Command {
 		if err := out.prepare(c); err != nil {
 			return err
 		}
-		_, err = c.reviewAndSave(ctx, api, draft, &out, false)
+		_, err = reviewAndSave(ctx, c, api, draft, &out, false)
 		return err
 	})
 	out.addFlags(save, "write the card to this `file`; it is kept in the store either way")
@@ -80,7 +80,7 @@ type savedCard struct {
 }
 
 // reviewAndSave shows a draft's review, then saves it unless it is to stay a draft.
-func (c *cli) reviewAndSave(ctx context.Context, api *client.Client, draft client.Draft, out *outFile, stay bool) (client.CardSummary, error) {
+func reviewAndSave(ctx context.Context, c *cli, api *client.Client, draft client.Draft, out *outFile, stay bool) (client.CardSummary, error) {
 	if draft.Run != nil {
 		c.log.Line("Captured %s: %s, %s", draft.Name, term.Count(draft.Steps, "step"), term.Count(draft.Exchanges, "exchange"))
 		printFindings(c.log, *draft.Run)
@@ -105,11 +105,11 @@ func (c *cli) reviewAndSave(ctx context.Context, api *client.Client, draft clien
 		return summary, err
 	}
 	summary.Diff = draft.Diff
-	return summary, c.deliverCard(ctx, api, savedCard{CardSummary: summary, Review: &draft.Review, Proof: draft.Proof, Warnings: draft.Warnings, Run: draft.Run}, out)
+	return summary, deliverCard(ctx, c, api, savedCard{CardSummary: summary, Review: &draft.Review, Proof: draft.Proof, Warnings: draft.Warnings, Run: draft.Run}, out)
 }
 
 // deliverCard writes a new card to the output file, and prints it as the result.
-func (c *cli) deliverCard(ctx context.Context, api *client.Client, saved savedCard, out *outFile) error {
+func deliverCard(ctx context.Context, c *cli, api *client.Client, saved savedCard, out *outFile) error {
 	if !saved.DryRun {
 		if err := out.writeCard(ctx, api, saved.ID); err != nil {
 			return err

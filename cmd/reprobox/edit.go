@@ -27,7 +27,7 @@ type editFlags struct {
 	allow                card.Allow
 }
 
-func (c *cli) editCommand() *cobra.Command {
+func editCommand(c *cli) *cobra.Command {
 	var f editFlags
 	cmd := &cobra.Command{
 		Use:   "edit CARD|DIR",
@@ -49,7 +49,7 @@ Given a folder, edit applies the change to every card in it, and replaces the fi
 			if err != nil {
 				return err
 			}
-			return c.edit(ctx, api, id, &f, &f.out)
+			return edit(ctx, c, api, id, &f, &f.out)
 		}
 		if f.out.path+f.journey+f.name != "" {
 			return badInput("%s is a folder, whose cards are edited in place, so -o, --journey and --name do not apply; name one card, or leave them out", args[0])
@@ -57,10 +57,10 @@ Given a folder, edit applies the change to every card in it, and replaces the fi
 		if _, err := f.request(c, client.Inspection{}); err != nil {
 			return err
 		}
-		return c.eachCard(ctx, api, args[0], func(path, id string) error {
-			err := c.edit(ctx, api, id, &f, c.inPlace(path))
+		return eachCard(ctx, c, api, args[0], func(path, id string) error {
+			err := edit(ctx, c, api, id, &f, inPlace(c, path))
 			if client.Code(err) == model.CodeNoChange {
-				return c.unchanged(path, id)
+				return printUnchanged(c, path, id)
 			}
 			return err
 		})
@@ -85,7 +85,7 @@ Given a folder, edit applies the change to every card in it, and replaces the fi
 	return cmd
 }
 
-func (c *cli) edit(ctx context.Context, api *client.Client, id string, f *editFlags, out *outFile) error {
+func edit(ctx context.Context, c *cli, api *client.Client, id string, f *editFlags, out *outFile) error {
 	inspection, err := api.InspectCard(ctx, id)
 	if err != nil {
 		return err
@@ -103,9 +103,9 @@ func (c *cli) edit(ctx context.Context, api *client.Client, id string, f *editFl
 	}
 	saved := savedCard{CardSummary: revision, DryRun: f.dryRun}
 	if len(revision.Diff) > 0 && !f.dryRun && !f.noReplay {
-		saved.BugCheck = c.checkBug(ctx, api, inspection, revision.ID)
+		saved.BugCheck = checkBug(ctx, c, api, inspection, revision.ID)
 	}
-	return c.deliverCard(ctx, api, saved, out)
+	return deliverCard(ctx, c, api, saved, out)
 }
 
 var renameFlag = regexp.MustCompile(`^((?:\\=|[^=])+)=(.+)$`)

@@ -16,7 +16,7 @@ type bugCheck struct {
 }
 
 // checkBug replays a revision. The revision stands whatever becomes of that.
-func (c *cli) checkBug(ctx context.Context, api *client.Client, parent client.Inspection, id string) *bugCheck {
+func checkBug(ctx context.Context, c *cli, api *client.Client, parent client.Inspection, id string) *bugCheck {
 	defer c.progress("Replaying the revision").Stop()
 	run, err := api.Run(ctx, client.RunRequest{Card: id, Options: client.Options{Match: c.config.Match}, Baseline: &client.BaselineChoice{}})
 	hadBug := slices.ContainsFunc(parent.Outcomes, func(o card.Outcome) bool { return o.Status == card.StepFailed || o.Status == card.StepStopped })

@@ -8,18 +8,16 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/reprobox/reprobox/api/client"
-	"github.com/reprobox/reprobox/cardstore/scratch"
 	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
 )
 
-func (c *cli) execCommand() *cobra.Command {
+func execCommand(c *cli) *cobra.Command {
 	var options optionFlags
 	cmd := &cobra.Command{
 		Use:   "exec CARD -- COMMAND...",
@@ -44,7 +42,7 @@ server failed, 3 when a --route matched no request, and 1 when --strict is not m
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return c.exec(cmd.Context(), args[0], args[1:], &options)
+			return execWithProxy(cmd.Context(), c, args[0], args[1:], &options)
 		},
 	}
 	options.addFlags(cmd)
@@ -53,7 +51,7 @@ server failed, 3 when a --route matched no request, and 1 when --strict is not m
 	return cmd
 }
 
-func (c *cli) exec(ctx context.Context, ref string, command []string, flags *optionFlags) error {
+func execWithProxy(ctx context.Context, c *cli, ref string, command []string, flags *optionFlags) error {
 	options, err := flags.resolve(c)
 	if err != nil {
 		return err
@@ -75,11 +73,11 @@ func (c *cli) exec(ctx context.Context, ref string, command []string, flags *opt
 	for _, warning := range proxy.Warnings {
 		c.log.Line("%s  %s", term.Warn("warning"), warning)
 	}
-	settings, err := c.proxySettings(proxy)
+	settings, err := proxySettings(c, proxy)
 	if err != nil {
 		return err
 	}
-	code, err := c.runChild(ctx, program, command[1:], settings)
+	code, err := runChild(ctx, c, program, command[1:], settings)
 	if err != nil {
 		return err
 	}
@@ -87,7 +85,7 @@ func (c *cli) exec(ctx context.Context, ref string, command []string, flags *opt
 	if err != nil {
 		return err
 	}
-	c.printTraffic(traffic)
+	printTraffic(c.log, traffic)
 	switch {
 	case code != exitPassed:
 		return code
@@ -101,26 +99,8 @@ func (c *cli) exec(ctx context.Context, ref string, command []string, flags *opt
 	return nil
 }
 
-// program leaves a bare name to PATH, and makes any other absolute.
-func (c *cli) program(name string) string {
-	if strings.ContainsAny(name, `/\`) {
-		return c.path(name)
-	}
-	return name
-}
-
-// tempDir is private, and lasts until the command ends.
-func (c *cli) tempDir() (string, error) {
-	dir, err := scratch.NewDir("command")
-	if err != nil {
-		return "", err
-	}
-	c.atExit(dir.Remove)
-	return dir.Path, nil
-}
-
 // proxySettings writes the storage state, and returns the command's variables.
-func (c *cli) proxySettings(proxy *client.Proxy) ([]string, error) {
+func proxySettings(c *cli, proxy *client.Proxy) ([]string, error) {
 	dir, err := c.tempDir()
 	if err != nil {
 		return nil, err
@@ -145,7 +125,7 @@ func (c *cli) proxySettings(proxy *client.Proxy) ([]string, error) {
 }
 
 // runChild returns the code that a shell would give for the command.
-func (c *cli) runChild(ctx context.Context, program string, args, settings []string) (exitCode, error) {
+func runChild(ctx context.Context, c *cli, program string, args, settings []string) (exitCode, error) {
 	const grace, signalled = 10 * time.Second, 128
 	child := exec.CommandContext(ctx, program, args...)
 	child.Dir, child.Stdin, child.Stdout, child.Stderr = c.workDir, c.stdin, c.stdout, c.stderr
@@ -163,22 +143,22 @@ func (c *cli) runChild(ctx context.Context, program string, args, settings []str
 	return exitCode(child.ProcessState.ExitCode()), nil
 }
 
-func (c *cli) printTraffic(t client.ProxyTraffic) {
-	c.log.Line("reprobox: %s through the proxy, %v missed", term.Count(t.Requests, "request"), t.Missed)
+func printTraffic(p *term.Printer, t client.ProxyTraffic) {
+	p.Line("reprobox: %s through the proxy, %v missed", term.Count(t.Requests, "request"), t.Missed)
 	for _, miss := range t.Misses {
-		c.log.Line("  %s     %s %s: %s", term.Warn("miss"), miss.Method, term.Cut(miss.URL, maxText), term.Cut(miss.Reason, maxText))
+		p.Line("  %s     %s %s: %s", term.Warn("miss"), miss.Method, term.Cut(miss.URL, maxText), term.Cut(miss.Reason, maxText))
 	}
 	if t.Missed > len(t.Misses) {
-		c.log.Line("           %s", term.Dim("equal misses are listed once; a browser may try a failed request again by itself"))
+		p.Line("           %s", term.Dim("equal misses are listed once; a browser may try a failed request again by itself"))
 	}
-	printFindings(c.log, client.Run{Overlays: t.Overlays})
+	printFindings(p, client.Run{Overlays: t.Overlays})
 	if t.Requests == 0 && t.Error == "" {
-		c.log.Line("  %s  nothing used the card; give the browser the proxy in REPROBOX_PROXY, for loopback addresses too", term.Warn("warning"))
+		p.Line("  %s  nothing used the card; give the browser the proxy in REPROBOX_PROXY, for loopback addresses too", term.Warn("warning"))
 	}
 	for _, pattern := range t.UnusedRoutes {
-		c.log.Line("  %s    the route %s matched no request; compare it with `reprobox inspect CARD --exchanges`", term.Bad("error"), quote(pattern))
+		p.Line("  %s    the route %s matched no request; compare it with `reprobox inspect CARD --exchanges`", term.Bad("error"), quote(pattern))
 	}
 	if t.Error != "" {
-		c.log.Line("  %s    %s", term.Bad("error"), t.Error)
+		p.Line("  %s    %s", term.Bad("error"), t.Error)
 	}
 }

@@ -25,7 +25,7 @@ type exportFlags struct {
 	format, run string
 }
 
-func (c *cli) exportCommand() *cobra.Command {
+func exportCommand(c *cli) *cobra.Command {
 	var f exportFlags
 	cmd := &cobra.Command{
 		Use:   "export CARD -o FILE",
@@ -42,7 +42,7 @@ func (c *cli) exportCommand() *cobra.Command {
   reprobox export checkout.card -o bug.md
   reprobox export checkout.card --format playwright -o tests/checkout`,
 		Args: takes(1, 1),
-		RunE: func(cmd *cobra.Command, args []string) error { return c.export(cmd.Context(), args[0], &f) },
+		RunE: func(cmd *cobra.Command, args []string) error { return exportCard(cmd.Context(), c, args[0], &f) },
 	}
 	f.out.addFlags(cmd, "write to this `file` in place of stdout; a Playwright test takes a folder or a .zip")
 	cmd.Flags().StringVar(&f.format, "format", "", exportFormats+"; default: by the file's extension")
@@ -50,7 +50,7 @@ func (c *cli) exportCommand() *cobra.Command {
 	return cmd
 }
 
-func (c *cli) export(ctx context.Context, ref string, f *exportFlags) error {
+func exportCard(ctx context.Context, c *cli, ref string, f *exportFlags) error {
 	extension := strings.ToLower(filepath.Ext(f.out.path))
 	format := cmp.Or(f.format, formatOfExtension[extension])
 	export := map[string]func(*client.Client, context.Context, string) (io.ReadCloser, error){
@@ -76,7 +76,7 @@ func (c *cli) export(ctx context.Context, ref string, f *exportFlags) error {
 		return err
 	}
 	if format == "playwright" && extension != ".zip" {
-		return c.exportTest(ctx, api, id, f.out)
+		return exportTest(ctx, c, api, id, f.out)
 	}
 	if err := f.out.prepare(c); err != nil {
 		return err
@@ -102,7 +102,7 @@ func reportReference(ref string) string {
 }
 
 // exportTest writes a Playwright test's files into a folder, once it is known that all can be.
-func (c *cli) exportTest(ctx context.Context, api *client.Client, id string, dir outFile) error {
+func exportTest(ctx context.Context, c *cli, api *client.Client, id string, dir outFile) error {
 	files, warnings, err := api.PlaywrightFiles(ctx, id)
 	if err != nil {
 		return err

@@ -12,7 +12,7 @@ import (
 	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
 )
 
-func (c *cli) extensionCommand() *cobra.Command {
+func extensionCommand(c *cli) *cobra.Command {
 	var out string
 	cmd := &cobra.Command{
 		Use:   "extension --out DIR",
@@ -26,13 +26,13 @@ After you upgrade reprobox, write it into the same folder again; its recordings 
 settings stay.`,
 		Example: "  reprobox extension --out ~/reprobox-extension\n  reprobox token create my-chrome --role record",
 		Args:    takes(0, 0),
-		RunE:    func(*cobra.Command, []string) error { return c.writeExtension(out) },
+		RunE:    func(*cobra.Command, []string) error { return writeExtension(c, out) },
 	}
 	cmd.Flags().StringVar(&out, "out", "", "write it into this `folder`")
 	return cmd
 }
 
-func (c *cli) writeExtension(out string) error {
+func writeExtension(c *cli, out string) error {
 	if out == "" {
 		return badInput("the extension needs a folder; add --out DIR")
 	}

@@ -10,11 +10,11 @@ import (
 	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
 )
 
-func (c *cli) findingCommand() *cobra.Command {
-	return parent("finding", "Attach observations to a run, each backed by its evidence", c.findingAddCommand(), c.findingListCommand(), c.findingRemoveCommand())
+func findingCommand(c *cli) *cobra.Command {
+	return parent("finding", "Attach observations to a run, each backed by its evidence", findingAddCommand(c), findingListCommand(c), findingRemoveCommand(c))
 }
 
-func (c *cli) findingAddCommand() *cobra.Command {
+func findingAddCommand(c *cli) *cobra.Command {
 	var req client.FindingRequest
 	var citations []string
 	cmd := &cobra.Command{
@@ -46,7 +46,7 @@ holds that evidence. Each --cite is one of:
 		if err != nil {
 			return err
 		}
-		return c.print(finding, func() { c.printFinding(finding) })
+		return c.print(finding, func() { printFinding(c.out, finding) })
 	})
 	cmd.Flags().StringArrayVar(&citations, "cite", nil, "cite this evidence of the run, as `KIND=REF`; may be given several times")
 	cmd.Flags().StringVar(&req.Detail, "detail", "", "a longer description")
@@ -69,7 +69,7 @@ func parseCitation(text string) (client.Citation, error) {
 	return citation, nil
 }
 
-func (c *cli) findingListCommand() *cobra.Command {
+func findingListCommand(c *cli) *cobra.Command {
 	cmd := &cobra.Command{Use: "list RUN", Short: "List a run's findings", Args: takes(1, 1)}
 	cmd.RunE = c.withAPI(func(ctx context.Context, api *client.Client, args []string) error {
 		findings, err := api.ListFindings(ctx, args[0])
@@ -78,7 +78,7 @@ func (c *cli) findingListCommand() *cobra.Command {
 		}
 		return c.print(map[string]any{"findings": findings}, func() {
 			for _, finding := range findings {
-				c.printFinding(finding)
+				printFinding(c.out, finding)
 			}
 			if len(findings) == 0 {
 				c.log.Line("No findings.")
@@ -89,7 +89,7 @@ func (c *cli) findingListCommand() *cobra.Command {
 	return cmd
 }
 
-func (c *cli) findingRemoveCommand() *cobra.Command {
+func findingRemoveCommand(c *cli) *cobra.Command {
 	cmd := &cobra.Command{Use: "remove RUN FINDING", Short: "Delete a finding", Args: takes(2, 2)}
 	cmd.RunE = c.withAPI(func(ctx context.Context, api *client.Client, args []string) error {
 		return api.RemoveFinding(ctx, args[0], args[1])
@@ -97,12 +97,12 @@ func (c *cli) findingRemoveCommand() *cobra.Command {
 	return cmd
 }
 
-func (c *cli) printFinding(finding client.Finding) {
-	c.out.Line("%s  %s  %s", string(finding.Severity), finding.Title, term.Dim(finding.ID))
+func printFinding(p *term.Printer, finding client.Finding) {
+	p.Line("%s  %s  %s", string(finding.Severity), finding.Title, term.Dim(finding.ID))
 	if finding.Detail != "" {
-		c.out.Block("  ", finding.Detail)
+		p.Block("  ", finding.Detail)
 	}
 	for _, cited := range finding.Evidence {
-		c.out.Line("  %s %s: %s", string(cited.Kind), quote(cited.Ref), term.Dim(cited.Fact))
+		p.Line("  %s %s: %s", string(cited.Kind), quote(cited.Ref), term.Dim(cited.Fact))
 	}
 }

@@ -3,21 +3,15 @@ package main
 import (
 	"context"
 	"errors"
-	"os"
 
 	"github.com/reprobox/reprobox/api/client"
 	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
 )
 
-func (c *cli) isFolder(ref string) bool {
-	info, err := os.Stat(c.path(ref))
-	return err == nil && info.IsDir()
-}
-
 // eachCard works on the card files under a folder in turn. One that is refused keeps no other
 // from its turn, and the highest exit code wins.
-func (c *cli) eachCard(ctx context.Context, api *client.Client, folder string, work func(path, id string) error) error {
-	paths, err := c.expandFolders([]string{folder})
+func eachCard(ctx context.Context, c *cli, api *client.Client, folder string, work func(path, id string) error) error {
+	paths, err := expandFolders(c, []string{folder})
 	if err != nil {
 		return err
 	}
@@ -43,10 +37,10 @@ func (c *cli) eachCard(ctx context.Context, api *client.Client, folder string, w
 }
 
 // inPlace is the output that replaces a card's file, whole or not at all.
-func (c *cli) inPlace(path string) *outFile { return &outFile{path: c.path(path), force: true} }
+func inPlace(c *cli, path string) *outFile { return &outFile{path: c.path(path), force: true} }
 
-// unchanged tells of a card of a folder that stays as it is.
-func (c *cli) unchanged(path, id string) error {
+// printUnchanged tells of a card of a folder that stays as it is.
+func printUnchanged(c *cli, path, id string) error {
 	return c.print(savedCard{CardSummary: client.CardSummary{ID: id}, Path: c.path(path), Unchanged: true}, func() {
 		c.out.Line("%s  %s", term.Dim("unchanged"), path)
 	})

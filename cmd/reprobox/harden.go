@@ -37,7 +37,7 @@ type savedFinding struct {
 	Path string `json:"path"`
 }
 
-func (c *cli) hardenCommand() *cobra.Command {
+func hardenCommand(c *cli) *cobra.Command {
 	var f hardenFlags
 	cmd := &cobra.Command{
 		Use:   "harden CARD",
@@ -57,7 +57,7 @@ unchanged replays of the card already differ.`,
 		Example: `  reprobox harden checkout.card
   reprobox harden checkout.card --app http://localhost:5173 --openapi openapi.yaml --save bugs/`,
 		Args: takes(1, 1),
-		RunE: func(cmd *cobra.Command, args []string) error { return c.harden(cmd.Context(), args[0], &f) },
+		RunE: func(cmd *cobra.Command, args []string) error { return harden(cmd.Context(), c, args[0], &f) },
 	}
 	f.options.addFlags(cmd)
 	flags := cmd.Flags()
@@ -100,12 +100,12 @@ func (f *hardenFlags) request(c *cli) (req client.HardenRequest, err error) {
 	return req, err
 }
 
-func (c *cli) harden(ctx context.Context, ref string, f *hardenFlags) error {
+func harden(ctx context.Context, c *cli, ref string, f *hardenFlags) error {
 	req, err := f.request(c)
 	if err != nil {
 		return err
 	}
-	if err := c.prepareOutDir(&f.save); err != nil {
+	if err := prepareOutDir(c, &f.save); err != nil {
 		return err
 	}
 	api, id, err := c.connectTo(ctx, ref)
@@ -130,7 +130,7 @@ func (c *cli) harden(ctx context.Context, ref string, f *hardenFlags) error {
 	if err != nil && len(result.Variants) == 0 {
 		return err
 	}
-	if err := c.print(result, func() { c.printHardened(result, f.all) }); err != nil {
+	if err := c.print(result, func() { printHardened(c, result, f.all) }); err != nil {
 		return err
 	}
 	c.printNotes(result.Notes)
@@ -156,13 +156,7 @@ func saveFindings(ctx context.Context, api *client.Client, x client.Experiment, 
 	return all, nil
 }
 
-func (c *cli) printNotes(notes []string) {
-	for _, note := range notes {
-		c.log.Line("%s %s", term.Warn("note:"), note)
-	}
-}
-
-func (c *cli) printHardened(h hardened, all bool) {
+func printHardened(c *cli, h hardened, all bool) {
 	if all {
 		var rows [][]string
 		for _, v := range h.Variants {

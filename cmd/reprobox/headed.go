@@ -39,7 +39,7 @@ func (h *headedFlags) addFlags(c *cli, cmd *cobra.Command) {
 	}
 }
 
-func (c *cli) openHeaded(ctx context.Context, api *client.Client, req client.StageRequest, chrome string) error {
+func openHeaded(ctx context.Context, c *cli, api *client.Client, req client.StageRequest, chrome string) error {
 	inspection, err := api.InspectCard(ctx, req.Card)
 	if err != nil {
 		return err
@@ -50,7 +50,7 @@ func (c *cli) openHeaded(ctx context.Context, api *client.Client, req client.Sta
 			return badInput("--step %d cannot be reached; give 0 to %d, and leave out --state", desktop.Step, len(inspection.Journey))
 		}
 	}
-	if desktop.CardFile, err = c.localCopy(ctx, api, req.Card); err != nil {
+	if desktop.CardFile, err = localCopy(ctx, c, api, req.Card); err != nil {
 		return err
 	}
 	proxy, err := api.OpenProxy(ctx, client.ProxyRequest{Card: req.Card, Options: req.Options})
@@ -79,14 +79,14 @@ func (c *cli) openHeaded(ctx context.Context, api *client.Client, req client.Sta
 	if err != nil {
 		return err
 	}
-	if c.printTraffic(traffic); traffic.Error != "" {
+	if printTraffic(c.log, traffic); traffic.Error != "" {
 		return exitBroke
 	}
 	return code
 }
 
 // localCopy downloads a card to a file that lasts until the command ends.
-func (c *cli) localCopy(ctx context.Context, api *client.Client, id string) (string, error) {
+func localCopy(ctx context.Context, c *cli, api *client.Client, id string) (string, error) {
 	dir, err := c.tempDir()
 	if err != nil {
 		return "", err

@@ -10,7 +10,7 @@ import (
 	"github.com/reprobox/reprobox/api/client"
 )
 
-func (c *cli) healthCommand() *cobra.Command {
+func healthCommand(c *cli) *cobra.Command {
 	const patience = 20 * time.Second
 	return &cobra.Command{
 		Use:   "health",

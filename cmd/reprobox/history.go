@@ -9,7 +9,7 @@ import (
 	"github.com/reprobox/reprobox/api/client"
 )
 
-func (c *cli) historyCommand() *cobra.Command {
+func historyCommand(c *cli) *cobra.Command {
 	cmd := &cobra.Command{Use: "history CARD", Short: "List a card's revisions, newest first", Args: takes(1, 1)}
 	cmd.RunE = c.withCard(func(ctx context.Context, api *client.Client, id string) error {
 		revisions, err := api.ListRevisions(ctx, id)

@@ -12,7 +12,7 @@ import (
 	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
 )
 
-func (c *cli) gcCommand() *cobra.Command {
+func gcCommand(c *cli) *cobra.Command {
 	var req client.GCRequest
 	var keep int
 	cmd := &cobra.Command{
@@ -54,7 +54,7 @@ needs. Without --keep or --older-than, the settings keep_runs (20) and run_reten
 	return cmd
 }
 
-func (c *cli) checkCommand() *cobra.Command {
+func checkCommand(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check",
 		Short: "Look for damaged or missing data in the store",
@@ -90,7 +90,7 @@ func (c *cli) checkCommand() *cobra.Command {
 	return cmd
 }
 
-func (c *cli) deleteCommand() *cobra.Command {
+func deleteCommand(c *cli) *cobra.Command {
 	var allRevisions, runs bool
 	cmd := &cobra.Command{
 		Use:   "delete CARD...",
@@ -108,7 +108,7 @@ of the runs' pictures.`,
 			if runs {
 				failures = append(failures, api.DeleteRun(ctx, ref))
 			} else {
-				failures = append(failures, c.deleteCard(ctx, api, ref, allRevisions))
+				failures = append(failures, deleteCard(ctx, c, api, ref, allRevisions))
 			}
 		}
 		return errors.Join(failures...)
@@ -120,7 +120,7 @@ of the runs' pictures.`,
 	return cmd
 }
 
-func (c *cli) deleteCard(ctx context.Context, api *client.Client, ref string, allRevisions bool) error {
+func deleteCard(ctx context.Context, c *cli, api *client.Client, ref string, allRevisions bool) error {
 	id, err := c.resolveCard(ctx, api, ref)
 	if err != nil {
 		return err

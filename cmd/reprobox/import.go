@@ -12,7 +12,7 @@ import (
 	"github.com/reprobox/reprobox/api/client"
 )
 
-func (c *cli) importCommand() *cobra.Command {
+func importCommand(c *cli) *cobra.Command {
 	var files client.ImportFiles
 	var options client.ImportOptions
 	var out outFile
@@ -37,7 +37,7 @@ Given a .card file or a share link, import adds that card to the store unchanged
 			if files != (client.ImportFiles{}) || options.URL+options.Name != "" || stay {
 				return badInput("these flags are for a HAR file, and a card is stored as it is; leave them out, and change it with `reprobox edit`")
 			}
-			return c.importCard(ctx, api, args[0], &out)
+			return importCard(ctx, c, api, args[0], &out)
 		}
 		options.Redact = c.config.Redact
 		progress := c.progress("Importing")
@@ -46,7 +46,7 @@ Given a .card file or a share link, import adds that card to the store unchanged
 		if err != nil {
 			return err
 		}
-		_, err = c.reviewAndSave(ctx, api, draft, &out, stay)
+		_, err = reviewAndSave(ctx, c, api, draft, &out, stay)
 		return err
 	})
 	flags := cmd.Flags()
@@ -61,8 +61,8 @@ Given a .card file or a share link, import adds that card to the store unchanged
 	return cmd
 }
 
-func (c *cli) importCard(ctx context.Context, api *client.Client, ref string, out *outFile) error {
-	id, err := c.uploadCard(ctx, api, ref)
+func importCard(ctx context.Context, c *cli, api *client.Client, ref string, out *outFile) error {
+	id, err := uploadCard(ctx, c, api, ref)
 	if err != nil {
 		return err
 	}
@@ -70,11 +70,11 @@ func (c *cli) importCard(ctx context.Context, api *client.Client, ref string, ou
 	if err != nil {
 		return err
 	}
-	return c.deliverCard(ctx, api, savedCard{CardSummary: inspection.CardSummary}, out)
+	return deliverCard(ctx, c, api, savedCard{CardSummary: inspection.CardSummary}, out)
 }
 
 // uploadCard sends a file even when the appliance has it, which mends a damaged copy.
-func (c *cli) uploadCard(ctx context.Context, api *client.Client, ref string) (string, error) {
+func uploadCard(ctx context.Context, c *cli, api *client.Client, ref string) (string, error) {
 	if client.IsLink(ref) {
 		return c.resolveCard(ctx, api, ref)
 	}

@@ -46,7 +46,7 @@ const scenarioTemplate = `{
 
 const firstScenario = "scenario.json"
 
-func (c *cli) initCommand() *cobra.Command {
+func initCommand(c *cli) *cobra.Command {
 	var address string
 	var force bool
 	cmd := &cobra.Command{
@@ -57,14 +57,14 @@ the steps that lead to a bug. Then make a card with "reprobox capture scenario.j
 		Example:     "  reprobox init --url http://localhost:5173",
 		Args:        takes(0, 0),
 		Annotations: map[string]string{withoutConfig: "yes"},
-		RunE:        func(*cobra.Command, []string) error { return c.initProject(address, force) },
+		RunE:        func(*cobra.Command, []string) error { return initProject(c, address, force) },
 	}
 	cmd.Flags().StringVar(&address, "url", "", "the `URL` at which the app runs")
 	cmd.Flags().BoolVarP(&force, "force", "f", false, "overwrite the two files if they exist")
 	return cmd
 }
 
-func (c *cli) initProject(address string, force bool) error {
+func initProject(c *cli, address string, force bool) error {
 	if address == "" {
 		return badInput("init needs the app's address, such as: reprobox init --url http://localhost:5173")
 	}

@@ -17,7 +17,7 @@ import (
 	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
 )
 
-func (c *cli) inspectCommand() *cobra.Command {
+func inspectCommand(c *cli) *cobra.Command {
 	var exchanges, asText bool
 	cmd := &cobra.Command{
 		Use:   "inspect CARD",
@@ -34,17 +34,17 @@ console errors, and anything that keeps it from replaying exactly.`,
 			if err != nil {
 				return err
 			}
-			return c.print(list, func() { c.printExchanges(list) })
+			return c.print(list, func() { printExchanges(c, list) })
 		}
 		inspection, err := api.InspectCard(ctx, id)
 		if err != nil {
 			return err
 		}
-		return c.print(inspection, func() { c.printInspection(inspection) })
+		return c.print(inspection, func() { printInspection(c.out, inspection) })
 	})
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if asText {
-			return c.printCardText(args[0])
+			return printCardText(c, args[0])
 		}
 		return inspect(cmd, args)
 	}
@@ -57,7 +57,7 @@ console errors, and anything that keeps it from replaying exactly.`,
 }
 
 // printCardText needs no appliance, and stores nothing: git calls it for every version of every card.
-func (c *cli) printCardText(name string) error {
+func printCardText(c *cli, name string) error {
 	file, err := card.Open(c.path(name))
 	if err != nil {
 		return badInput("--text reads a card file: %w", err)
@@ -71,7 +71,7 @@ func (c *cli) printCardText(name string) error {
 	return err
 }
 
-func (c *cli) printInspection(in client.Inspection) {
+func printInspection(p *term.Printer, in client.Inspection) {
 	env := in.Environment
 	var rows [][]string
 	add := func(label, value string) {
@@ -116,17 +116,17 @@ func (c *cli) printInspection(in client.Inspection) {
 	}
 	add("journey", string(in.Support.Journey))
 
-	c.out.Line("%s", in.Name)
-	c.out.Table("  ", rows)
+	p.Line("%s", in.Name)
+	p.Table("  ", rows)
 	for i, step := range in.Journey {
-		c.out.Line("  %4s  %s%s", i+1, term.Cut(step.String(), maxText), outcomeNote(in.Outcomes, i))
+		p.Line("  %4s  %s%s", i+1, term.Cut(step.String(), maxText), outcomeNote(in.Outcomes, i))
 		for _, call := range in.Calls {
 			if call.Step == i+1 {
-				c.out.Line("          %s", term.Dim(describeCall(call)))
+				p.Line("          %s", term.Dim(describeCall(call)))
 			}
 		}
 	}
-	printErrors(c.out, in.Console)
+	printErrors(p, in.Console)
 }
 
 func describeCall(call client.Call) string {
@@ -156,7 +156,7 @@ func outcomeNote(outcomes []card.Outcome, i int) term.Styled {
 	}
 }
 
-func (c *cli) printExchanges(exchanges []card.Exchange) {
+func printExchanges(c *cli, exchanges []card.Exchange) {
 	rows := [][]string{{"N", "STEP", "KIND", "STATUS", "SIZE", "REQUEST"}}
 	for i, e := range exchanges {
 		step, status, size := "-", string(e.Ending), ""

@@ -17,7 +17,7 @@ var diagramOfExtension = map[string]client.DiagramFormat{
 	".mmd": client.DiagramMermaid, ".mermaid": client.DiagramMermaid, ".svg": client.DiagramSVG, ".png": client.DiagramPNG, ".json": client.DiagramJSON,
 }
 
-func (c *cli) journeyCommand() *cobra.Command {
+func journeyCommand(c *cli) *cobra.Command {
 	var out outFile
 	var asked, runID string
 	cmd := &cobra.Command{
@@ -39,7 +39,7 @@ merged into one.`,
 		if err := out.prepare(c); err != nil {
 			return err
 		}
-		ids, err := c.expandFolders(refs)
+		ids, err := expandFolders(c, refs)
 		if err != nil {
 			return err
 		}
@@ -68,7 +68,7 @@ merged into one.`,
 	return cmd
 }
 
-func (c *cli) validateCommand() *cobra.Command {
+func validateCommand(c *cli) *cobra.Command {
 	var options optionFlags
 	var req client.ValidateRequest
 	cmd := &cobra.Command{
@@ -98,7 +98,7 @@ Exits 1 when there is a problem. A check that fails is not one: that is the bug.
 			if path != "" {
 				c.out.Line("%s", term.Dim(path))
 			}
-			c.printProblems(v.Problems)
+			printProblems(c, v.Problems)
 		}); err != nil || len(v.Problems) == 0 {
 			return err
 		}
@@ -109,7 +109,7 @@ Exits 1 when there is a problem. A check that fails is not one: that is the bug.
 			return err
 		}
 		if c.isFolder(args[0]) {
-			return c.eachCard(ctx, api, args[0], func(path, id string) error { return validate(ctx, api, path, id) })
+			return eachCard(ctx, c, api, args[0], func(path, id string) error { return validate(ctx, api, path, id) })
 		}
 		id, err := c.resolveCard(ctx, api, args[0])
 		if err != nil {
@@ -126,7 +126,7 @@ Exits 1 when there is a problem. A check that fails is not one: that is the bug.
 	return cmd
 }
 
-func (c *cli) printProblems(problems []client.JourneyProblem) {
+func printProblems(c *cli, problems []client.JourneyProblem) {
 	if len(problems) == 0 {
 		c.out.Line("%s", term.Good("no problems"))
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
 )
 
-func (c *cli) listCommand() *cobra.Command {
+func listCommand(c *cli) *cobra.Command {
 	var page client.Page
 	cmd := &cobra.Command{
 		Use:   "list [WORD...]",
@@ -32,7 +32,7 @@ in their name, URL or description.`,
 				})
 			}
 			c.printTable(rows, "No cards. Make one with `reprobox capture`, `import` or `demo`.")
-			c.printNext(list.Next)
+			printNext(c.log, list.Next)
 		})
 	})
 	addPageFlags(cmd, &page)
@@ -45,17 +45,8 @@ func addPageFlags(cmd *cobra.Command, page *client.Page) {
 	cmd.Flags().StringVar(&page.Cursor, "cursor", "", "show the next page; the list before prints this `value` when there is one")
 }
 
-// printTable prints rows under the heading in the first, or says that there are none.
-func (c *cli) printTable(rows [][]string, none string) {
-	if len(rows) == 1 {
-		c.log.Line("%s", none)
-		return
-	}
-	c.out.Table("", rows)
-}
-
-func (c *cli) printNext(cursor string) {
+func printNext(p *term.Printer, cursor string) {
 	if cursor != "" {
-		c.log.Line("There are more: add --cursor %s", cursor)
+		p.Line("There are more: add --cursor %s", cursor)
 	}
 }

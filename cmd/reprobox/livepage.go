@@ -37,21 +37,21 @@ func (p *pageFlags) wanted(c *cli, cmd *cobra.Command) bool {
 
 func (p *pageFlags) show(ctx context.Context, c *cli, connected *client.Client, stage client.Stage) error {
 	purpose := fmt.Sprintf("%s is live after step %d of %d, until you close it there or press Ctrl+C", stage.Name, stage.Done, stage.Total)
-	if _, err := c.awaitLivePage(ctx, connected, stage.ID, purpose, !p.noBrowser); ctx.Err() == nil {
+	if _, err := awaitLivePage(ctx, c, connected, stage.ID, purpose, !p.noBrowser); ctx.Err() == nil {
 		return err
 	}
 	return nil
 }
 
 // awaitLivePage sends the user to a stage's page, and waits until the stage is gone.
-func (c *cli) awaitLivePage(ctx context.Context, connected *client.Client, stageID, purpose string, browse bool) (client.StagePass, error) {
+func awaitLivePage(ctx context.Context, c *cli, connected *client.Client, stageID, purpose string, browse bool) (client.StagePass, error) {
 	pass, err := connected.IssuePass(ctx, stageID)
 	if err != nil {
 		return pass, err
 	}
 	address := connected.URL()
 	if c.inProcess != nil {
-		if address, err = c.listenForPage(); err != nil {
+		if address, err = listenForPage(c); err != nil {
 			return pass, err
 		}
 	}
@@ -63,7 +63,7 @@ func (c *cli) awaitLivePage(ctx context.Context, connected *client.Client, stage
 }
 
 // listenForPage lets a browser reach the appliance in this process, whose token stays unknown to it.
-func (c *cli) listenForPage() (address string, err error) {
+func listenForPage(c *cli) (address string, err error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return "", fmt.Errorf("listening for the live page: %w", err)

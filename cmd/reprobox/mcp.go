@@ -26,7 +26,7 @@ func (f *mcpFlags) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.root, "root", "", "let the agent name only files under this `folder`; default: the working folder")
 }
 
-func (c *cli) mcpCommand() *cobra.Command {
+func mcpCommand(c *cli) *cobra.Command {
 	var f mcpFlags
 	cmd := &cobra.Command{
 		Use:   "mcp",
@@ -42,18 +42,18 @@ the settings for that client.`,
 				c.server.Dir = cmp.Or(c.path(f.root), c.workDir) // A client starts this command in any folder.
 			}
 			return mcp.Stdio{
-				Config: c.mcpConfig(c.logger(zerolog.WarnLevel)), Sets: f.sets, Root: cmp.Or(c.path(f.root), c.workDir),
+				Config: mcpConfig(c, c.logger(zerolog.WarnLevel)), Sets: f.sets, Root: cmp.Or(c.path(f.root), c.workDir),
 				// The appliance outlives a signal, so that open captures can be kept as drafts.
 				Connect: func() (*client.Client, error) { return c.connect(context.WithoutCancel(ctx)) },
 			}.Serve(ctx, c.stdin, c.stdout)
 		},
 	}
 	f.addFlags(cmd)
-	cmd.AddCommand(c.mcpConfigCommand(), c.mcpSettingsCommand())
+	cmd.AddCommand(mcpConfigCommand(c), mcpSettingsCommand(c))
 	return cmd
 }
 
-func (c *cli) mcpConfig(log zerolog.Logger) mcp.Config {
+func mcpConfig(c *cli, log zerolog.Logger) mcp.Config {
 	s := c.config
 	certificates, err := s.ReadCertificates()
 	if err != nil {
@@ -66,16 +66,16 @@ func (c *cli) mcpConfig(log zerolog.Logger) mcp.Config {
 }
 
 // mountMCP serves /mcp beside the API. Call shutdown before the HTTP server's own.
-func (c *cli) mountMCP(rest *api.Server, log zerolog.Logger) (shutdown func(context.Context)) {
+func mountMCP(c *cli, rest *api.Server, log zerolog.Logger) (shutdown func(context.Context)) {
 	inProcess, stop := api.InProcess(rest)
 	c.atExit(stop)
-	handler := mcp.NewHTTP(c.mcpConfig(log), c.config.PublicURL, inProcess)
+	handler := mcp.NewHTTP(mcpConfig(c, log), c.config.PublicURL, inProcess)
 	rest.Mount("/mcp", handler)
 	return handler.Shutdown
 }
 
 // globalArguments repeats this command's choice of appliance for another process.
-func (c *cli) globalArguments() (args []string) {
+func globalArguments(c *cli) (args []string) {
 	for _, flag := range [][2]string{{"--server", c.flags.server}, {"--home", c.path(c.flags.home)}, {"--config", c.path(c.flags.config)}} {
 		if flag[1] != "" {
 			args = append(args, flag[:]...)
@@ -85,12 +85,12 @@ func (c *cli) globalArguments() (args []string) {
 }
 
 // probeMCP shakes hands as an agent's client would: with a process of its own, and with a server's /mcp.
-func (c *cli) probeMCP(ctx context.Context) []client.Probe {
+func probeMCP(ctx context.Context, c *cli) []client.Probe {
 	program, err := os.Executable()
 	if err != nil {
 		return []client.Probe{{Name: "mcp", Status: client.ProbeWarn, Detail: "this program cannot find itself: " + err.Error()}}
 	}
-	command := exec.CommandContext(ctx, program, append([]string{"mcp"}, c.globalArguments()...)...)
+	command := exec.CommandContext(ctx, program, append([]string{"mcp"}, globalArguments(c)...)...)
 	command.Dir = c.workDir
 	probes := []client.Probe{mcp.ProbeCommand(ctx, command)}
 	if c.config.Server != "" {

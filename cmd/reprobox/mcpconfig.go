@@ -21,7 +21,7 @@ type mcpConfigFlags struct {
 	image               string
 }
 
-func (c *cli) mcpConfigCommand() *cobra.Command {
+func mcpConfigCommand(c *cli) *cobra.Command {
 	var f mcpConfigFlags
 	var names []string
 	for _, known := range mcpsetup.Clients {
@@ -46,14 +46,14 @@ It edits no file and prints no token.`,
 				return badInput("--tools: %w", err)
 			}
 			if len(args) == 0 {
-				return c.printEveryMCPConfig(f)
+				return printEveryMCPConfig(c, f)
 			}
 			i := slices.Index(names, args[0])
 			if i < 0 {
 				return badInput("there is no client %q; choose from %s", args[0], strings.Join(names, ", "))
 			}
 			c.log.Line("For %s, merge this into %s:", mcpsetup.Clients[i].Title, mcpsetup.Clients[i].File)
-			_, err := io.WriteString(c.stdout, mcpsetup.Clients[i].Config(c.mcpServer(f)))
+			_, err := io.WriteString(c.stdout, mcpsetup.Clients[i].Config(mcpServer(c, f)))
 			return err
 		},
 	}
@@ -67,7 +67,7 @@ It edits no file and prints no token.`,
 }
 
 // printEveryMCPConfig shows both the binary and the image, unless a way was chosen.
-func (c *cli) printEveryMCPConfig(f mcpConfigFlags) error {
+func printEveryMCPConfig(c *cli, f mcpConfigFlags) error {
 	ways := []mcpConfigFlags{f}
 	if !f.docker && !f.http {
 		f.docker = true
@@ -79,7 +79,7 @@ func (c *cli) printEveryMCPConfig(f mcpConfigFlags) error {
 			if way.docker {
 				title += ", with Docker"
 			}
-			if _, err := fmt.Fprintf(c.stdout, "# %s: %s\n%s\n", title, known.File, known.Config(c.mcpServer(way))); err != nil {
+			if _, err := fmt.Fprintf(c.stdout, "# %s: %s\n%s\n", title, known.File, known.Config(mcpServer(c, way))); err != nil {
 				return err
 			}
 		}
@@ -87,7 +87,7 @@ func (c *cli) printEveryMCPConfig(f mcpConfigFlags) error {
 	return nil
 }
 
-func (c *cli) mcpServer(f mcpConfigFlags) mcpsetup.Server {
+func mcpServer(c *cli, f mcpConfigFlags) mcpsetup.Server {
 	sets := strings.Join(f.sets, ",")
 	if f.http {
 		url := strings.TrimRight(cmp.Or(c.config.Server, localURL(c.config.Listen)), "/") + "/mcp"

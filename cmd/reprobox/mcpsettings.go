@@ -8,7 +8,7 @@ import (
 	"github.com/reprobox/reprobox/api/client"
 )
 
-func (c *cli) mcpSettingsCommand() *cobra.Command {
+func mcpSettingsCommand(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "settings",
 		Short: "Show or change what agents may do",

@@ -20,7 +20,7 @@ type opened struct {
 	Frame       string             `json:"frame"`
 }
 
-func (c *cli) openCommand() *cobra.Command {
+func openCommand(c *cli) *cobra.Command {
 	var options optionFlags
 	var headed headedFlags
 	var page pageFlags
@@ -48,19 +48,19 @@ With --headed it opens in a Chrome window with DevTools. Exits 2 when a step can
 			return err
 		}
 		if headed.on {
-			return c.openHeaded(ctx, api, req, headed.chrome)
+			return openHeaded(ctx, c, api, req, headed.chrome)
 		}
-		if err := c.prepareOutDir(&out); err != nil {
+		if err := prepareOutDir(c, &out); err != nil {
 			return err
 		}
-		stage, err := c.openStage(ctx, api, req)
+		stage, err := openStage(ctx, c, api, req)
 		if err != nil {
 			return err
 		}
 		if page.wanted(c, cmd) {
 			return page.show(ctx, c, api, stage)
 		}
-		return c.showStage(ctx, api, stage, out)
+		return showStage(ctx, c, api, stage, out)
 	})
 	options.addFlags(cmd)
 	cmd.Flags().IntVar(&step, "step", 0, "stop after step `N`; 0 only opens the page")
@@ -73,7 +73,7 @@ With --headed it opens in a Chrome window with DevTools. Exits 2 when a step can
 }
 
 // openStage opens a stage, with its tunnel, until the command ends.
-func (c *cli) openStage(ctx context.Context, api *client.Client, req client.StageRequest) (client.Stage, error) {
+func openStage(ctx context.Context, c *cli, api *client.Client, req client.StageRequest) (client.Stage, error) {
 	tunnel, err := api.Lend(ctx, req.Options)
 	if err != nil {
 		return client.Stage{}, err
@@ -88,7 +88,7 @@ func (c *cli) openStage(ctx context.Context, api *client.Client, req client.Stag
 	return stage, err
 }
 
-func (c *cli) showStage(ctx context.Context, api *client.Client, stage client.Stage, dir string) error {
+func showStage(ctx context.Context, c *cli, api *client.Client, stage client.Stage, dir string) error {
 	observation, err := api.Observe(ctx, stage.ID, client.OutlineOptions{})
 	if err != nil {
 		return err

@@ -47,7 +47,7 @@ func (o *optionFlags) addFlags(cmd *cobra.Command) {
 func (o *optionFlags) resolve(c *cli) (client.Options, error) {
 	options := o.Options
 	options.Match = c.config.Match
-	if options.App = c.appAddress(o.App); options.App != "" {
+	if options.App = appAddress(c, o.App); options.App != "" {
 		options.CodePaths = slices.Concat(c.config.CodePaths, o.CodePaths)
 		options.DataPaths = slices.Concat(c.config.DataPaths, o.DataPaths)
 	} else if len(o.CodePaths)+len(o.DataPaths) > 0 {
@@ -71,7 +71,7 @@ func (o *optionFlags) resolve(c *cli) (client.Options, error) {
 		options.Routes = append(options.Routes, client.Route{Pattern: parts[1], To: parts[2]})
 	}
 	for _, text := range o.overlays {
-		overlays, err := c.readOverlays(text)
+		overlays, err := readOverlays(c, text)
 		if err != nil {
 			return options, err
 		}
@@ -82,7 +82,7 @@ func (o *optionFlags) resolve(c *cli) (client.Options, error) {
 }
 
 // appAddress completes what --app was given: a URL, a host and port, or a folder.
-func (c *cli) appAddress(app string) string {
+func appAddress(c *cli, app string) string {
 	if app == "" || strings.Contains(app, "://") {
 		return app
 	}
@@ -92,7 +92,7 @@ func (c *cli) appAddress(app string) string {
 	return c.path(app)
 }
 
-func (c *cli) readOverlays(text string) ([]client.Overlay, error) {
+func readOverlays(c *cli, text string) ([]client.Overlay, error) {
 	source, data := "--overlay", []byte(strings.TrimSpace(text))
 	if !bytes.HasPrefix(data, []byte("{")) && !bytes.HasPrefix(data, []byte("[")) {
 		var err error

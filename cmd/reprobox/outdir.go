@@ -31,7 +31,7 @@ func fileName(name string) string {
 }
 
 // prepareOutDir makes --out absolute and creates it, before any work is done.
-func (c *cli) prepareOutDir(dir *string) error {
+func prepareOutDir(c *cli, dir *string) error {
 	if *dir == "" {
 		return nil
 	}

@@ -29,7 +29,7 @@ func styledStatus(status client.Status) term.Styled {
 	}
 }
 
-func (c *cli) printRun(run client.Run) {
+func printRun(c *cli, run client.Run) {
 	passed := 0
 	for _, check := range run.Checks {
 		if check.Status == client.Pass {

@@ -24,7 +24,7 @@ type recordFlags struct {
 	noBrowser bool
 }
 
-func (c *cli) recordCommand() *cobra.Command {
+func recordCommand(c *cli) *cobra.Command {
 	var f recordFlags
 	cmd := &cobra.Command{
 		Use:   "record URL -o FILE.card",
@@ -48,7 +48,7 @@ If you interrupt the command or close its terminal, the recording is kept for
 				ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
 				defer stop()
 			}
-			return c.record(ctx, &f)
+			return record(ctx, c, &f)
 		},
 	}
 	f.out.addFlags(cmd, "write the card to this `file`; it is kept in the store either way")
@@ -68,7 +68,7 @@ If you interrupt the command or close its terminal, the recording is kept for
 	return cmd
 }
 
-func (c *cli) record(ctx context.Context, f *recordFlags) (err error) {
+func record(ctx context.Context, c *cli, f *recordFlags) (err error) {
 	size := &f.scenario.Viewport
 	if _, err := fmt.Sscanf(f.viewport+"\n", "%dx%d\n", &size.Width, &size.Height); err != nil {
 		return badInput("--viewport %q is not a size; write it like 1280x720", f.viewport)
@@ -100,19 +100,19 @@ func (c *cli) record(ctx context.Context, f *recordFlags) (err error) {
 	if err != nil {
 		return err
 	}
-	pass, err := c.awaitLivePage(ctx, api, stage.ID, "Record in your browser, and save there", !f.noBrowser)
+	pass, err := awaitLivePage(ctx, c, api, stage.ID, "Record in your browser, and save there", !f.noBrowser)
 	switch {
 	case err != nil:
-		c.rescueRecording(ctx, api, stage.ID)
+		rescueRecording(ctx, c, api, stage.ID)
 		return err
 	case pass.Card == nil:
 		c.log.Line("The recording was discarded, and no card was written.")
 		return exitStopped
 	}
-	return c.deliverCard(ctx, api, savedCard{CardSummary: *pass.Card}, &f.out)
+	return deliverCard(ctx, c, api, savedCard{CardSummary: *pass.Card}, &f.out)
 }
 
-func (c *cli) rescueRecording(ctx context.Context, api *client.Client, id string) {
+func rescueRecording(ctx context.Context, c *cli, api *client.Client, id string) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), rescueTime)
 	defer cancel()
 	progress := c.progress("Keeping the recording")

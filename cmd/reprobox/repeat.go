@@ -11,17 +11,17 @@ import (
 
 // reportRepeat prints the last of a card's runs. A person sees a repeat only
 // when it is not like the first.
-func (c *cli) reportRepeat(repeats []client.Run) error {
+func reportRepeat(c *cli, repeats []client.Run) error {
 	run := repeats[len(repeats)-1]
 	return c.print(run, func() {
 		if len(repeats) == 1 || firstDifference(repeats[0], run) != "" {
-			c.printRun(run)
+			printRun(c, run)
 		}
 	})
 }
 
 // reportStability says whether all runs of one card were alike.
-func (c *cli) reportStability(repeats []client.Run) exitCode {
+func reportStability(c *cli, repeats []client.Run) exitCode {
 	printer, first := c.out, repeats[0]
 	if c.flags.json {
 		printer = c.log

@@ -32,7 +32,7 @@ func TestRepeatsThatDifferNameTheFirstFrame(t *testing.T) {
 		"its status (failed, then error)":                                 {Status: client.Errored},
 	} {
 		var out strings.Builder
-		code := newCLI(nil, &out, io.Discard).reportStability([]client.Run{first, first, other})
+		code := reportStability(newCLI(nil, &out, io.Discard), []client.Run{first, first, other})
 		if !strings.Contains(out.String(), want) || (code == exitPassed) != strings.Contains(want, "identical") {
 			t.Errorf("exit %d with %q, want %q", code, out.String(), want)
 		}

@@ -49,7 +49,7 @@ Exit codes, unless a command's help says otherwise:
 				return nil
 			}
 			err := c.loadConfig()
-			c.loadAppServer(cmd)
+			loadAppServer(c, cmd)
 			return err
 		},
 	}
@@ -68,59 +68,59 @@ Exit codes, unless a command's help says otherwise:
 		}
 	}
 	group("Make cards",
-		c.captureCommand(),
-		c.recordCommand(),
-		c.extensionCommand(),
-		c.importCommand(),
-		c.editCommand(),
-		c.draftCommand(),
+		captureCommand(c),
+		recordCommand(c),
+		extensionCommand(c),
+		importCommand(c),
+		editCommand(c),
+		draftCommand(c),
 	)
 	group(groupReplay,
-		c.runCommand(),
-		c.verifyCommand(),
-		c.openCommand(),
-		c.askCommand(),
-		c.hardenCommand(),
-		c.shrinkCommand(),
-		c.validateCommand(),
-		c.execCommand(),
+		runCommand(c),
+		verifyCommand(c),
+		openCommand(c),
+		askCommand(c),
+		hardenCommand(c),
+		shrinkCommand(c),
+		validateCommand(c),
+		execCommand(c),
 	)
 	group("Share",
-		c.shareCommand(),
-		c.signinCommand(),
+		shareCommand(c),
+		signinCommand(c),
 	)
 	group("Judge runs",
-		c.compareCommand(),
-		c.baselineCommand(),
-		c.findingCommand(),
+		compareCommand(c),
+		baselineCommand(c),
+		findingCommand(c),
 	)
 	group("Look up",
-		c.listCommand(),
-		c.inspectCommand(),
-		c.journeyCommand(),
-		c.historyCommand(),
-		c.exportCommand(),
-		c.runsCommand(),
-		c.showCommand(),
+		listCommand(c),
+		inspectCommand(c),
+		journeyCommand(c),
+		historyCommand(c),
+		exportCommand(c),
+		runsCommand(c),
+		showCommand(c),
 	)
 	group("Set up",
-		c.demoCommand(),
-		c.initCommand(),
-		c.doctorCommand(),
-		c.credentialCommand(),
-		c.profileCommand(),
-		c.versionCommand(),
+		demoCommand(c),
+		initCommand(c),
+		doctorCommand(c),
+		credentialCommand(c),
+		profileCommand(c),
+		versionCommand(c),
 	)
 	group("Operate",
-		c.serveCommand(),
-		c.mcpCommand(),
-		c.healthCommand(),
-		c.tokenCommand(),
-		c.deleteCommand(),
-		c.gcCommand(),
-		c.checkCommand(),
+		serveCommand(c),
+		mcpCommand(c),
+		healthCommand(c),
+		tokenCommand(c),
+		deleteCommand(c),
+		gcCommand(c),
+		checkCommand(c),
 	)
-	c.addServeFlags(root)
+	addServeFlags(c, root)
 	return root
 }
 

@@ -30,7 +30,7 @@ type runFlags struct {
 	noBaselines bool
 }
 
-func (c *cli) runCommand() *cobra.Command {
+func runCommand(c *cli) *cobra.Command {
 	var f runFlags
 	cmd := &cobra.Command{
 		Use:   "run CARD|DIR...",
@@ -53,7 +53,7 @@ Exits with the highest code of all its runs:
   reprobox run cards --app dist --baselines baselines --junit junit.xml --html report.html
   reprobox run checkout.card --overlay '{"pattern": "GET /api/cart", "status": 500}'`,
 		Args: takes(1, -1),
-		RunE: func(cmd *cobra.Command, args []string) error { return c.run(cmd.Context(), args, &f) },
+		RunE: func(cmd *cobra.Command, args []string) error { return runCards(cmd.Context(), c, args, &f) },
 	}
 	f.options.addFlags(cmd)
 	f.backend.addFlags(cmd)
@@ -78,7 +78,7 @@ Exits with the highest code of all its runs:
 	return cmd
 }
 
-func (c *cli) run(ctx context.Context, refs []string, f *runFlags) error {
+func runCards(ctx context.Context, c *cli, refs []string, f *runFlags) error {
 	if f.repeat < 1 || f.repeat > maxRepeat {
 		return badInput("--repeat is %d; give a number from 1 to %d", f.repeat, maxRepeat)
 	}
@@ -90,7 +90,7 @@ func (c *cli) run(ctx context.Context, refs []string, f *runFlags) error {
 	if refs, err = f.changes.takeFiles(c, refs); err != nil {
 		return err
 	}
-	all, err := c.expandFolders(refs)
+	all, err := expandFolders(c, refs)
 	if err != nil {
 		return err
 	}
@@ -104,10 +104,10 @@ func (c *cli) run(ctx context.Context, refs []string, f *runFlags) error {
 	} else if len(refs) == 0 {
 		c.log.Line("Shard %s has nothing to run: the other shards take the %s.", f.shard, term.Count(len(all), "card"))
 	}
-	if s.baselines, err = c.openBaselines(f.baselines); err != nil {
+	if s.baselines, err = openBaselines(c, f.baselines); err != nil {
 		return err
 	}
-	if err := cmp.Or(c.prepareOutDir(&f.out), f.reports.prepare(c)); err != nil {
+	if err := cmp.Or(prepareOutDir(c, &f.out), f.reports.prepare(c)); err != nil {
 		return err
 	}
 	if s.api, err = c.connect(ctx); err != nil {
@@ -136,7 +136,7 @@ func forBisect(root *cobra.Command, args []string, code int) int {
 	return code
 }
 
-func (c *cli) runRequest(ctx context.Context, api *client.Client, ref string, options client.Options, flags *backendFlags) (client.RunRequest, error) {
+func runRequest(ctx context.Context, c *cli, api *client.Client, ref string, options client.Options, flags *backendFlags) (client.RunRequest, error) {
 	req := client.RunRequest{Options: options}
 	var err error
 	if isScenario(ref) {
@@ -150,7 +150,7 @@ func (c *cli) runRequest(ctx context.Context, api *client.Client, ref string, op
 	if req.Card, err = c.resolveCard(ctx, api, ref); err != nil {
 		return req, err
 	}
-	req.Backend, err = c.liveBackend(ctx, api, req.Card, options.Live, flags)
+	req.Backend, err = liveBackend(ctx, c, api, req.Card, options.Live, flags)
 	return req, err
 }
 
@@ -160,7 +160,7 @@ func isScenario(ref string) bool {
 }
 
 // liveBackend returns what a card needs to meet its real backend, if it is to.
-func (c *cli) liveBackend(ctx context.Context, api *client.Client, id string, live bool, flags *backendFlags) (client.Backend, error) {
+func liveBackend(ctx context.Context, c *cli, api *client.Client, id string, live bool, flags *backendFlags) (client.Backend, error) {
 	if !live {
 		if flags.server.given() {
 			return client.Backend{}, badInput("the --mcp flags name a real server, but a replay takes its answers from the card; add --live, or leave them out")

@@ -9,7 +9,7 @@ import (
 	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
 )
 
-func (c *cli) runsCommand() *cobra.Command {
+func runsCommand(c *cli) *cobra.Command {
 	var page client.Page
 	cmd := &cobra.Command{Use: "runs [CARD]", Short: "List runs, newest first", Args: takes(0, 1)}
 	cmd.RunE = c.withAPI(func(ctx context.Context, api *client.Client, args []string) (err error) {
@@ -29,7 +29,7 @@ func (c *cli) runsCommand() *cobra.Command {
 				rows = append(rows, []string{r.ID, string(r.Status), short(r.Card), term.Cut(r.Name, 40), localTime(r.CreatedAt), term.Cut(r.Reason, 60)})
 			}
 			c.printTable(rows, "No runs.")
-			c.printNext(list.Next)
+			printNext(c.log, list.Next)
 		})
 	})
 	addPageFlags(cmd, &page)
@@ -37,7 +37,7 @@ func (c *cli) runsCommand() *cobra.Command {
 	return cmd
 }
 
-func (c *cli) showCommand() *cobra.Command {
+func showCommand(c *cli) *cobra.Command {
 	var out string
 	cmd := &cobra.Command{
 		Use:   "show RUN",
@@ -49,13 +49,13 @@ func (c *cli) showCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := c.prepareOutDir(&out); err != nil {
+		if err := prepareOutDir(c, &out); err != nil {
 			return err
 		}
 		if err := saveEvidence(ctx, api, &run, out); err != nil {
 			return err
 		}
-		return c.print(run, func() { c.printRun(run) })
+		return c.print(run, func() { printRun(c, run) })
 	})
 	cmd.Flags().StringVar(&out, "out", "", "write run.json and the frames, as PNG files, into this `folder`")
 	c.addJSONFlag(cmd)

@@ -12,7 +12,7 @@ import (
 var shardFlag = regexp.MustCompile(`^(\d{1,6})/(\d{1,6})$`)
 
 // expandFolders puts the card files under each folder in its place, in the order of their paths.
-func (c *cli) expandFolders(refs []string) ([]string, error) {
+func expandFolders(c *cli, refs []string) ([]string, error) {
 	var expanded []string
 	for _, ref := range refs {
 		if info, err := os.Stat(c.path(ref)); err != nil || !info.IsDir() {

@@ -24,7 +24,7 @@ const drainTime = 25 * time.Second
 
 const defaultRequestRate = 500
 
-func (c *cli) serveCommand() *cobra.Command {
+func serveCommand(c *cli) *cobra.Command {
 	var listen, role string
 	cmd := &cobra.Command{
 		Use:   "serve",
@@ -40,7 +40,7 @@ An api node answers requests and holds live pages; a worker replays cards.`,
 		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			c.config.Role = cmp.Or(role, c.config.Role)
-			return c.serve(cmd.Context(), cmp.Or(listen, c.config.Listen), nil)
+			return serve(cmd.Context(), c, cmp.Or(listen, c.config.Listen), nil)
 		},
 	}
 	cmd.Flags().StringVar(&listen, "listen", "", "the `address` to listen on (REPROBOX_LISTEN); default: 127.0.0.1:8420")
@@ -49,7 +49,7 @@ An api node answers requests and holds live pages; a worker replays cards.`,
 }
 
 // serve runs until ctx ends. first, unless it is nil, gets a client as soon as the server answers.
-func (c *cli) serve(ctx context.Context, address string, first func(*client.Client) error) error {
+func serve(ctx context.Context, c *cli, address string, first func(*client.Client) error) error {
 	if err := config.CheckListen(address); err != nil {
 		return badInput("--listen: %w", err)
 	}
@@ -73,10 +73,10 @@ func (c *cli) serve(ctx context.Context, address string, first func(*client.Clie
 		return err
 	}
 	defer a.Close()
-	if err := c.checkAtStart(ctx, a, log); err != nil {
+	if err := checkAtStart(ctx, c, a, log); err != nil {
 		return err
 	}
-	front, err := c.frontOf(a, localURL(listener.Addr().String()), log)
+	front, err := frontOf(c, a, localURL(listener.Addr().String()), log)
 	if err != nil {
 		return err
 	}
@@ -123,12 +123,12 @@ type front struct {
 	close       func()
 }
 
-func (c *cli) frontOf(a *appliance.Appliance, url string, log zerolog.Logger) (f front, err error) {
+func frontOf(c *cli, a *appliance.Appliance, url string, log zerolog.Logger) (f front, err error) {
 	settings := api.Config{Token: c.config.Token, PublicURL: c.config.PublicURL, RequestRate: cmp.Or(c.config.RequestRate, defaultRequestRate), Log: log}
 	if appliance.Role(c.config.Role) == appliance.RoleWorker {
 		return front{Handler: api.ForWorker(a, settings), endSessions: func(context.Context) {}, close: func() {}}, nil
 	}
-	if settings.Token, err = c.adminToken(url); err != nil {
+	if settings.Token, err = adminToken(c, url); err != nil {
 		return f, err
 	}
 	server := api.New(a, settings)
@@ -136,13 +136,13 @@ func (c *cli) frontOf(a *appliance.Appliance, url string, log zerolog.Logger) (f
 	if link, err := server.SignInLink(settings.Token); err == nil && c.config.Role == "" {
 		c.log.Line("To sign a browser in, open this within an hour. It works once; `reprobox signin` makes another.\n  %s", link)
 	}
-	f = front{Handler: server, token: settings.Token, endSessions: c.mountMCP(server, log)}
+	f = front{Handler: server, token: settings.Token, endSessions: mountMCP(c, server, log)}
 	f.close, err = server.ServePeers()
 	return f, err
 }
 
 // checkAtStart logs what doctor would warn of. It refuses to serve only without the sandbox.
-func (c *cli) checkAtStart(ctx context.Context, a *appliance.Appliance, log zerolog.Logger) error {
+func checkAtStart(ctx context.Context, c *cli, a *appliance.Appliance, log zerolog.Logger) error {
 	for _, probe := range a.Health.Diagnose(ctx).Probes {
 		switch {
 		case probe.Status == client.ProbeOK:
@@ -158,7 +158,7 @@ func (c *cli) checkAtStart(ctx context.Context, a *appliance.Appliance, log zero
 }
 
 // adminToken prints a token only when it has just made it.
-func (c *cli) adminToken(url string) (string, error) {
+func adminToken(c *cli, url string) (string, error) {
 	if c.config.Token != "" {
 		return c.config.Token, nil
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/reprobox/reprobox/cmd/reprobox/internal/term"
 )
 
-func (c *cli) shareCommand() *cobra.Command {
+func shareCommand(c *cli) *cobra.Command {
 	var req client.ShareRequest
 	cmd := &cobra.Command{
 		Use:   "share CARD",
@@ -21,32 +21,34 @@ A link needs a running "reprobox serve", named with --server or REPROBOX_URL.`,
 		Example: `  reprobox share checkout.card --label 'Support desk' --expires 1d
   reprobox share list`,
 		Args:    takes(1, 1),
-		PreRunE: c.needServer,
+		PreRunE: needServer(c),
 	}
 	cmd.RunE = c.withCard(func(ctx context.Context, api *client.Client, id string) error {
 		link, err := api.CreateShare(ctx, id, req)
 		if err != nil {
 			return err
 		}
-		return c.print(link, func() { c.printLink(link) })
+		return c.print(link, func() { printLink(c, link) })
 	})
 	cmd.Flags().StringVar(&req.ExpiresIn, "expires", "7d", "how long the link lasts: a `duration` such as 2h or 1d, 30d at most")
 	cmd.Flags().StringVar(&req.Run, "run", "", "show this `RUN` on the link's page")
 	cmd.Flags().StringVar(&req.Label, "label", "", "a `text` that tells this link from others in \"share list\", such as who it is for")
 	c.addJSONFlag(cmd)
-	cmd.AddCommand(c.shareListCommand(), c.shareRevokeCommand())
+	cmd.AddCommand(shareListCommand(c), shareRevokeCommand(c))
 	return cmd
 }
 
-func (c *cli) needServer(*cobra.Command, []string) error {
-	if c.config.Server != "" {
-		return nil
+func needServer(c *cli) func(*cobra.Command, []string) error {
+	return func(*cobra.Command, []string) error {
+		if c.config.Server != "" {
+			return nil
+		}
+		return badInput("a link needs a server to answer it, and none is named; start one with `reprobox serve`, " +
+			"then set REPROBOX_URL (or --server) and REPROBOX_TOKEN as it says")
 	}
-	return badInput("a link needs a server to answer it, and none is named; start one with `reprobox serve`, " +
-		"then set REPROBOX_URL (or --server) and REPROBOX_TOKEN as it says")
 }
 
-func (c *cli) printLink(link client.Share) {
+func printLink(c *cli, link client.Share) {
 	c.log.Line("%s", term.Dim("Until "+localTime(link.ExpiresAt)+". To end it sooner: reprobox share revoke "+link.ID))
 	if link.LocalOnly {
 		c.log.Line("%s", term.Dim("It opens on this machine only. For others, give the server a REPROBOX_PUBLIC_URL that they can reach."))
@@ -54,7 +56,7 @@ func (c *cli) printLink(link client.Share) {
 	c.out.Line("%s", link.URL)
 }
 
-func (c *cli) shareListCommand() *cobra.Command {
+func shareListCommand(c *cli) *cobra.Command {
 	cmd := &cobra.Command{Use: "list [CARD]", Short: "List the links that still work", Args: takes(0, 1)}
 	cmd.RunE = c.withAPI(func(ctx context.Context, api *client.Client, args []string) (err error) {
 		var id string
@@ -83,7 +85,7 @@ func (c *cli) shareListCommand() *cobra.Command {
 	return cmd
 }
 
-func (c *cli) shareRevokeCommand() *cobra.Command {
+func shareRevokeCommand(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "revoke ID|LINK",
 		Short: "Make a link stop working, also in tabs that have it open",
@@ -99,14 +101,14 @@ func (c *cli) shareRevokeCommand() *cobra.Command {
 	return cmd
 }
 
-func (c *cli) signinCommand() *cobra.Command {
+func signinCommand(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "signin",
 		Short: "Print a link that signs a browser in to the server's pages",
 		Long: `Print a link that signs a browser in to the pages of a running "reprobox serve", with the
 rights of your token. The link works once.`,
 		Args:    takes(0, 0),
-		PreRunE: c.needServer,
+		PreRunE: needServer(c),
 	}
 	cmd.RunE = c.withAPI(func(ctx context.Context, api *client.Client, _ []string) error {
 		link, err := api.SignInLink(ctx, "")

@@ -17,7 +17,7 @@ type shrinkFlags struct {
 	request client.ShrinkRequest
 }
 
-func (c *cli) shrinkCommand() *cobra.Command {
+func shrinkCommand(c *cli) *cobra.Command {
 	var f shrinkFlags
 	cmd := &cobra.Command{
 		Use:   "shrink CARD -o FILE.card",
@@ -31,7 +31,7 @@ with --fixed, and shrink can remove more.
 Exits 3 when the card passes, or when two replays of it differ.`,
 		Example: "  reprobox shrink long.card -o short.card\n  reprobox shrink long.card -o short.card --fixed http://localhost:5173",
 		Args:    takes(1, 1),
-		RunE:    func(cmd *cobra.Command, args []string) error { return c.shrink(cmd.Context(), args[0], &f) },
+		RunE:    func(cmd *cobra.Command, args []string) error { return shrink(cmd.Context(), c, args[0], &f) },
 	}
 	f.options.addFlags(cmd)
 	f.out.addFlags(cmd, "write the result to this `file`; it is kept in the store either way")
@@ -45,7 +45,7 @@ Exits 3 when the card passes, or when two replays of it differ.`,
 	return cmd
 }
 
-func (c *cli) shrink(ctx context.Context, ref string, f *shrinkFlags) (err error) {
+func shrink(ctx context.Context, c *cli, ref string, f *shrinkFlags) (err error) {
 	req := f.request
 	if req.Budget < 1 {
 		return badInput("--budget is %d; give 1 or more", req.Budget)
@@ -76,10 +76,10 @@ func (c *cli) shrink(ctx context.Context, ref string, f *shrinkFlags) (err error
 		return err
 	}
 	defer c.printNotes(x.Notes)
-	return c.print(x, func() { c.printShrunk(x, f.out.path) })
+	return c.print(x, func() { printShrunk(c, x, f.out.path) })
 }
 
-func (c *cli) printShrunk(x client.Experiment, path string) {
+func printShrunk(c *cli, x client.Experiment, path string) {
 	section := func(title string, parts []client.Part) {
 		if len(parts) > 0 {
 			c.out.Line("%s", term.Dim(title))

@@ -43,7 +43,7 @@ func (s *suite) add(ctx context.Context, ref string, options client.Options) err
 	}
 	s.members = append(s.members, m)
 	var err error
-	if m.request, err = s.runRequest(ctx, s.api, ref, options, &s.runFlags.backend); err == nil {
+	if m.request, err = runRequest(ctx, s.cli, s.api, ref, options, &s.runFlags.backend); err == nil {
 		err = s.complete(ctx, m)
 	}
 	if client.IsBadInput(err) {
@@ -112,9 +112,9 @@ func (s *suite) tell(m *member, o outcome) error {
 	if s.runFlags.bisect && run.Baseline != nil && run.Baseline.Result == client.NotComparable && run.Reason == run.Baseline.Reason {
 		s.worst = max(s.worst, exitStopped) // Another renderer says nothing about the commit.
 	}
-	err := s.reportRepeat(m.repeats)
+	err := reportRepeat(s.cli, m.repeats)
 	if len(m.repeats) == s.runFlags.repeat {
-		s.worst = max(s.worst, s.reportStability(m.repeats))
+		s.worst = max(s.worst, reportStability(s.cli, m.repeats))
 		m.entry, m.repeats = m.finished(), nil
 	}
 	return err

@@ -8,15 +8,15 @@ import (
 	"github.com/reprobox/reprobox/api/client"
 )
 
-func (c *cli) tokenCommand() *cobra.Command {
+func tokenCommand(c *cli) *cobra.Command {
 	revoke := &cobra.Command{Use: "revoke NAME", Short: "Make a token stop working", Args: takes(1, 1)}
 	revoke.RunE = c.withAPI(func(ctx context.Context, api *client.Client, args []string) error {
 		return api.RevokeToken(ctx, args[0])
 	})
-	return parent("token", "Make, list and revoke a server's access tokens", c.tokenCreateCommand(), c.tokenListCommand(), revoke)
+	return parent("token", "Make, list and revoke a server's access tokens", tokenCreateCommand(c), tokenListCommand(c), revoke)
 }
 
-func (c *cli) tokenCreateCommand() *cobra.Command {
+func tokenCreateCommand(c *cli) *cobra.Command {
 	var role, expires string
 	cmd := &cobra.Command{
 		Use:   "create NAME",
@@ -47,7 +47,7 @@ Its role says what it may do:
 	return cmd
 }
 
-func (c *cli) tokenListCommand() *cobra.Command {
+func tokenListCommand(c *cli) *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List the named tokens", Args: takes(0, 0)}
 	cmd.RunE = c.withAPI(func(ctx context.Context, api *client.Client, _ []string) error {
 		tokens, err := api.ListTokens(ctx)

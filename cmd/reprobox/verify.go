@@ -20,7 +20,7 @@ var verdictExits = map[client.Verdict]exitCode{
 	"":                   exitBroke,
 }
 
-func (c *cli) verifyCommand() *cobra.Command {
+func verifyCommand(c *cli) *cobra.Command {
 	var f runFlags
 	cmd := &cobra.Command{
 		Use:   "verify CARD --app URL|DIR",
@@ -38,7 +38,7 @@ The verdict sets the exit code:
   4  (no verdict)    one of the runs broke`,
 		Example: "  reprobox verify checkout.card --app http://localhost:5173\n  reprobox verify checkout.card --app dist --base main-dist",
 		Args:    takes(1, 1),
-		RunE:    func(cmd *cobra.Command, args []string) error { return c.verify(cmd.Context(), args[0], &f) },
+		RunE:    func(cmd *cobra.Command, args []string) error { return verify(cmd.Context(), c, args[0], &f) },
 	}
 	f.options.addFlags(cmd)
 	f.backend.addFlags(cmd)
@@ -50,7 +50,7 @@ The verdict sets the exit code:
 	return cmd
 }
 
-func (c *cli) verify(ctx context.Context, ref string, f *runFlags) error {
+func verify(ctx context.Context, c *cli, ref string, f *runFlags) error {
 	options, err := f.options.resolve(c)
 	if err != nil {
 		return err
@@ -58,19 +58,19 @@ func (c *cli) verify(ctx context.Context, ref string, f *runFlags) error {
 	if options.App == "" {
 		return badInput("verify needs the code under test; add --app with a dev server's URL or a build's folder")
 	}
-	if err := c.prepareOutDir(&f.out); err != nil {
+	if err := prepareOutDir(c, &f.out); err != nil {
 		return err
 	}
 	api, id, err := c.connectTo(ctx, ref)
 	if err != nil {
 		return err
 	}
-	backend, err := c.liveBackend(ctx, api, id, options.Live, &f.backend)
+	backend, err := liveBackend(ctx, c, api, id, options.Live, &f.backend)
 	if err != nil {
 		return err
 	}
 	progress := c.progress("Running the captured code and the app")
-	v, err := api.Verify(ctx, client.VerifyRequest{Card: id, Options: options, Base: c.appAddress(f.changes.base), Backend: backend})
+	v, err := api.Verify(ctx, client.VerifyRequest{Card: id, Options: options, Base: appAddress(c, f.changes.base), Backend: backend})
 	progress.Stop()
 	if err != nil {
 		return err
@@ -83,7 +83,7 @@ func (c *cli) verify(ctx context.Context, ref string, f *runFlags) error {
 			return err
 		}
 	}
-	if err := c.print(v, func() { c.printVerification(v) }); err != nil {
+	if err := c.print(v, func() { printVerification(c, v) }); err != nil {
 		return err
 	}
 	if code, known := verdictExits[v.Verdict]; known {
@@ -92,10 +92,10 @@ func (c *cli) verify(ctx context.Context, ref string, f *runFlags) error {
 	return exitBroke
 }
 
-func (c *cli) printVerification(v client.Verification) {
+func printVerification(c *cli, v client.Verification) {
 	section := func(title string, run client.Run) {
 		c.out.Line("%s", term.Dim(title))
-		c.printRun(run)
+		printRun(c, run)
 		c.out.Line("")
 	}
 	section("Before, on "+cmp.Or(c.shortPath(v.Before.Options.App), "the captured code")+":", v.Before)
