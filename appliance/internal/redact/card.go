@@ -192,7 +192,7 @@ func (w *rewriter) messages(x *card.Exchange, fromClient bool) error {
 }
 
 func (w *rewriter) code(x *card.Exchange) error {
-	if x.Response == nil || scopeOf(x) != inCode {
+	if x.Response == nil || scopeOf(x, w.blobs) != inCode {
 		return nil
 	}
 	w.at = sighting{ms: x.Response.At.MS, given: true}
@@ -206,7 +206,7 @@ func (w *rewriter) received(x *card.Exchange) error {
 	if x.Response != nil {
 		w.at = sighting{ms: x.Response.At.MS, given: true}
 		w.strings(&x.Response.Header)
-		if scopeOf(x) != inCode {
+		if scopeOf(x, w.blobs) != inCode {
 			if err := w.answerBody(x); err != nil {
 				return err
 			}
@@ -216,7 +216,7 @@ func (w *rewriter) received(x *card.Exchange) error {
 }
 
 func (w *rewriter) answerBody(x *card.Exchange) error {
-	edits, err := w.blob(&x.Response.Body, x.Response.Header, scopeOf(x))
+	edits, err := w.blob(&x.Response.Body, x.Response.Header, scopeOf(x, w.blobs))
 	var oldEnd, newEnd int64
 	for i := range x.Response.Chunks {
 		chunk := &x.Response.Chunks[i]

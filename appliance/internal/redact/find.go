@@ -2,9 +2,11 @@ package redact
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -159,19 +161,31 @@ func (f *finder) known(known []Secret) {
 	}
 }
 
-func scopeOf(x *card.Exchange) scope {
+func scopeOf(x *card.Exchange, blobs card.Blobs) scope {
 	contentType := strings.ToLower(x.Response.Header.Get("Content-Type"))
 	switch {
 	case x.Kind == card.KindScript, x.Kind == card.KindStylesheet, x.Kind == card.KindSourceMap,
 		strings.Contains(contentType, "javascript"), strings.Contains(contentType, "text/css"), strings.Contains(contentType, "wasm"):
-		// Some servers label JSON as JavaScript.
-		if x.Kind != card.KindFetch && x.Kind != card.KindXHR || !strings.Contains(contentType, "javascript") {
+		if x.Kind != card.KindFetch && x.Kind != card.KindXHR || !strings.Contains(contentType, "javascript") || isScriptFile(x, blobs) {
 			return inCode
 		}
 	case strings.Contains(contentType, "html"):
 		return inMarkup
 	}
 	return inData
+}
+
+var scriptPath = regexp.MustCompile(`^[^?#]+\.[cm]?js($|[?#])`)
+
+// isScriptFile tells a program that the page fetches from data that is labelled as JavaScript: JSON, or an answer made for one user.
+func isScriptFile(x *card.Exchange, blobs card.Blobs) bool {
+	header := x.Response.Header
+	if x.Request.Method != http.MethodGet || !scriptPath.MatchString(x.Request.URL) || strings.Contains(header.Get("Cache-Control"), "private") {
+		return false
+	}
+	data, _ := card.ReadBlob(blobs, x.Response.Body) // Searching the body reports one that cannot be read.
+	data, _ = contentcoding.Unpack(data, header.Get("Content-Encoding"))
+	return !json.Valid(data)
 }
 
 func (f *finder) exchange(x *card.Exchange, blobs card.Blobs) error {
@@ -192,7 +206,7 @@ func (f *finder) exchange(x *card.Exchange, blobs card.Blobs) error {
 		f.signInLink(x)
 		f.headers(r.Header, answer)
 		answer.within = f.madeBy(x.Request)
-		if scopeOf(x) == inCode {
+		if scopeOf(x, blobs) == inCode {
 			answer = origin{script: true, code: true}
 		}
 		if x.Kind != card.KindFont && x.Kind != card.KindMedia {
@@ -270,11 +284,11 @@ func (f *finder) stored(name, value string) {
 func (f *finder) narrow(c *card.Card, blobs card.Blobs) error {
 	short := slices.DeleteFunc(slices.Clone(f.entries), func(e *entry) bool { return e.reach != asWord })
 	firstPage := slices.IndexFunc(c.Exchanges, func(x card.Exchange) bool {
-		return x.Response != nil && x.Response.Body != nil && scopeOf(&x) == inMarkup
+		return x.Response != nil && x.Response.Body != nil && scopeOf(&x, blobs) == inMarkup
 	})
 	for i := range c.Exchanges {
 		x := &c.Exchanges[i]
-		if len(short) == 0 || x.Response == nil || scopeOf(x) != inCode && i != firstPage {
+		if len(short) == 0 || x.Response == nil || scopeOf(x, blobs) != inCode && i != firstPage {
 			continue
 		}
 		code, err := card.ReadBlob(blobs, x.Response.Body)
