@@ -168,7 +168,7 @@ func (j judging) suite() {
 
 	j.run(3, "run", "cards", "--shard", "1/2")
 	j.run(0, "run", "cards", "--shard", "2/2")
-	contains(t, j.run(0, "run", "cards", "--shard", "3/3", "--junit", "empty.xml").stderr, "none of the 2 cards")
+	contains(t, j.run(0, "run", "cards", "--shard", "3/3", "--junit", "empty.xml").stderr, "the other shards take the 2 cards")
 	contains(t, j.run(3, "run", "cards", "--shard", "0/2").stderr, "from 1 to n")
 	contains(t, j.run(3, "run", "hostile").stderr, "no .card file")
 	j.run(125, "run", "--no-such-flag", "--bisect")
