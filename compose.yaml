@@ -1,5 +1,5 @@
 # `docker compose up` needs no settings. The first start prints its token.
-# The profile fleet runs an API node and workers instead; see docs/fleet.md.
+# The profile fleet runs an API node and workers instead; see docs/operations.md.
 x-appliance: &appliance
   image: ${REPROBOX_IMAGE:-reprobox}
   restart: unless-stopped

@@ -52,7 +52,7 @@ func TestToolsMatchTheirSnapshots(t *testing.T) {
 
 func TestTheManualNamesEveryTool(t *testing.T) {
 	t.Parallel()
-	manual := reply{t: t, text: string(must(os.ReadFile("../docs/mcp-tools.md"))(t))}
+	manual := reply{t: t, text: string(must(os.ReadFile("../docs/mcp.md"))(t))}
 	for _, tool := range must(toolsOf([]string{everySet}))(t) {
 		manual.has("`" + tool.name + "`")
 	}

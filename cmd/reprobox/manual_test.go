@@ -23,7 +23,7 @@ var (
 	longFlag    = regexp.MustCompile(`--([a-z][a-z-]*)`)
 )
 
-// manual maps the README and each page of docs to its text.
+// manual maps the README, the changelog and each page of docs to its text.
 func manual(t *testing.T) map[string]string {
 	t.Helper()
 	files, err := filepath.Glob(repository + "/docs/*.md")
@@ -31,7 +31,7 @@ func manual(t *testing.T) map[string]string {
 		t.Fatalf("no pages: %v", err)
 	}
 	pages := map[string]string{}
-	for _, file := range append(files, repository+"/README.md") {
+	for _, file := range append(files, repository+"/README.md", repository+"/CHANGELOG.md") {
 		text, err := os.ReadFile(file)
 		if err != nil {
 			t.Fatal(err)
@@ -68,7 +68,7 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 func TestTheIndexLeadsToEveryPage(t *testing.T) {
 	pages := manual(t)
 	for name := range pages {
-		if page := path.Base(name); page != "README.md" && !strings.Contains(pages[repository+"/docs/README.md"], "]("+page+")") {
+		if page := path.Base(name); page != "README.md" && page != "CHANGELOG.md" && !strings.Contains(pages[repository+"/docs/README.md"], "]("+page+")") {
 			t.Errorf("the index does not link %s", page)
 		}
 	}
@@ -95,8 +95,8 @@ func TestTheManualsCommandsAndFlagsExist(t *testing.T) {
 		}
 	}
 	for _, cmd := range root.Commands() {
-		if !regexp.MustCompile("`" + cmd.Name() + "[ `]").MatchString(pages[repository+"/docs/commands.md"]) {
-			t.Errorf("commands.md does not list %s", cmd.Name())
+		if !regexp.MustCompile("`" + cmd.Name() + "[ `]").MatchString(pages[repository+"/docs/configuration.md"]) {
+			t.Errorf("configuration.md does not list %s", cmd.Name())
 		}
 	}
 }
