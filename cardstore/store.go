@@ -1,10 +1,3 @@
-// Package cardstore keeps cards, runs, blobs and small records in an S3
-// bucket. docs/storage.md gives the layout and the order of writes. It is not
-// for use outside reprobox; the package card is.
-//
-// Every method is safe for concurrent use, also by other processes on the same
-// bucket. A write that returns nil is durable. An outage or a full disk is an
-// [*UnavailableError].
 package cardstore
 
 import (

@@ -87,6 +87,7 @@ func TestTheManualsCommandsAndFlagsExist(t *testing.T) {
 				t.Errorf("%s: reprobox %s: %v", name, own, err)
 				continue
 			}
+			cmd.InitDefaultHelpFlag()
 			for _, flag := range longFlag.FindAllStringSubmatch(own, -1) {
 				if cmd.Flag(flag[1]) == nil {
 					t.Errorf("%s: %s has no flag %s", name, cmd.CommandPath(), flag[0])
