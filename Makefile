@@ -75,7 +75,7 @@ lint-js: .lint/node_modules/.package-lock.json
 
 .PHONY: bench stability
 
-# PARTS chooses among apps, waits, cold, suite, mcp, questions, growth and container.
+# PARTS chooses among apps, production, waits, cold, suite, mcp, questions, growth and container.
 bench: browser build e2e/bench/node_modules/.package-lock.json
 	node e2e/bench/bench.js $(PARTS)
 

@@ -1,13 +1,15 @@
 // reprobox beside Playwright, in turns in one run. Usage: node e2e/bench/bench.js [PART...]
 import { execFileSync } from 'node:child_process';
-import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stepThroughMCP } from './agents.js';
 import { binary, capture, client, dir, env, exported, freePort, reprobox, serve, token } from './appliance.js';
 import * as apps from './apps.js';
+import * as floor from './floor.js';
 import { command, inTurns, machine, ms, peakMB, row, timed, times } from './measure.js';
 import { orders, questions, serveOrders } from './questions.js';
 import * as rival from './rival.js';
+import { captureProduction, productionApps } from './servers.js';
 
 const rounds = Number(process.env.ROUNDS ?? 9);
 const few = Math.min(rounds, 3);
@@ -15,12 +17,29 @@ const site = await apps.serveApps();
 const card = (app) => capture(app, site.origin);
 const todo = () => card(apps.realApps['TodoMVC, React']);
 const rivalScript = ({ steps, har }, ...rest) => command(process.execPath, [join(import.meta.dirname, 'rival.js'), steps, har, ...rest]);
-const compare = (work, [ours, theirs]) => row(work, ms(ours), ms(theirs), times(theirs / ours));
+const compare = (work, [ours, theirs, least]) => (
+  row(work, ms(ours), ms(theirs), times(theirs / ours), least ? `${ms(least)}, ${times(theirs / least)}` : ''));
+const geometricMean = (ratios) => times(ratios.reduce((a, b) => a * b) ** (1 / ratios.length));
 
+/** Gives measure a warm server, what times it in turns with Playwright, and what times the floor too. */
 async function warm(measure) {
-  const [server, browser] = await Promise.all([serve(), rival.launch()]);
-  await measure(server, (n, c, runForMS) => inTurns(n, () => server.replay(c), () => rival.replay(browser, c, runForMS)));
-  await Promise.all([server.stop(), browser.close()]);
+  const [server, browser, bare] = await Promise.all([serve(), rival.launch(), floor.launch()]);
+  const pair = (c, runForMS) => [() => server.replay(c), () => rival.replay(browser, c, runForMS)];
+  const both = (n, c, runForMS) => inTurns(n, ...pair(c, runForMS));
+  await measure(server, both, (n, c) => inTurns(n, ...pair(c), { prepare: () => bare.prepare(c) }));
+  await Promise.all([server.stop(), browser.close(), bare.close()]);
+}
+
+function copies(c, n) {
+  const folder = mkdtempSync(join(dir, 'suite-'));
+  for (let i = 0; i < n; i++) copyFileSync(c.file, join(folder, `${i}.card`));
+  return folder;
+}
+
+function growthRow(what, size, results) {
+  const [small, large] = results;
+  const each = results.map(({ time, peak }) => `${ms(time)}, ${Math.round(peak)} MB`).join('; ');
+  row(`${size}, then ${10 * size} ${what}`, each, '', `${times(large.time / small.time)} the time`, '');
 }
 
 // The demo's card fails by design, so it is measured up to its check.
@@ -34,15 +53,22 @@ async function shop() {
 }
 
 const parts = {
-  apps: () => warm(async (_, both) => {
-    const ratios = [];
+  apps: () => warm(async (_, __, all) => {
+    const results = [];
     for (const [name, make] of [...Object.entries(apps.realApps).map(([title, app]) => [title, () => card(app)]), ['The demo shop', shop]]) {
-      const medians = await both(rounds, await make());
-      ratios.push(medians[1] / medians[0]);
-      compare(name, medians);
+      results.push(await all(rounds, await make()));
+      compare(name, results.at(-1));
     }
-    row('Geometric mean of these', '', '', times(ratios.reduce((a, b) => a * b) ** (1 / ratios.length)));
-    compare('A page with 300 requests', await both(rounds, await card(apps.requests(300))));
+    row('Geometric mean of these', '', '', ...[0, 2].map((side) => geometricMean(results.map((medians) => medians[1] / medians[side]))));
+    compare('A page with 300 requests', await all(rounds, await card(apps.requests(300))));
+  }),
+
+  production: () => warm(async (server, both) => {
+    for (const [name, app] of Object.entries(productionApps)) {
+      const c = await captureProduction(app);
+      if (app.sockets) row(name, ms((await inTurns(few, () => server.replay(c)))[0]), 'cannot replay its sockets', '', '');
+      else compare(name, await both(few, c));
+    }
   }),
 
   waits: () => warm(async (server, both) => {
@@ -62,14 +88,13 @@ const parts = {
 
   async suite() {
     const c = await todo();
-    const folder = join(dir, 'suite');
-    mkdirSync(folder);
-    for (let i = 0; i < 50; i++) copyFileSync(c.file, join(folder, `${i}.card`));
-    const ours = await command(binary, ['run', folder], env);
+    const ours = await command(binary, ['run', copies(c, 50)], env);
     const tries = [];
     for (const workers of [1, 2, 3]) tries.push({ workers, ...await rivalScript(c, '50', String(workers)) });
     const [best] = tries.toSorted((a, b) => a.ms - b.ms);
-    row('50 cards', `${ms(ours.ms)}, ${Math.round(ours.peak)} MB`, `${ms(best.ms)}, ${Math.round(best.peak)} MB, ${best.workers} workers`, times(best.ms / ours.ms));
+    const least = await timed(() => floor.playMany(c, 50, best.workers));
+    row('50 cards', `${ms(ours.ms)}, ${Math.round(ours.peak)} MB`, `${ms(best.ms)}, ${Math.round(best.peak)} MB, ${best.workers} workers`,
+      times(best.ms / ours.ms), `${ms(least)}, ${times(best.ms / least)}`);
   },
 
   async mcp() {
@@ -90,16 +115,21 @@ const parts = {
   },
 
   async growth() {
-    for (const [what, app, size] of [['exchanges', apps.requests, 100], ['steps', apps.clicks, 20], ['MB of body', apps.body, 10]]) {
+    for (const [what, app, size] of [['exchanges', apps.requests, 300], ['steps', apps.clicks, 50], ['MB of body', apps.body, 10]]) {
       const results = [];
       for (const n of [size, 10 * size]) {
         const [c, server] = [await card(app(n)), await serve()];
         results.push({ time: (await inTurns(few, () => server.replay(c)))[0], peak: peakMB(server.pid) });
         await server.stop();
       }
-      const [small, large] = results;
-      row(`${size}, then ${10 * size} ${what}`, results.map(({ time, peak }) => `${ms(time)}, ${Math.round(peak)} MB`).join('; '), '', `${times(large.time / small.time)} the time`);
+      growthRow(what, size, results);
     }
+    const [c, results] = [await card(apps.clicks(1)), []];
+    for (const n of [50, 500]) {
+      const { ms: time, peak } = await command(binary, ['run', copies(c, n)], env);
+      results.push({ time, peak });
+    }
+    growthRow('cards, with their browsers', 50, results);
   },
 
   async container() {
@@ -126,7 +156,7 @@ const parts = {
 };
 
 console.log(`${machine}; medians of up to ${rounds} rounds\n`);
-row('Work', 'reprobox', 'Playwright', 'Ratio');
-row('---', '---', '---', '---');
+row('Work', 'reprobox', 'Playwright', 'Ratio', 'The floor, and its ratio');
+row('---', '---', '---', '---', '---');
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts)) await parts[name]();
 site.close();

@@ -15,12 +15,17 @@ export async function timed(work) {
   return performance.now() - start;
 }
 
-/** Runs the contestants in turns, after one round to warm up, and returns each one's median in ms. */
+/**
+ * Runs the contestants in turns, after one round to warm up, and returns each one's median in ms.
+ * A contestant is its work, or has a prepare that is not timed, and gives the work and its clean-up.
+ */
 export async function inTurns(rounds, ...contestants) {
   const times = contestants.map(() => []);
   for (let round = 0; round <= rounds; round++) {
-    for (const [i, work] of contestants.entries()) {
+    for (const [i, contestant] of contestants.entries()) {
+      const { work, close } = await contestant.prepare?.() ?? { work: contestant };
       times[i].push(await timed(work));
+      await close?.();
       // What one side does after its result must not be charged to the other.
       await sleep(250);
     }
