@@ -91,11 +91,10 @@ func (s *Scheduler) afterItsStep(dueMS float64, recorded card.Moment) float64 {
 // to come. It waits however long that takes. But changed code may offer the action only once it has
 // the message, so that is released just before the step would stop for want of its element.
 func (s *Scheduler) heldForItsStep(l *load, recorded card.Moment) (untilMS float64, held bool) {
-	steps := s.config.Card.Journey
-	pushes := l.plan.Socket != nil || strings.HasPrefix(l.plan.Header.Get("Content-Type"), "text/event-stream")
-	if !pushes || l.sent == 0 || s.firstFormat() {
+	if l.sent == 0 || s.firstFormat() || l.plan.Socket == nil && !strings.HasPrefix(l.plan.Header.Get("Content-Type"), "text/event-stream") {
 		return 0, false
 	}
+	steps := s.config.Card.Journey
 	for cause := min(recorded.Step, len(steps)); cause > s.now.Step; cause-- {
 		switch step := steps[cause-1]; {
 		case step.Action.Watches():
