@@ -25,7 +25,7 @@ type Options struct {
 	Path    string
 	Sandbox bool
 	// RealTime makes a browser that draws on its own, as for a capture. Otherwise
-	// no tab draws unless it is sent a frame.
+	// no tab draws unless it is sent a frame, which in real time can deadlock on an animated image.
 	RealTime bool
 	// Desktop is set for a Chrome with windows.
 	Desktop bool

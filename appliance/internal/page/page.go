@@ -3,6 +3,11 @@
 // Its functions run the scripts in js/ through a [Frame]. They use no timer and
 // no clock, and never wait: a caller that wants to wait calls again. Only the
 // storage functions need the page's tasks to run before they return.
+//
+// Roles and names are worked out here, because a card names its elements by them and they
+// must not move with a library or a browser. dom-accessibility-api 0.7.1 gives a password
+// field no role and ignores placeholders, which loses most sign-in forms. Chromium's tree
+// applies text-transform, names no table row, and puts a file input's state in its name.
 package page
 
 import (

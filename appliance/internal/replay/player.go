@@ -1,5 +1,3 @@
-// Package replay joins a [schedule.Scheduler] to Chromium. It tells the scheduler what
-// the browser and the proxy report, and does what the scheduler says. It decides nothing itself.
 package replay
 
 import (
