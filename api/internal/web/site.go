@@ -1,9 +1,3 @@
-// Package web serves the pages: the owner's, behind the API's token, and each
-// link's.
-//
-// A page is a handler that calls [Site.render], and a file in templates that
-// defines "main". Pages only read; their scripts change things through REST,
-// which accepts the session's cookie in place of a token.
 package web
 
 import (

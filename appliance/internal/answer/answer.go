@@ -1,5 +1,3 @@
-// Package answer decides what a replayed page is told: by the card, the app
-// under test, a route or an overlay. It says what and when; the stage delivers.
 package answer
 
 import (

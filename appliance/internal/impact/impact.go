@@ -1,5 +1,3 @@
-// Package impact tells which cards a change to some files may affect, from
-// what their runs executed. A card is left out only where that proves it safe.
 package impact
 
 import (

@@ -1,5 +1,3 @@
-// Package importer makes cards from the files that other tools save (HAR,
-// Recorder flows, storage states and cookie exports), and writes such files.
 package importer
 
 import (

@@ -1,5 +1,3 @@
-// Package match finds the recorded exchange that means the same as a request,
-// or says why there is none. docs/matching.md gives the rules.
 package match
 
 import (

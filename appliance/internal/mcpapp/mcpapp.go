@@ -1,6 +1,3 @@
-// Package mcpapp is the host of an MCP app. The host is an ordinary web page,
-// and its calls to the MCP server are ordinary exchanges: a [Bridge] answers
-// them in a capture or a live run, and the card in a frozen one.
 package mcpapp
 
 // Cards hold these addresses and the page itself, so both are part of the format.

@@ -1,5 +1,3 @@
-// Package redact replaces the secrets in a card with random stand-ins of the
-// same shape, so that the card is safe to share and still replays.
 package redact
 
 import (

@@ -1,5 +1,3 @@
-// Package seal is the appliance's end of the app's own server: it has the caller
-// start the server, records its calls in a capture, and answers them in a replay.
 package seal
 
 import (

@@ -1,5 +1,3 @@
-// Package variant derives changed answers from a card's own: other data,
-// failures and other orders. It needs no browser and no store.
 package variant
 
 import (

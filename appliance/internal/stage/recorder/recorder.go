@@ -1,4 +1,3 @@
-// Package recorder turns a person's input into the steps of a capture.
 package recorder
 
 import (

@@ -1,4 +1,3 @@
-// Package steps plays a journey's steps on a set of tabs. It is written once, for captures and replays alike.
 package steps
 
 import (
