@@ -1,8 +1,5 @@
 // Package readings keeps what a captured page read from its clocks and drew at
 // random, turns that into a card's realms, and keeps secrets out of them.
-//
-// Readings are kept by call stack, not by task. A replay runs tasks in another order and
-// number than the capture, but the place in the code that asks stays the same.
 package readings
 
 import (
