@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reprobox/reprobox/appliance/internal/harm"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
@@ -24,11 +25,13 @@ func FirstDifference(c *card.Card, captured *evidence.Run, replayed evidence.Run
 			break
 		}
 	}
-	switch {
+	switch thrown := newError(captured, replayed); {
 	case len(replayed.Misses) > 0:
 		return describe(replayed.Misses[0]) + more(len(replayed.Misses)-1)
 	case len(replayed.Warnings) > 0:
 		return replayed.Warnings[0]
+	case thrown != "":
+		return thrown
 	case captured == nil || (captured.Status == evidence.Passed) == (replayed.Status == evidence.Passed):
 		return ""
 	case captured.Status == evidence.Passed:
@@ -36,6 +39,19 @@ func FirstDifference(c *card.Card, captured *evidence.Run, replayed evidence.Run
 	default:
 		return "the replay passed and the capture did not: " + captured.Reason
 	}
+}
+
+// newError tells of the first uncaught error that only the replay had.
+func newError(captured *evidence.Run, replayed evidence.Run) string {
+	if captured == nil {
+		return ""
+	}
+	for _, h := range harm.Suspects(&card.Card{Console: captured.Console}, replayed) {
+		if h.Kind == evidence.NewError {
+			return fmt.Sprintf("%s, the page threw an error that the capture did not have: %s", during(h.Step), clip(h.Text))
+		}
+	}
+	return ""
 }
 
 func statusOf(run evidence.Run, i int) card.StepStatus {
@@ -89,11 +105,14 @@ func withCause(what string, n int, replayed evidence.Run, limits []card.Limitati
 }
 
 func describe(m evidence.Miss) string {
-	when := fmt.Sprint("in step ", m.Step)
-	if m.Step <= 0 {
-		when = "as the page opened"
+	return fmt.Sprintf("%s, %s %s found no answer (%s)", during(m.Step), m.Method, clip(m.URL), m.Reason)
+}
+
+func during(step int) string {
+	if step <= 0 {
+		return "as the page opened"
 	}
-	return fmt.Sprintf("%s, %s %s found no answer (%s)", when, m.Method, clip(m.URL), m.Reason)
+	return fmt.Sprint("in step ", step)
 }
 
 func more(misses int) string {

@@ -30,6 +30,9 @@ func TestFirstDifference(t *testing.T) {
 			r.Misses = append(r.Misses, evidence.Miss{Method: "GET", URL: "https://shop.test/cart", Reason: "query v: 2, recorded 1", Step: step})
 		}
 	}
+	throwing := func(r *evidence.Run) {
+		r.Console = []card.ConsoleEntry{{Text: "Uncaught SyntaxError: Unexpected token ')'", Uncaught: true, Step: 1}}
+	}
 	long := strings.Repeat("x", 400)
 	for name, c := range map[string]struct {
 		captured *evidence.Run
@@ -55,6 +58,9 @@ func TestFirstDifference(t *testing.T) {
 		"a warning":                {captured: new(found("$42")), replayed: with(found("$42"), func(r *evidence.Run) { r.Warnings = []string{"a worker was left"} }), want: "a worker was left"},
 		"an error in the replay alone": {captured: new(found("$42")),
 			replayed: with(found("$42"), func(r *evidence.Run) { r.Status, r.Reason = evidence.Failed, "an uncaught error" }), want: "did not: an uncaught error"},
+		"the same error": {captured: new(with(found("$42"), throwing)), replayed: with(found("$42"), throwing)},
+		"a new error that fails no check": {captured: new(found("$42")), replayed: with(found("$42"), throwing),
+			want: "in step 1, the page threw an error that the capture did not have: Uncaught SyntaxError: Unexpected token ')'"},
 		"a manual step": {captured: new(found("$42")), first: card.Manual, want: "is manual, so the replay ended there"},
 	} {
 		made := &card.Card{Journey: []card.Step{click, expect}, Limitations: c.limits}
