@@ -58,7 +58,8 @@ function trackNetwork(kit, work, mint, timers) {
  * @param {Work} work
  * @param {(input: any) => string | undefined} absolute
  */
-function trackBodies({ scope, tell }, work, absolute) {
+function trackBodies(kit, work, absolute) {
+  const { scope, tell } = kit;
   const { clone, arrayBuffer } = Response.prototype;
   /** @type {WeakMap<Response, Promise<unknown>>} */
   const arrivals = new WeakMap();
@@ -75,6 +76,17 @@ function trackBodies({ scope, tell }, work, absolute) {
     // No tick orders what needs no network, and each such load moves Chromium's clock as it ends.
     return /^(data|blob):/.test(url ?? '') ? work.ordered('fetch', answered) : answered;
   });
+  // A service worker's finished work is not kept back, and a card of format 1 replays as it did.
+  if (kit.config.tapes && !scope.ServiceWorkerGlobalScope) {
+    const fromNetwork = joinPieces(kit, work);
+    wrapProperty(Response.prototype, 'body', {
+      get(native, response) {
+        const body = native.call(response);
+        if (body && arrivals.has(response)) fromNetwork(body);
+        return body;
+      },
+    });
+  }
   wrap(Response.prototype, 'clone', (native, response) => {
     const copy = native.call(response);
     const arrival = arrivals.get(response);
