@@ -25,17 +25,18 @@ type tapeConfig struct {
 
 // slack is how far, in ms, a page's clock may part from page time; see dial.js.
 type slack struct {
-	Wait float64 `json:"wait"`
-	Hold float64 `json:"hold"`
-	Lag  float64 `json:"lag"`
-	Lead float64 `json:"lead"`
+	Wait   float64 `json:"wait"`
+	Hold   float64 `json:"hold"`
+	Lag    float64 `json:"lag"`
+	Lead   float64 `json:"lead"`
+	Repays bool    `json:"repays,omitempty"`
 }
 
 const anyMS = 1e15
 
 var (
 	// The captured code asks for each reading sooner or later, however slow the capture's machine was.
-	sameSlack = slack{Wait: 250, Hold: 2500, Lag: anyMS, Lead: anyMS}
+	sameSlack = slack{Wait: 250, Hold: 2500, Lag: anyMS, Lead: anyMS, Repays: true}
 	// Changed code may take longer or less long, and must then see that it does.
 	changedSlack = slack{Wait: 100, Hold: 250, Lag: 500, Lead: 500}
 	// So must code whose answers are held back on purpose.

@@ -12,6 +12,7 @@
  * @property {number} hold the same for a reading that was sent, and for the next input
  * @property {number} lag how far behind it a reading may be, and still be given
  * @property {number} lead the same for one that is ahead
+ * @property {boolean} [repays] whether it also stands for as long as it has jumped ahead since the last input
  */
 
 /**
@@ -33,6 +34,8 @@ class Dial {
     this.pageMS = pageMS;
     this.shown = shown;
     this.ahead = Math.max(ahead, shown - slack.wait - pageMS());
+    /** What ahead was at the last input. */
+    this.unjumped = this.ahead;
     this.inputs = inputs;
     this.until = until;
     this.slack = slack;
@@ -44,6 +47,17 @@ class Dial {
 
   /** Where the dial would be if it had never waited. */
   line() { return this.pageMS() + this.ahead; }
+
+  /**
+   * How far the dial has moved on at the least, however it waits for readings of this weight. It jumps over
+   * the time that the captured page spent computing. Timers and answers of that time then take it once more,
+   * which must not carry the dial past the next input, or past a reading that no matcher can stand in for.
+   * @param {number} weight
+   */
+  least(weight) {
+    const jumped = this.slack.repays && weight > 1 ? Math.max(0, this.ahead - this.unjumped) : 0;
+    return this.line() - jumped - this.slack.hold;
+  }
 
   /** @param {number} weight */
   firstOwed(weight) {
@@ -67,12 +81,14 @@ class Dial {
   /** @param {number} [ms] when the realm began in the capture */
   begin(ms) {
     if (ms !== undefined && ms >= this.line() - this.slack.lag) this.setTo(Math.max(ms, this.shown));
+    this.unjumped = this.ahead;
     this.nextInput = this.inputs.find((input) => input > (ms ?? this.line())) ?? Infinity;
   }
 
   /** @param {number} ms when the step that now acts began in the capture */
   input(ms) {
     this.setTo(Math.max(ms, this.shown - this.slack.wait));
+    this.unjumped = this.ahead;
     this.nextInput = this.inputs.find((input) => input > ms) ?? Infinity;
   }
 
@@ -80,8 +96,9 @@ class Dial {
   now() {
     const line = this.line();
     const soft = Math.max(this.firstOwed(0) - 1, line - this.slack.wait);
-    const hard = Math.max(Math.min(this.firstOwed(1) - 1, this.nextInput, this.until), line - this.slack.hold);
-    return this.reach(Math.min(line, soft, hard));
+    const firm = Math.max(this.firstOwed(1) - 1, this.least(1));
+    const hard = Math.max(Math.min(this.firstOwed(2) - 1, this.nextInput, this.until), this.least(2));
+    return this.reach(Math.min(line, soft, firm, hard));
   }
 
   /**
@@ -106,8 +123,8 @@ class Dial {
 
     for (const passed of readings.slice(first, at + 1)) passed.taken = true;
     track.used = at + 1;
-    const heavier = this.firstOwed((reading.weight ?? 0) + 1);
-    const wouldOvertake = heavier < reading.ms && heavier > line - this.slack.hold;
+    const wouldOvertake = [1, 2].some((weight) => (
+      weight > (reading.weight ?? 0) && this.firstOwed(weight) < reading.ms && this.firstOwed(weight) > this.least(weight)));
     return wouldOvertake ? this.now() : this.setTo(reading.ms);
   }
 
@@ -165,7 +182,7 @@ function installDials({ config, scope, tell }, tracks, from, page) {
   const elapsed = new Dial({
     pageMS: page.now, shown: born, ahead: born - page.now(), readings: readingsOf('elapsed'), inputs: inputs.map(sinceOrigin), until: Infinity,
     // Animations run on this one, so it must not stand for long.
-    slack: { ...slack, wait: Math.min(slack.wait, 34), hold: Math.min(slack.hold, 100) },
+    slack: { ...slack, wait: Math.min(slack.wait, 34), hold: Math.min(slack.hold, 100), repays: false },
   });
   elapsed.begin(born);
 
