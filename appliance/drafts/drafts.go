@@ -64,7 +64,13 @@ func (f *Folder) path(id string, file ...string) string {
 // Keep proves a redacted card, writes it, and completes the draft that describes it.
 func (f *Folder) Keep(ctx context.Context, draft model.Draft, claim proof.Claim, secrets *redact.Replacer) (_ model.Draft, err error) {
 	c, blobs := claim.Card, claim.Blobs
+	suspected := slices.Clone(c.Limitations)
 	draft.Proof = new(f.prover.Prove(ctx, claim))
+	for _, l := range suspected {
+		if !slices.Contains(c.Limitations, l) {
+			draft.Review.LeftOut = slices.DeleteFunc(draft.Review.LeftOut, func(line string) bool { return line == l.Detail })
+		}
+	}
 	draft.Name, draft.URL, draft.Change, draft.Steps, draft.Exchanges = c.Name, c.URL, c.Change, len(c.Journey), len(c.Exchanges)
 	draft.CreatedAt = time.Now().UTC()
 	draft.ExpiresAt = draft.CreatedAt.Add(Life)

@@ -1,13 +1,11 @@
 package capture
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/reprobox/reprobox/appliance/internal/match"
 	"github.com/reprobox/reprobox/appliance/internal/sources"
@@ -21,27 +19,12 @@ func (s *Session) Finish(c *card.Card) error {
 		return err
 	}
 	c.Exchanges = s.cache.asSeen(s.recorder.Exchanges(s.kindOf))
-	s.mu.Lock()
-	c.Limitations = append(c.Limitations, s.limitations...)
-	s.mu.Unlock()
-	if i := slices.IndexFunc(c.Exchanges, s.isAnimatedSVG); i >= 0 {
-		c.Limitations = append(c.Limitations, card.Limitation{
-			Code: "animated_svg_image", Detail: c.Exchanges[i].Request.URL + " is an SVG image that moves; Chromium blurs its clock by 0.1 ms, so frames that show it may differ",
-		})
-	}
+	c.Limitations = append(c.Limitations, s.limitsMet(c.Exchanges)...)
 	if err := match.MarkMinted(c.Exchanges, s.Blobs, &s.ledger); err != nil {
 		return err
 	}
 	c.Realms = s.readings.Realms(c)
 	return nil
-}
-
-func (s *Session) isAnimatedSVG(x card.Exchange) bool {
-	if x.Kind != card.KindImage || x.Response == nil || !strings.Contains(x.Response.Header.Get("Content-Type"), "svg") {
-		return false
-	}
-	body, _ := card.ReadBlob(s.Blobs, x.Response.Body)
-	return bytes.Contains(body, []byte("<animate")) || bytes.Contains(body, []byte("@keyframes"))
 }
 
 var errNotRecorded = errors.New("not among the recorded exchanges")

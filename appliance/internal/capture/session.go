@@ -7,7 +7,6 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -48,6 +47,7 @@ type Session struct {
 	ledger   match.Ledger
 	readings *readings.Log
 	cache    cacheLog
+	turns    *turns
 	step     atomic.Int64
 
 	mu sync.Mutex
@@ -62,9 +62,9 @@ type Session struct {
 
 // New returns a session whose clock starts now.
 func New(options Options) *Session {
-	s := &Session{Options: options, StartTime: time.Now(), loads: map[string][]browser.LoadStarted{}, loadBegan: make(chan struct{})}
+	s := &Session{Options: options, StartTime: time.Now(), loads: map[string][]browser.LoadStarted{}, loadBegan: make(chan struct{}), turns: newTurns()}
 	s.recorder = intercept.NewRecorder(intercept.RecorderOptions{
-		Dial: options.Dial, Proxy: options.Proxy, Certificates: options.Certificates, Blobs: options.Blobs, Now: s.Now,
+		Dial: options.Dial, Proxy: options.Proxy, Certificates: options.Certificates, Blobs: options.Blobs, Now: s.Now, BeforeEnd: s.awaitTurn,
 	})
 	s.readings = readings.NewLog(s.StartTime)
 	s.ledger.Add(match.Minted{Clock: []int64{s.StartTime.UnixMilli()}})
@@ -88,7 +88,10 @@ func (s *Session) SignIn(logins map[string]*url.Userinfo) {
 func (s *Session) Exchanges() []card.Exchange { return s.recorder.Exchanges(s.kindOf) }
 
 // Close ends all connections.
-func (s *Session) Close() { _ = s.recorder.Stop() }
+func (s *Session) Close() {
+	s.turns.stop()
+	_ = s.recorder.Stop()
+}
 
 // Now is the time since the start, and the step.
 func (s *Session) Now() card.Moment {
@@ -101,6 +104,7 @@ func (s *Session) BeginStep(n int) { s.step.Store(int64(n)) }
 // Handle takes the browser's events.
 func (s *Session) Handle(event browser.Event) {
 	s.cache.handle(event, s.Now())
+	s.turns.handle(event)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch e := event.(type) {
@@ -113,7 +117,7 @@ func (s *Session) Handle(event browser.Event) {
 			e.Kind = card.KindScript
 		}
 		key := e.Method + " " + e.URL
-		s.loads[key] = append(s.loads[key], browser.LoadStarted{Kind: e.Kind, TopLevel: e.TopLevel})
+		s.loads[key] = append(s.loads[key], browser.LoadStarted{ID: e.ID, Target: e.Target, Kind: e.Kind, TopLevel: e.TopLevel, Loader: e.Loader})
 		close(s.loadBegan)
 		s.loadBegan = make(chan struct{})
 	case browser.Told:
@@ -124,8 +128,12 @@ func (s *Session) Handle(event browser.Event) {
 		if notice.Readings != nil {
 			s.readings.Add(e.Target, *notice.Readings)
 		}
-		if l := notice.Limitation; l != nil && !slices.ContainsFunc(s.limitations, func(known card.Limitation) bool { return known.Code == l.Code }) {
-			s.limitations = append(s.limitations, card.Limitation{Code: l.Code, Detail: l.Detail})
+		if l := notice.Limitation; l != nil {
+			s.limited(l.Code, l.Detail)
+		}
+	case browser.LoadEnded:
+		if blockedByEmbedderPolicy(e.Error) {
+			s.limited("embedder_policy", "the page's Cross-Origin-Embedder-Policy blocked a load, which a replay lets through")
 		}
 	}
 }

@@ -1,6 +1,3 @@
-// Package injected holds the script that runs first in every document and worker.
-// In a capture it reports what the page read and drew. In a replay it hands those
-// out again, owns the clock and counts the work that a tick must wait for.
 package injected
 
 import (
@@ -199,6 +196,8 @@ const (
 	PrepareFrame = handle + "prepareFrame()"
 	// AskMayBeBlocked gives Prepared.MayBeBlocked as it is now.
 	AskMayBeBlocked = handle + "mayBeBlocked()"
+	// AwaitRest ends when a document's thread has no task left, or has shown that it never will.
+	AwaitRest = handle + "rest()"
 	// AskDragBegan gives whether a native drag has begun since it was last asked.
 	AskDragBegan = handle + "dragBegan()"
 )

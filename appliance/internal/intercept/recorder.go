@@ -31,6 +31,8 @@ type RecorderOptions struct {
 	Blobs     card.BlobStore
 	// Now places an event in the capture.
 	Now func() card.Moment
+	// BeforeEnd, when not nil, may hold back the end of a whole answer, which is recorded as that much later.
+	BeforeEnd func(ctx context.Context, call Call, answered http.Header)
 }
 
 // Recorder passes requests on to real servers and keeps what comes back.
@@ -204,6 +206,9 @@ func (r *Recorder) relayBody(ctx context.Context, call Call, x *recording, respo
 			// What follows the end of the compressed data counts towards the declared length.
 			const longestTail = 1 << 20
 			_, _ = io.CopyN(&arrived, response.Body, longestTail)
+			if r.options.BeforeEnd != nil {
+				r.options.BeforeEnd(ctx, call, response.Header)
+			}
 			r.ended(ctx, x, nil)
 		} else if err != nil {
 			r.ended(ctx, x, err)

@@ -1,4 +1,8 @@
 // Package proof replays a card before it is saved, and tells whether that went as the capture did.
+//
+// A replay is exact when the same steps run, the same checks pass, and there is no miss, no warning and no
+// new uncaught error. An import or an update has no capture to compare with, so its steps need only run and
+// find their answers. A proof ends at a manual step, and compares no frames.
 package proof
 
 import (
@@ -14,6 +18,10 @@ import (
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
 )
+
+// lateTimers is the limitation of a capture on a slow machine. Unlike the others it
+// cannot part two replays, so it is not met where the proof is exact.
+const lateTimers = "late_timers"
 
 // Prover replays new cards, a few at a time.
 type Prover struct {
@@ -40,6 +48,7 @@ type Claim struct {
 }
 
 // Prove replays a card, and notes the proof in it if that speaks of the card alone.
+// It takes out of the card a limitation that the replay shows was not met.
 // A replay that cannot be had is a difference, not an error: it must not cost the capture.
 func (p *Prover) Prove(ctx context.Context, claim Claim) card.Proof {
 	c := claim.Card
@@ -53,6 +62,9 @@ func (p *Prover) Prove(ctx context.Context, claim Claim) card.Proof {
 	}
 	difference := FirstDifference(c, claim.Captured, replayed)
 	proof := card.Proof{Exact: difference == "", Difference: difference}
+	if proof.Exact {
+		c.Limitations = slices.DeleteFunc(c.Limitations, func(l card.Limitation) bool { return l.Code == lateTimers })
+	}
 	if claim.App == nil && c.Format > card.FirstFormat {
 		c.Proof = &proof
 	}

@@ -32,6 +32,18 @@ func (l *Log) blob(url string) *blobUse {
 	return l.blobs[url]
 }
 
+// ShowsNewBlobURL reports whether the page's text held a blob URL that a replay cannot repeat.
+func (l *Log) ShowsNewBlobURL() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, use := range l.blobs {
+		if use.shown && use.loaded > use.used {
+			return true
+		}
+	}
+	return false
+}
+
 // repeatable empties the blob URLs that a replay must not repeat. One that is loaded
 // is repeated only where its text counts, since a load may be hidden from us.
 func (l *Log) repeatable(urls []string, c *card.Card) []string {

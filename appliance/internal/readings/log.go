@@ -1,5 +1,3 @@
-// Package readings keeps what a captured page read from its clocks and drew at
-// random, turns that into a card's realms, and keeps secrets out of them.
 package readings
 
 import (

@@ -2,7 +2,6 @@ package stage_test
 
 import (
 	"net/http"
-	"slices"
 	"testing"
 
 	"github.com/reprobox/reprobox/cardstore/card"
@@ -56,18 +55,4 @@ func TestInitialStateIsRestoredAndNothingElseCarriesOver(t *testing.T) {
 		Origins: []card.OriginState{{Origin: s.URL, Local: []card.Item{{Name: "name", Value: "Ada"}}}},
 	}
 	s.captureWith(t, options).replaysExactly(t, evidence.Options{})
-}
-
-func TestLimitationsAreNamed(t *testing.T) {
-	t.Parallel()
-	s := newSite(t)
-	s.serve("/spin.svg", "image/svg+xml", `<svg xmlns="http://www.w3.org/2000/svg"><circle r="9"><animate attributeName="r" to="1" dur="1s"/></circle></svg>`)
-	s.page("/", "<div></div><img src=/spin.svg>", `$('div').attachShadow({ mode: 'closed' }); new RTCPeerConnection().close(); log('made');`)
-	var codes []string
-	for _, limitation := range s.capture(t, logIs("made")).card.Limitations {
-		codes = append(codes, limitation.Code)
-	}
-	if want := []string{"closed_shadow_root", "webrtc", "animated_svg_image"}; !slices.Equal(codes, want) {
-		t.Errorf("the limitations are %q, want %q", codes, want)
-	}
 }

@@ -66,11 +66,13 @@ function install(config) {
     installBlobURLs(kit, mint, tracks);
   }
   const control = config.worker ? {} : installDocument(kit);
+  const idle = () => postTask(() => {}, { priority: 'background' });
   if (config.replay) {
-    const idle = () => postTask(() => {}, { priority: 'background' });
     Object.assign(control, installReplay(kit, mint, idle, tracks));
   } else {
     watchClock(kit, mint, tracks);
+    watchLimits(kit);
+    Object.assign(control, { rest: awaitRest(kit, idle) });
   }
   Object.defineProperty(scope, '__reprobox', { value: control });
 }

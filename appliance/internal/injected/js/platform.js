@@ -31,7 +31,8 @@ function trackPlatformWork(kit, work) {
   for (const [name, methods] of Object.entries(offThreadMethods)) orderMethods(work, scope[name]?.prototype, name, methods);
   orderMethods(work, scope, 'window', 'createImageBitmap');
   orderMethods(work, WebAssembly, 'WebAssembly', 'compile instantiate');
-  trackIndexedDB(scope, work);
+  // Its events cannot be kept back, because a transaction ends with its last one. They come before all other finished work.
+  watchIndexedDB(scope, () => work.begin('IndexedDB'));
   trackLocks(scope, work);
   trackFolderListings(scope, work);
   trackPictures(kit, work);
@@ -59,19 +60,18 @@ function orderMethods(work, owner, ownerName, methods) {
 }
 
 /**
- * IndexedDB events cannot be kept back, because a transaction ends with its
- * last event. They come before all other finished work.
+ * Calls begin when a database is given work, and what that returns when the work is over.
  * @param {any} scope
- * @param {Work} work
+ * @param {(database: string) => () => void} begin
  */
-function trackIndexedDB(scope, work) {
+function watchIndexedDB(scope, begin) {
   /**
    * @param {string[]} endings
    * @returns {(native: Function, self: any, args: any[]) => any}
    */
   const until = (endings) => (native, self, args) => {
     const target = native.apply(self, args);
-    const end = work.begin('IndexedDB');
+    const end = begin(self.name ?? String(args[0]));
     for (const type of endings) target.addEventListener(type, end);
     return target;
   };

@@ -94,3 +94,31 @@ function watchClock({ config, scope }, mint, tracks) {
   replaceMarks(scope, elapsed);
   if (config.shiftMS) keepCookiesAlive(scope, () => nativeNow() + (config.shiftMS ?? 0));
 }
+
+/**
+ * Returns a function that waits until the thread has no task left. A page that keeps it busy
+ * with short tasks for ever is given up on, until it does rest. Long tasks are waited out,
+ * so the limit counts pauses of a timer, and grows with the machine's load.
+ * @param {Kit} kit
+ * @param {() => Promise<void>} idle
+ */
+function awaitRest({ scope }, idle) {
+  const postTask = scope.scheduler.postTask.bind(scope.scheduler);
+  const mostPauses = 200;
+  let restless = false;
+  return () => restless || new Promise((resolve) => {
+    let pauses = 0;
+    let rested = false;
+    const count = () => {
+      if (rested) return;
+      restless = ++pauses > mostPauses;
+      if (restless) resolve(false);
+      else postTask(count, { delay: 10 });
+    };
+    count();
+    idle().then(() => {
+      [rested, restless] = [true, false];
+      resolve(true);
+    });
+  });
+}
