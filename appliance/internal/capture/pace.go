@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/reprobox/reprobox/appliance/internal/browser"
+	"github.com/reprobox/reprobox/appliance/internal/injected"
 	"github.com/reprobox/reprobox/cardstore/card"
 )
 
@@ -37,11 +38,12 @@ func (s *Session) Pass(ctx context.Context, untilMS float64) error {
 	}
 }
 
-// Settle waits for the tasks that the page has queued, and for a navigation that it has begun.
+// Settle waits until the page has no task left, and for a navigation that it has begun.
+// A replay does, so a step must not overtake the work of the one before it here either.
 func (s *Session) Settle(ctx context.Context) error {
 	for _, r := range s.Browser.Realms() {
 		if !r.Target.IsWorker() {
-			if err := r.Start("0").Result(ctx, nil); !errors.Is(err, browser.ErrGone) {
+			if err := r.Start(injected.AwaitRest).Result(ctx, nil); !errors.Is(err, browser.ErrGone) {
 				return err
 			}
 		}

@@ -36,6 +36,20 @@ func TestScriptsThatReachABusyPageRunInTheSameOrder(t *testing.T) {
 	s.capture(t, logIs("sent")).replaysExactly(t, evidence.Options{})
 }
 
+func TestAStepWaitsForTheWorkOfTheOneBefore(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.reports()
+	// The first click's work comes in slices, between which the second could get in.
+	s.page("/", "<button id=work>Work</button><button id=send>Send</button>", spin+`const { port1, port2 } = new MessageChannel();
+		let slices = 0;
+		port1.onmessage = () => { spin(5); if (++slices < 100) port2.postMessage(0); };
+		$('#work').onclick = () => port2.postMessage(0);
+		$('#send').onclick = async () => log(slices, await text('/seen', { method: 'POST', body: slices }));`)
+	steps := journey(t, `{'action':'click','selector':'#work'}, {'action':'click','selector':'#send'}`)
+	s.capture(t, append(steps, logIs("100 sent"))...).replaysExactly(t, evidence.Options{})
+}
+
 func TestAPageThatNeverRestsStillGetsItsScripts(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
