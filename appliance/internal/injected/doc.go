@@ -34,6 +34,7 @@
 // distance too, so that it runs on the same side of each. A socket message or server-sent event that followed
 // a step that acts waits for that step. If the step cannot find its element, the message is released in the
 // last second of the step's time-out, because changed code may be waiting for it. An answer that came after
-// a later step waits for that step, but at most 1 s beyond its own delay. With a card of format 1, close
-// answers share a tick, and a message waits only as long as an answer does.
+// a later step waits for that step, but at most 1 s beyond its own delay. With the same code, what holds up
+// a later answer by over 100 ms is brought forward. With a card of format 1, close answers share a tick, and
+// a message waits only as long as an answer does.
 package injected

@@ -63,6 +63,11 @@ func (s *Scripts) Recording() *Scripts {
 	return s
 }
 
+// Changed reports whether a run's code, start or answers may differ from those of its capture.
+func Changed(run evidence.Options) bool {
+	return run.App != "" || run.State || len(run.Routes)+len(run.Overlays) > 0
+}
+
 // Playing makes the scripts hand the page the readings of c's capture, as far as they hold for a run.
 func (s *Scripts) Playing(c *card.Card, run evidence.Options) *Scripts {
 	if c.Format == card.FirstFormat {
@@ -70,7 +75,7 @@ func (s *Scripts) Playing(c *card.Card, run evidence.Options) *Scripts {
 	}
 	s.tapes = tapes{waiting: map[string][]card.Realm{}, inputs: readings.Inputs(c)}
 	s.config.Tapes, s.config.Inputs = map[string]string{}, readings.InOrder(s.tapes.inputs)
-	s.config.Slack, s.config.Changed = sameSlack, run.App != "" || run.State || len(run.Routes)+len(run.Overlays) > 0
+	s.config.Slack, s.config.Changed = sameSlack, Changed(run)
 	if s.config.Changed {
 		s.config.Slack = changedSlack
 	}

@@ -44,8 +44,13 @@ type happening struct {
 var tab, thread = Target{Handle: "tab"}, Target{Handle: "thread", Worker: true}
 
 func newBrowser(t *testing.T, c *card.Card, answers map[string]*answer.Answer) *browser {
+	return newBrowserWith(t, Config{Card: c}, answers)
+}
+
+func newBrowserWith(t *testing.T, config Config, answers map[string]*answer.Answer) *browser {
+	config.Log = true
 	b := &browser{
-		Scheduler: New(Config{Card: c, Log: true}), t: t, answers: answers, counts: map[string]int{},
+		Scheduler: New(config), t: t, answers: answers, counts: map[string]int{},
 		loses: func(Event) bool { return false },
 	}
 	b.b = b

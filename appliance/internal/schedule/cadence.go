@@ -59,6 +59,29 @@ func (s *Scheduler) afterLatestRelease(next pending) float64 {
 	return c.tickMS + recorded.MS - c.recorded.MS
 }
 
+// outOfTheWay brings first forward if it holds up an answer that came after it in the capture. With the same code,
+// such an answer is due sooner only because first's delay holds time that the captured page spent computing.
+// Waiting that out once more would let the page's timers overtake both.
+func (s *Scheduler) outOfTheWay(first pending) pending {
+	if !s.config.SameCode || s.firstFormat() || first.recorded.Step > s.now.Step {
+		return first
+	}
+	dueMS := first.dueMS
+	for _, l := range s.open {
+		// The browser may have kept a file back, and a person may have paused between two steps.
+		if l.sent > 0 || l.plannedAhead() || (first.load.sent == 0 && l.at.Step != first.load.at.Step) {
+			continue
+		}
+		if behind, has := s.pendingOn(l); has && behind.recorded != nil {
+			dueMS = min(dueMS, max(behind.dueMS, first.earliestMS))
+		}
+	}
+	if dueMS < first.dueMS-longestPullMS {
+		first.dueMS = dueMS
+	}
+	return first
+}
+
 // runTimersTo moves the realms' clocks on within a tick.
 func (s *Scheduler) runTimersTo(pageMS float64) task {
 	return func() Action {

@@ -77,7 +77,7 @@ func (s *Scheduler) next() (pending, bool) {
 		}
 	}
 	if ordered.load != nil {
-		ordered = s.inCadence(ordered)
+		ordered = s.inCadence(s.outOfTheWay(ordered))
 	}
 	if ordered.load == nil || (free.load != nil && free.dueMS <= max(s.now.MS, ordered.dueMS)) {
 		return free, free.load != nil

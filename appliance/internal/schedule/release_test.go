@@ -319,3 +319,39 @@ func TestTheLogHasAWorkersScriptButNotTheBrowsersOwnRequests(t *testing.T) {
 		}
 	}
 }
+
+// The captured page computed for a second between its two requests, and for longer before the push.
+func TestWhatHoldsUpALaterAnswerIsBroughtForward(t *testing.T) {
+	const push = "ws://a"
+	for name, c := range map[string]struct {
+		first    string
+		kind     card.Kind
+		format   int
+		sameCode bool
+		want     string
+	}{
+		"an answer":            {first: a, kind: card.KindFetch, sameCode: true, want: "first@49 b@49 timer@500"},
+		"a push":               {first: push, kind: card.KindFetch, sameCode: true, want: "first@49 b@49 timer@500"},
+		"not for a file":       {first: a, kind: card.KindImage, sameCode: true, want: "timer@500 first@1016 b@1016"},
+		"not for changed code": {first: a, kind: card.KindFetch, want: "timer@500 first@1016 b@1016"},
+		"not in format 1":      {first: a, kind: card.KindFetch, format: card.FirstFormat, sameCode: true, want: "timer@500 first@1016 b@1016"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			late := at(1010, 5010, 0)
+			opened := socket(answer.Message{Timing: late, Data: []byte("first")})
+			tab := newBrowserWith(t, Config{Card: &card.Card{Format: c.format}, SameCode: c.sameCode}, answers{a: parts(late), push: opened, b: parts(at(40, 5011, 0))})
+			tab.post(func() {
+				p := &tab.page
+				if c.first == push {
+					p.load(card.KindWebSocket, push, nil).onPart = func(data string) { p.see(data)() }
+				} else {
+					p.fetch(a, p.see("first"))
+				}
+				p.load(c.kind, b, p.see("b"))
+				p.after(500, p.see("timer"))
+			})
+			tab.must(tab.run(2000))
+			tab.saw(c.want)
+		})
+	}
+}

@@ -28,6 +28,8 @@ type Config struct {
 	// WithoutJourney is set when the card's steps will not be played, so that
 	// their place in the capture means nothing.
 	WithoutJourney bool
+	// SameCode is set when the code and the answers are those of the capture.
+	SameCode bool
 	// Log keeps the Decisions.
 	Log bool
 }

@@ -103,7 +103,8 @@ func (e *Engine) Replay(ctx context.Context, o ReplayOptions) (_ *Stage, err err
 		return nil, explain(err)
 	}
 	player := replay.New(replay.Options{
-		Card: o.Card, Source: source, Ledger: ledger, Browser: lease.Context, WithoutJourney: run.State, Decisions: run.Decisions, DrawAll: o.Watchable || drawsAll(o.Card, run),
+		Card: o.Card, Source: source, Ledger: ledger, Browser: lease.Context, WithoutJourney: run.State, SameCode: !injected.Changed(run),
+		Decisions: run.Decisions, DrawAll: o.Watchable || drawsAll(o.Card, run),
 	})
 	scripts := injected.ForReplay(source.Deployed(ctx)).Playing(o.Card, run)
 	s := newStage(parts{
