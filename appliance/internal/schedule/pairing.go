@@ -176,7 +176,7 @@ func (s *Scheduler) pairLoad(l *load) {
 // equalsStillComing reports whether a request that was sent before those at the
 // proxy may still be on its way there.
 func (s *Scheduler) equalsStillComing(l *load) bool {
-	if l.plannedAhead() {
+	if l.plannedAhead() || s.allHaveArrived(l) {
 		return false
 	}
 	expected := 0
@@ -191,6 +191,18 @@ func (s *Scheduler) equalsStillComing(l *load) bool {
 		}
 	}
 	return expected > 0
+}
+
+// allHaveArrived reports whether the connection of a load is full of requests that the proxy holds, claimed or not.
+// Any others are waiting for room, and were sent later.
+func (s *Scheduler) allHaveArrived(l *load) bool {
+	calls := map[Handle]int{}
+	for _, r := range s.requests {
+		if r.load == nil || r.load.unfinished() {
+			calls[r.Connection.Handle]++
+		}
+	}
+	return l.queuedOn(s.full(calls))
 }
 
 // mendPairing swaps two equal loads when the answer to one reaches the other.

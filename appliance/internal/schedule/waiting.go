@@ -54,13 +54,18 @@ func (s *Scheduler) holdsBarrier(l *load, v survey) bool {
 }
 
 // congested lists the starts of the URLs whose connection is full.
-func (s *Scheduler) congested() (prefixes []string) {
+func (s *Scheduler) congested() []string {
 	calls := map[Handle]int{}
 	for _, l := range s.open {
 		if l.held != nil && l.unfinished() {
 			calls[l.held.Connection.Handle]++
 		}
 	}
+	return s.full(calls)
+}
+
+// full is congested for a count of each connection's requests.
+func (s *Scheduler) full(calls map[Handle]int) (prefixes []string) {
 	for handle, count := range calls {
 		if on := s.connections[handle]; count >= on.Capacity {
 			prefixes = append(prefixes, on.Carries)
