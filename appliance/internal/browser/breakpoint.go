@@ -43,6 +43,16 @@ func (d *Debugger) BreakOnExceptions(ctx context.Context) {
 	d.change(ctx, func() { d.exceptions = true })
 }
 
+// IgnoreExceptions undoes BreakOnExceptions. It does not wait, so Paused may call it.
+func (d *Debugger) IgnoreExceptions() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.exceptions = false
+	for _, t := range d.targets {
+		send(t.session, debugger.SetPauseOnExceptions, debugger.SetPauseOnExceptionsParams{State: "none"})
+	}
+}
+
 func (d *Debugger) change(ctx context.Context, change func()) {
 	d.mu.Lock()
 	change()

@@ -58,17 +58,26 @@ func (s *Subject) AddLocals(ctx context.Context, run *evidence.Run) error {
 	var mu sync.Mutex
 	var throws []throw
 	counts := map[string]int{}
-	paused := func(ctx context.Context, p *browser.Pause) {
+	debugger := new(browser.Debugger)
+	unread := slices.Clone(wanted)
+	debugger.Paused = func(ctx context.Context, p *browser.Pause) {
 		mu.Lock()
 		defer mu.Unlock()
 		if t := (throw{message: p.Thrown, at: p.At}); counts[t.message] < mostThrows && slices.ContainsFunc(wanted, t.mayBe) {
 			counts[t.message]++
 			t.frames = readFrames(ctx, p)
 			throws = append(throws, t)
+			if counts[t.message] == mostThrows {
+				unread = slices.DeleteFunc(unread, t.mayBe)
+			}
+			// A page may throw the same thing thousands of times, and each pause takes real time.
+			if len(unread) == 0 {
+				debugger.IgnoreExceptions()
+			}
 		}
 	}
 	// A pause may shift the page's timing, so there is none before the step in which the first error may have been thrown.
-	debugger, exactUntil := &browser.Debugger{Paused: paused}, wanted[0].Step-2
+	exactUntil := wanted[0].Step - 2
 	if exactUntil < 0 {
 		debugger.BreakOnExceptions(ctx)
 	}
