@@ -15,6 +15,8 @@
 // A script or style sheet on another origin comes from the app when its path ends with a file of
 // the app. Package CDNs and the files of other sites' frames stay the card's. Where the card had to
 // supply a page that answers a form post, or the app's own bundle, the run lists kept_code and fails.
+// A CDN's file that the build lacks counts as the app's own by its folder, by an entry's name such as
+// main.js, or because it alone spells a path that the capture read from the app's server.
 //
 // A page that a server rendered stays the card's when that server is not sealed. A file that the
 // build has renamed is then paired by its name without the hash, or else by its content.

@@ -14,7 +14,8 @@
 // undoes it. Polls, sockets and streams are not waited for. An answer is given up on 5 s after its
 // request, or after the check's own timeout if that is longer, and after 2 s before a step that acts.
 // A state may end if later steps say so, by checking the same thing again or by waiting for something
-// else while a spinner goes.
+// else while a spinner goes. In a run on an app, a message or a later answer that puts another value in
+// the element within 1.5 s fails the check too.
 //
 // Checks go by sight. Opacity under 0.05, clipping and a place that no scrolling reaches hide an
 // element; what covers it does not count. Words shrunk for screen readers pass a text check, and are
