@@ -37,9 +37,11 @@ test: browser
 		echo "FAIL: no test may be skipped when CI=true" >&2; exit 1; fi
 
 # The tests that need no browser. The race detector needs a C compiler.
+# By default it sleeps for a second as each package's tests exit, which is longer than most of them run. Vet is part of lint.
 test-quick: export CGO_ENABLED := 1
+test-quick: export GORACE := atexit_sleep_ms=0
 test-quick:
-	go test -race -short $$(go list ./... | grep -vE 'reprobox/(api|e2e|mcp|share)$$')
+	go test -race -short -vet=off $$(go list ./... | grep -vE 'reprobox/(api|e2e|mcp|share)$$')
 
 # The tests that run an appliance or a browser in their own process, with the race detector. It is slow.
 test-race: export CGO_ENABLED := 1
