@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -67,6 +68,9 @@ func printFindings(p *term.Printer, run client.Run) {
 			p.Line("           %s", term.Dim(fmt.Sprintf("nearest is exchange %d, %s", *miss.NearestExchange, term.Cut(miss.Nearest, maxText))))
 		}
 	})
+	if slices.ContainsFunc(run.Misses, func(miss client.Miss) bool { return miss.Data && !miss.Report }) {
+		p.Line("           %s", term.Dim("a miss is a request that the card has no answer for; `reprobox capture --update` records one"))
+	}
 	listSome(p, run.Blocked, func(blocked client.Blocked) {
 		p.Line("  %s  %s  %s", term.Warn("blocked"), term.Cut(blocked.URL, maxText), term.Dim(fmt.Sprintf("by the widget's %s, in step %d", blocked.Directive, blocked.Step)))
 	})

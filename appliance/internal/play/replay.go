@@ -113,7 +113,7 @@ func borrowTrace(run *evidence.Run, traced evidence.Run) {
 	for i := range min(len(run.Steps), len(traced.Steps)) {
 		step, shown := &run.Steps[i], traced.Steps[i]
 		if step.Status != shown.Status || step.EndMS != shown.EndMS {
-			run.Warnings = append(run.Warnings, fmt.Sprintf("the trace ends before step %d, which went differently when it was played for its picture", i+1))
+			run.Warnings = append(run.Warnings, fmt.Sprintf("the trace has no pictures from step %d on, because that step went differently in the second replay that takes them", i+1))
 			return
 		}
 		step.Picture, step.Snapshot = shown.Picture, shown.Snapshot
