@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
+
+	"github.com/reprobox/reprobox/cardstore/evidence"
 )
 
 func serveCounter(s *site) {
@@ -227,4 +229,23 @@ func TestStreams(t *testing.T) {
 			want:   "true",
 		},
 	})
+}
+
+func TestAPageMaySendMoreRequestsAtOnceThanChromiumKeepsOpen(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.text("/count", "1")
+	s.text("/a", "a")
+	s.text("/b", "b")
+	s.page("/", "", `const xhr = (url) => new Promise((resolve, reject) => {
+		  const request = Object.assign(new XMLHttpRequest(), { onload: () => resolve(request.response), onerror: reject });
+		  request.open('GET', url); request.send();
+		});
+		const pairs = Array.from({ length: Number(await text('/count')) }, () => [text('/a'), xhr('/b')]);
+		log([...new Set(await Promise.all(pairs.flat()))].join(''));`)
+	// Only the replay sends many: a capture would depend on how fast its server is.
+	run := s.capture(t, logIs("ab")).replay(t, evidence.Options{Overlays: []evidence.Overlay{{Pattern: "GET /count", Body: new("700")}}})
+	if run.Status != evidence.Passed || len(run.Requests) != 1402 {
+		t.Errorf("the replay %s with %d requests: %s", run.Status, len(run.Requests), run.Reason)
+	}
 }

@@ -10,7 +10,8 @@ function trackNetwork(kit, work, mint, timers) {
   /** @param {any} input */
   const absolute = (input) => URL.parse(input?.url ?? input, scope.document?.baseURI ?? scope.location.href)?.href.split('#')[0];
 
-  trackBodies(kit, work, absolute);
+  const crowd = limitOpenRequests();
+  trackBodies(kit, work, absolute, crowd);
 
   /** @type {WeakMap<XMLHttpRequest, string | undefined>} */
   const blocking = new WeakMap();
@@ -30,6 +31,8 @@ function trackNetwork(kit, work, mint, timers) {
     }
     return native.apply(request, args);
   });
+
+  sendInTurn(scope, crowd, (request) => Boolean(blocking.get(request)));
 
   wrap(scope.WebSocket.prototype, 'send', (native, socket, args) => {
     native.apply(socket, args);
@@ -57,8 +60,9 @@ function trackNetwork(kit, work, mint, timers) {
  * @param {Kit} kit
  * @param {Work} work
  * @param {(input: any) => string | undefined} absolute
+ * @param {Crowd} crowd
  */
-function trackBodies(kit, work, absolute) {
+function trackBodies(kit, work, absolute, crowd) {
   const { scope, tell } = kit;
   const { clone, arrayBuffer } = Response.prototype;
   /** @type {WeakMap<Response, Promise<unknown>>} */
@@ -68,10 +72,14 @@ function trackBodies(kit, work, absolute) {
 
   wrap(scope, 'fetch', (native, _self, args) => {
     const url = absolute(args[0]);
-    const answered = native.apply(scope, args).then((/** @type {Response} */ response) => {
+    const answered = fetchInTurn(crowd, native.bind(scope), args).then((response) => {
+      crowd.leave();
       if (response.body) arrivals.set(response, arrayBuffer.call(clone.call(response)).then(() => {}, () => {}));
       else tell({ bodiless: url });
       return response;
+    }, (error) => {
+      crowd.leave();
+      throw error;
     });
     // No tick orders what needs no network, and each such load moves Chromium's clock as it ends.
     return /^(data|blob):/.test(url ?? '') ? work.ordered('fetch', answered) : answered;
