@@ -27,12 +27,15 @@ type turns struct {
 	mu sync.Mutex
 	// open holds, by id, a channel for each file that closes when the page has taken it in.
 	open map[string]chan struct{}
+	// lined holds the ids of those that are in a line. Two requests for one URL may pass for the same
+	// load, and the second must not wait for its own end.
+	lined map[string]bool
 	// latest holds, by loader, a channel that closes when the last turn in that document's line is over.
 	latest map[string]chan struct{}
 }
 
 func newTurns() *turns {
-	t := &turns{open: map[string]chan struct{}{}, latest: map[string]chan struct{}{}}
+	t := &turns{open: map[string]chan struct{}{}, lined: map[string]bool{}, latest: map[string]chan struct{}{}}
 	t.stopped, t.stop = context.WithCancel(context.Background())
 	return t
 }
@@ -49,6 +52,7 @@ func (t *turns) handle(event browser.Event) {
 		if taken := t.open[e.ID]; taken != nil {
 			close(taken)
 			delete(t.open, e.ID)
+			delete(t.lined, e.ID)
 		}
 	}
 }
@@ -58,13 +62,12 @@ func (t *turns) await(ctx context.Context, load browser.LoadStarted, realm *brow
 	over := make(chan struct{})
 	t.mu.Lock()
 	taken, before := t.open[load.ID], t.latest[load.Loader]
-	if taken != nil {
-		t.latest[load.Loader] = over
-	}
-	t.mu.Unlock()
-	if taken == nil {
+	if taken == nil || t.lined[load.ID] {
+		t.mu.Unlock()
 		return
 	}
+	t.lined[load.ID], t.latest[load.Loader] = true, over
+	t.mu.Unlock()
 	if before != nil {
 		select {
 		case <-before:
