@@ -12,8 +12,9 @@ func (m *Matcher) OwnCode() { m.ownCode = true }
 // exact returns the unused recordings of a read whose minted values are all just what they are now.
 // They are that very request, so no guess at the others may beat them.
 func (m *Matcher) exact(f fit) []*entry {
-	// A card of the first format goes by the window, as it always has.
-	if f.group.write || f.group.message || f.loose() == 0 || m.card.Format == card.FirstFormat {
+	// A card of the first format goes by the window, as it always has. So does a page that is opened in
+	// the saved state: it may draw what its first load drew, and must still get the latest data.
+	if f.group.write || f.group.message || f.loose() == 0 || m.card.Format == card.FirstFormat || m.fromState {
 		return nil
 	}
 	fewest := f.lineup.entries

@@ -41,6 +41,15 @@ func TestAnExactReadBeatsTheWindow(t *testing.T) {
 	})
 }
 
+func TestASavedStateGetsTheLatestReadWhateverItDraws(t *testing.T) {
+	c := newCapture(t)
+	c.card.Format = card.Format
+	p := pageOf(&c.minted, 1)
+	c.addAll("GET /count?r="+p.uuid(), "POST /notes", "GET /count?r="+p.uuid())
+	r := c.replayFrom(true)
+	r.gets(2, "GET /count?r="+pageOf(&r.minted, 1).uuid())
+}
+
 func TestATimeThatAllReadsShareLeavesTheWindowToDecide(t *testing.T) {
 	c := newCapture(t)
 	read := "GET /list?since=" + decimal(pageOf(&c.minted, 0).clock().UnixMilli())
