@@ -208,7 +208,8 @@ func (s *Scheduler) allHaveArrived(l *load) bool {
 // mendPairing swaps two equal loads when the answer to one reaches the other.
 func (s *Scheduler) mendPairing(id string) {
 	l := s.byID[id]
-	if l == nil || l.sent > 0 || l.held == nil {
+	// A load that seemed to wait for room may have overtaken its equals, unless something else than the proxy can answer it.
+	if l == nil || l.sent > 0 || (l.held == nil && (l.plannedAhead() || s.barrier.rest.serviceWorker)) {
 		return
 	}
 	for _, other := range s.open {

@@ -6,12 +6,14 @@
  */
 
 /**
- * Chromium fails a page's requests beyond 1,350 open ones. A fast server keeps a page below that,
- * but a replay answers none until the task that sends them has ended. So the rest wait for room.
+ * A replay answers no request until the task that sends them has ended, so a page may have thousands open.
+ * Chromium queues those beyond a connection's 256, where a new one can overtake the others, and fails those
+ * beyond 1,350. So they wait here, in order. A card of format 1 keeps the timing that it had in Chromium's queue.
+ * @param {Kit} kit
  * @returns {Crowd}
  */
-function limitOpenRequests() {
-  let room = 1200;
+function limitOpenRequests({ config }) {
+  let room = config.tapes ? 240 : 1200;
   /** @type {(() => void)[]} */
   const waiting = [];
   return {
@@ -55,6 +57,8 @@ function sendInTurn(scope, crowd, blocks) {
   /** @type {WeakSet<XMLHttpRequest>} */
   const sent = new WeakSet();
   const end = (/** @type {XMLHttpRequest} */ request) => sent.delete(request) && crowd.leave();
+  // A handler may have opened the request anew by the time that its last load ends.
+  const loadEnded = (/** @type {any} */ { target }) => target.readyState !== XMLHttpRequest.OPENED && end(target);
   wrap(requests, 'send', (native, request, args) => {
     if (blocks(request) || request.readyState !== XMLHttpRequest.OPENED || sent.has(request)) return native.apply(request, args);
     turns.set(request, args);
@@ -62,7 +66,7 @@ function sendInTurn(scope, crowd, blocks) {
       // It may have been given up, or opened anew, while it waited.
       if (turns.get(request) !== args) return queueMicrotask(crowd.leave);
       sent.add(request);
-      request.addEventListener('loadend', () => request.readyState !== XMLHttpRequest.OPENED && end(request), { once: true });
+      request.addEventListener('loadend', loadEnded);
       return native.apply(request, args);
     });
   });

@@ -10,7 +10,7 @@ function trackNetwork(kit, work, mint, timers) {
   /** @param {any} input */
   const absolute = (input) => URL.parse(input?.url ?? input, scope.document?.baseURI ?? scope.location.href)?.href.split('#')[0];
 
-  const crowd = limitOpenRequests();
+  const crowd = limitOpenRequests(kit);
   trackBodies(kit, work, absolute, crowd);
 
   /** @type {WeakMap<XMLHttpRequest, string | undefined>} */
