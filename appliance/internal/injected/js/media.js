@@ -7,6 +7,7 @@
  * @property {number} defaultRate
  * @property {number} [timer]
  * @property {boolean} [ended]
+ * @property {boolean} [behind] whether the picture has yet to follow the position
  * @property {boolean} [catchingUp] whether Chromium's player is seeking for us
  * @property {boolean} [quiet] whether its events follow from that
  */
@@ -54,7 +55,9 @@ function playMediaOnPageTime(kit, clock, timers, work) {
     const over = positionOf(media, p) >= media.duration;
     if (over) Object.assign(p, { position: media.loop ? 0 : media.duration, since: undefined, ended: !media.loop });
     follow(media, p);
-    showPicture(media, p);
+    // The page answers these events first: a seek of its own would cut ours short at a real time.
+    p.behind = true;
+    work.ordered('a video', Promise.resolve()).then(() => p.behind && showPicture(media, p));
     media.dispatchEvent(new Event('timeupdate'));
     if (!p.ended) return;
     media.addEventListener('pause', () => kit.post(() => media.dispatchEvent(new Event('ended'))), { once: true });
@@ -100,7 +103,7 @@ function playMediaOnPageTime(kit, clock, timers, work) {
     }
     if (ours) return event.stopImmediatePropagation();
     kit.activity++;
-    if (type === 'emptied') Object.assign(p, { position: 0, since: undefined, rate: p.defaultRate, ended: false, catchingUp: false, quiet: false });
+    if (type === 'emptied') Object.assign(p, { position: 0, since: undefined, rate: p.defaultRate, ended: false, behind: false, catchingUp: false, quiet: false });
     if (type === 'loadstart' && !fed.has(media.currentSrc || media.src)) awaitData(media);
     if (type === 'play') {
       p.quiet = p.catchingUp;
@@ -163,7 +166,7 @@ function playMediaOnPageTime(kit, clock, timers, work) {
   replace('seeking', (media, p) => !p.catchingUp && real(media, 'seeking'));
   replace('readyState', (media, p) => (p.catchingUp ? media.HAVE_ENOUGH_DATA : real(media, 'readyState')));
   replace('currentTime', positionOf, (media, p, position) => {
-    Object.assign(p, { position: Math.max(0, position), since: undefined, ended: false, catchingUp: false, quiet: false });
+    Object.assign(p, { position: Math.max(0, position), since: undefined, ended: false, behind: false, catchingUp: false, quiet: false });
     setReal(media, 'currentTime', position);
     if (!fed.has(media.currentSrc)) work.begin('a media file', () => real(media, 'seeking') && !media.error);
     follow(media, p);
