@@ -91,7 +91,7 @@ func (s *Scheduler) listen() Action {
 	case v.threads || v.tabs || v.unwatched:
 		return s.callRoll()
 	// A receipt for a write pushes the clock unseen.
-	case v.busy == "" && (b.doubt || s.clock.pushes.writes > 0):
+	case v.busy == "" && (b.doubt || s.clock.pushes.untimed > 0):
 		return s.callRoll()
 	case !trusted && s.waitingFor(v) != "":
 		return s.callRoll()

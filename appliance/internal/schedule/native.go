@@ -12,8 +12,10 @@ import (
 // the browser's receipt for a write to Web Storage. But a receipt comes at a real time.
 type pushes struct {
 	fromMS float64
-	// writes counts tasks, and loads those that may each wait for the one before.
-	writes, loads int
+	// untimed counts what comes at a real time: the receipt for a task's writes, or the start of a player's load.
+	untimed int
+	// loads counts those that may each wait for the one before.
+	loads int
 	// pictures is set for images and fonts that need no network, which load side by side.
 	pictures bool
 }
@@ -30,10 +32,10 @@ func (p *pushes) note(l *load) {
 
 // limitMS is where the clock stands if every receipt comes at the worst moment, or 0 if none can come.
 func (p *pushes) limitMS() float64 {
-	if p.writes == 0 {
+	if p.untimed == 0 {
 		return 0
 	}
-	count := p.writes + p.loads
+	count := p.untimed + p.loads
 	if p.pictures {
 		count++
 	}
@@ -41,7 +43,7 @@ func (p *pushes) limitMS() float64 {
 }
 
 func (Stored) apply(s *Scheduler) {
-	s.clock.pushes.writes++
+	s.clock.pushes.untimed++
 	s.barrier.noticed()
 }
 

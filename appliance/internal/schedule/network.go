@@ -153,6 +153,9 @@ func (e LoadBegan) apply(s *Scheduler) {
 	}
 	s.barrier.noticedOn(l, true)
 	s.clock.pushes.note(l)
+	if s.playsAtOnce(l) {
+		s.clock.pushes.untimed++
+	}
 	s.byID[e.ID], s.open = l, append(s.open, l)
 	if !e.Own {
 		s.loads = append(s.loads, l)

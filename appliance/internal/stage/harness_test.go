@@ -214,7 +214,7 @@ func (r recording) describe(t testing.TB, run evidence.Run) string {
 		picture := must(card.ReadBlob(r.blobs, &card.Blob{SHA256: frame.SHA256}))(t)
 		_ = os.WriteFile(filepath.Join(t.ArtifactDir(), frame.SHA256[:12]+".png"), picture, 0o600)
 	}
-	return fmt.Sprintf("%v ms %s\n%s", run.PageMS, hashes(run), run.Outline)
+	return fmt.Sprintf("%v ms %s\n%s\n%s", run.PageMS, hashes(run), run.Outline, strings.Join(run.Decisions, "\n"))
 }
 
 func hashes(run evidence.Run) string {
