@@ -92,7 +92,7 @@ export function launch() {
     };
     return { work, close: () => Promise.all([send('Target.disposeBrowserContext', context), proxy.close().closeAllConnections()]) };
   }
-  return { prepare, close: () => Promise.all([once(browser, 'exit'), send('Browser.close')]) };
+  return { prepare, close: () => Promise.all([once(browser, 'exit'), browser.kill()]) };
 }
 
 export function playMany(card, replays, workers) {
