@@ -26,9 +26,11 @@ func newKnownLocals() knownLocals {
 // add gives a run the values at its errors, by calling find unless they are known.
 // The run is whole without them, so a find that fails is no error.
 func (k knownLocals) add(run *evidence.Run, cardID string, options evidence.Options, find func() error) {
-	uncaught := slices.ContainsFunc(run.Console, func(entry card.ConsoleEntry) bool { return entry.Uncaught })
+	if !slices.ContainsFunc(run.Console, func(entry card.ConsoleEntry) bool { return entry.Uncaught }) {
+		return
+	}
 	identity, err := json.Marshal([]any{cardID, options, run.Renderer, run.Console})
-	if !uncaught || err != nil || options.App != "" || options.Serve {
+	if err != nil || options.App != "" || options.Serve {
 		_ = find()
 		return
 	}
