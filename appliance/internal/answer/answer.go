@@ -49,6 +49,8 @@ type Timing struct {
 	// DelayMS is page time since the request was sent; for a socket message,
 	// since the event that called it up.
 	DelayMS float64
+	// HeldMS is the part of that delay for which the capture may have held it back, while the page was busy.
+	HeldMS float64
 	// Recorded is its place in the capture, which orders it among other
 	// answers and steps. It is nil for what has no place there: an exchange
 	// used once more, a file that is new in the app, a delayed overlay, a miss.

@@ -62,7 +62,7 @@ func TestOverlaysStackAndCountWhenDelivered(t *testing.T) {
 	equal(t, f.ask(card.KindPreflight, "OPTIONS /cart").Status, http.StatusOK)
 	a := f.fetch("GET /cart")
 	equal(t, f.told(a), `card:{"id":9007199254740993,"items":[2]}`)
-	equal(t, fmt.Sprint(a.Status, a.Header["X-Old"], a.Header["X-New"], a.Header["Content-Length"], a.Parts[0].Timing), "500 [] [1] [35] {310 <nil>}")
+	equal(t, fmt.Sprint(a.Status, a.Header["X-Old"], a.Header["X-New"], a.Header["Content-Length"], a.Parts[0].Timing), "500 [] [1] [35] {310 0 <nil>}")
 	equal(t, f.timeline(f.fetch("GET /me")), `5 "" failed`)
 	equal(t, f.source.Overlays()[0].Delivered, false)
 	a.Delivered()

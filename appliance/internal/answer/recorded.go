@@ -71,6 +71,9 @@ func (s *Source) recorded(pick match.Pick) *draft {
 		return d
 	}
 	d.head = timing(x.Response.At)
+	if x.Kind == card.KindScript || x.Kind == card.KindStylesheet {
+		d.end.HeldMS = max(0, d.end.DelayMS-d.head.DelayMS)
+	}
 	holder := s.card.Exchanges[pick.Body].Response
 	d.Status, d.Header, d.body = holder.Status, canonical(holder.Header), stored(s.bodies, holder.Body)
 	if pick.Body != pick.Exchange {

@@ -131,6 +131,9 @@ func (p *Player) Quiet(ctx context.Context, limitMS float64) error {
 // BeforePicture does nothing: CatchUp has delivered what the capture waited for.
 func (p *Player) BeforePicture(context.Context) error { return nil }
 
+// BeforeInput does nothing: the barrier has followed each answer.
+func (p *Player) BeforeInput(context.Context) (waited bool, err error) { return false, nil }
+
 // Restless reports whether an element may be somewhere else in the next frame.
 func (p *Player) Restless(ctx context.Context) (bool, error) {
 	p.mu.Lock()

@@ -49,8 +49,8 @@ func (s *Scheduler) inCadence(next pending) pending {
 	return next
 }
 
-// afterLatestRelease is when a push is due by its recorded distance from the release before it. Its delay since its
-// stream began also holds all the time that the captured page spent computing, which a replay does not take.
+// afterLatestRelease is when a push, or a file that waited for its turn, is due by its recorded distance from the release
+// before it. Its own delay also holds all the time that the captured page spent computing, which a replay does not take.
 func (s *Scheduler) afterLatestRelease(next pending) float64 {
 	c, recorded := s.cadence, next.recorded
 	if s.firstFormat() || recorded == nil || c.recorded == nil || recorded.Step != c.recorded.Step || recorded.MS < c.recorded.MS || next.sinceMS > c.tickMS {

@@ -46,7 +46,11 @@ func (s *Scheduler) pendingOn(l *load) (pending, bool) {
 		next.earliestMS = markFrom(l.nativeMS + shortestLoadMS + 1)
 		next.dueMS = max(next.dueMS, next.earliestMS)
 	}
-	if sooner := s.afterLatestRelease(next); l.sent > 0 && sooner < next.dueMS-longestPullMS {
+	sooner := s.afterLatestRelease(next)
+	if l.sent == 0 {
+		sooner = max(sooner, next.dueMS-timing.HeldMS, next.earliestMS)
+	}
+	if sooner < next.dueMS-longestPullMS {
 		next.dueMS = sooner
 	}
 	if r := timing.Recorded; r != nil && r.Step > since.Step && !s.config.WithoutJourney {

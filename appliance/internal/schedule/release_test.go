@@ -22,6 +22,11 @@ func (b *browser) saw(want string) {
 	}
 }
 
+func held(ms float64, t answer.Timing) answer.Timing {
+	t.HeldMS = ms
+	return t
+}
+
 // The first tick's timers run to 16 ms, and its frame, which must be stamped after the document's birth, is at 33.
 func TestWhatThePageSeesAndWhen(t *testing.T) {
 	both := func(p *page) { p.fetch(a, p.see("a")); p.fetch(b, p.see("b")) }
@@ -85,6 +90,12 @@ func TestWhatThePageSeesAndWhen(t *testing.T) {
 				p.fetch(b, p.see("b"))
 			},
 			want: "b@216 pushed@283",
+		},
+		"nor does a script that waited for its turn": {
+			answers: answers{a: parts(held(2900, at(3000, 5060, 0))), b: parts(at(200, 5000, 0))}, script: both, want: "b@216 a@283",
+		},
+		"but it waits as long as its server took": {
+			answers: answers{a: parts(held(2000, at(3000, 5060, 0))), b: parts(at(200, 5000, 0))}, script: both, want: "b@216 a@1016",
 		},
 		"a timer that ran between two answers 3 ms apart still does": {
 			answers: answers{a: parts(at(40, 40, 0)), b: parts(at(43, 43, 0))}, script: timerAfterA(2), want: "a@49 timer@51 b@52",

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -48,6 +49,21 @@ func TestAStepWaitsForTheWorkOfTheOneBefore(t *testing.T) {
 		$('#send').onclick = async () => log(slices, await text('/seen', { method: 'POST', body: slices }));`)
 	steps := journey(t, `{'action':'click','selector':'#work'}, {'action':'click','selector':'#send'}`)
 	s.capture(t, append(steps, logIs("100 sent"))...).replaysExactly(t, evidence.Options{})
+}
+
+func TestAStepDoesNotOvertakeScriptsThatHaveCome(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.reports()
+	// Each compiles off the page's thread, which is idle meanwhile.
+	s.script("/widget.js", "export const parts = ["+strings.Repeat("() => 1,", 20_000)+"];")
+	s.page("/", "<input>", spin+`const seen = []; let loaded = 0;
+		for (let i = 0; i < 30; i++) import('/widget.js?' + i).then(() => { spin(10); loaded++; });
+		$('input').onkeydown = async () => {
+		  if (seen.push(loaded) === 8) log(await text('/seen', { method: 'POST', body: seen.join() }));
+		};`)
+	keys := slices.Repeat(journey(t, `{'action':'press','selector':'input','value':'a'}`), 8)
+	s.capture(t, append(keys, logIs("sent"))...).replaysExactly(t, evidence.Options{})
 }
 
 func TestAPageThatNeverRestsStillGetsItsScripts(t *testing.T) {

@@ -90,7 +90,7 @@ func (a *attempt) callServer(ctx context.Context) error { return a.runner.subjec
 // selectOption waits for the option too, which often comes later than its list.
 func (a *attempt) selectOption(ctx context.Context) error {
 	return a.tabs.Persist(ctx, a.timeoutMS, func() error {
-		t, err := a.tabs.Prepare(ctx, a.Step)
+		t, err := a.tabs.Ready(ctx, a.Step)
 		if err != nil {
 			return err
 		}

@@ -121,23 +121,34 @@ func (t Target) Point() browser.Mouse { return browser.Mouse{X: t.X, Y: t.Y} }
 func (s *Set) AwaitTarget(ctx context.Context, limitMS float64, step card.Step) (Target, error) {
 	var found Target
 	err := s.Persist(ctx, limitMS, func() (err error) {
-		if found, err = s.Prepare(ctx, step); err != nil || !step.Action.Points() {
-			return err
-		}
-		if restless, err := s.World.Restless(ctx); err != nil || !restless {
-			return err
-		}
-		if err := s.Wait(ctx, float64(browser.FrameInterval.Milliseconds())); err != nil {
-			return err
-		}
-		before := found
-		if found, err = s.Prepare(ctx, step); err == nil && math.Hypot(found.X-before.X, found.Y-before.Y) >= 1 {
-			return &page.ProblemError{Problem: "the element keeps moving"}
-		}
+		found, err = s.Ready(ctx, step)
 		return err
 	})
 	if err == nil {
 		s.active = found.Tab
+	}
+	return found, err
+}
+
+// Ready finds step's element for input that follows at once, or gives a *page.ProblemError.
+func (s *Set) Ready(ctx context.Context, step card.Step) (Target, error) {
+	first, err := s.Prepare(ctx, step)
+	restless := false
+	if err == nil && step.Action.Points() {
+		restless, err = s.World.Restless(ctx)
+	}
+	if err == nil && restless {
+		err = s.Wait(ctx, float64(browser.FrameInterval.Milliseconds()))
+	}
+	if err != nil {
+		return first, err
+	}
+	if waited, err := s.World.BeforeInput(ctx); err != nil || !waited && !restless {
+		return first, err
+	}
+	found, err := s.Prepare(ctx, step)
+	if err == nil && restless && math.Hypot(found.X-first.X, found.Y-first.Y) >= 1 {
+		return found, &page.ProblemError{Problem: "the element keeps moving"}
 	}
 	return found, err
 }

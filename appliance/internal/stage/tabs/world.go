@@ -31,6 +31,8 @@ type World interface {
 	Quiet(ctx context.Context, limitMS float64) error
 	// Restless reports whether an element may be somewhere else in the next frame.
 	Restless(ctx context.Context) (bool, error)
+	// BeforeInput waits until the page has taken in the answers that it has been sent.
+	BeforeInput(ctx context.Context) (waited bool, err error)
 	// FillStorage runs work that writes to the page's storage, and needs its tasks to run.
 	FillStorage(ctx context.Context, work func() error) error
 	BeforePicture(ctx context.Context) error
