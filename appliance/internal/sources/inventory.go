@@ -2,14 +2,10 @@ package sources
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"maps"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"golang.org/x/net/html"
 
@@ -61,28 +57,6 @@ func (m *Mapper) sourcesOf(ctx context.Context, code evidence.Code) (found []evi
 		found = append(found, source)
 	}
 	return found
-}
-
-var (
-	// devAdditions are what Vite's dev server writes into a module that it gives no other map.
-	devAdditions = regexp.MustCompile(`import\.meta\.(?:env = \{.*?\}|hot = __vite__createHotContext\(.*?\));|const [\w$]+ = [^;\n]*__vite__cjsImport[^;\n]*;?|(?m)^/[/*]# sourceMappingURL=.*`)
-	importClause = regexp.MustCompile(`(\bimport\s*\(\s*|\b(?:import|export)\b[^"'();=]*?\bfrom\s*|\bimport\s*)["']([^"'\n]+)["']`)
-	ownImport    = regexp.MustCompile(`^(?:\.|/|[@~#]/|\$lib/)`)
-)
-
-// fingerprint is the same for a file as it was written and as a dev server sends it.
-func fingerprint(text string) string {
-	text = importClause.ReplaceAllStringFunc(devAdditions.ReplaceAllString(text, ""), func(clause string) string {
-		parts := importClause.FindStringSubmatch(clause)
-		file, _, _ := strings.Cut(parts[2], "?")
-		if !ownImport.MatchString(file) || isDependency(file) {
-			return ""
-		}
-		return parts[1] + path.Base(strings.TrimSuffix(strings.TrimSuffix(file, path.Ext(file)), "/index"))
-	})
-	// A run of white space stays one space, since it may be inside a text.
-	sum := sha256.Sum256([]byte(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == ';' }), " ")))
-	return hex.EncodeToString(sum[:])
 }
 
 var (
