@@ -30,6 +30,8 @@ func observe(t *Target) []*call {
 	s := t.session
 	return []*call{
 		send(s, runtime.Enable, cdp.Empty{}).call,
+		// By default V8 walks 200 frames for every Error, and our scripts take a stack for each reading.
+		send(s, runtime.SetMaxCallStackSizeToCapture, runtime.SetMaxCallStackSizeToCaptureParams{Size: maxStack + ownFrames}).call,
 		send(s, runtime.AddBinding, runtime.AddBindingParams{Name: Binding}).call,
 		// The proxy has the bodies; Chromium need not keep copies.
 		send(s, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(0)), MaxResourceBufferSize: new(int64(0)), MaxPostDataSize: new(int64(maxPostData))}).call,

@@ -138,7 +138,8 @@ func preview(p *runtime.ObjectPreview) string {
 	return "{" + strings.Join(items, ", ") + "}"
 }
 
-const maxStack = 20
+// maxStack is how many frames a stack keeps, and ownFrames leaves room for those of our scripts among them.
+const maxStack, ownFrames = 20, 6
 
 func callStack(trace *runtime.StackTrace) []card.StackFrame {
 	if trace == nil {

@@ -53,9 +53,11 @@ func (p *Player) Replay(ctx context.Context, req model.RunRequest) (evidence.Run
 		return evidence.Run{}, err
 	}
 	defer opened.Close()
+	bodies, stopUnpacking := unpackAhead(ctx, opened.Card, opened)
+	defer stopUnpacking()
 
 	play := func(planned stage.ReplayOptions) (evidence.Run, error) {
-		planned.Card, planned.Bodies, planned.Dial = opened.Card, opened, r.Dial
+		planned.Card, planned.Bodies, planned.Dial = opened.Card, bodies, r.Dial
 		if err := p.planner.WithServer(ctx, &planned, r, req.Backend, false); err != nil {
 			return evidence.Run{}, err
 		}

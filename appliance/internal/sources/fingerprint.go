@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 )
 
 // Package regexp reads 6 MB a second where it cannot skip to a fixed text, and a run may have tens of MB of code.
@@ -21,8 +23,21 @@ var (
 	ownImport    = regexp.MustCompile(`^(?:\.|/|[@~#]/|\$lib/)`)
 )
 
+// fingerprints holds recent ones by the hash of their text, since the cards of a folder share most of their code.
+var fingerprints, _ = lru.New[[sha256.Size]byte, string](1 << 14) // It refuses only a size below 1.
+
 // fingerprint is the same for a file as it was written and as a dev server sends it.
 func fingerprint(text string) string {
+	key := sha256.Sum256([]byte(text))
+	known, found := fingerprints.Get(key)
+	if !found {
+		known = hashAsWritten(text)
+		fingerprints.Add(key, known)
+	}
+	return known
+}
+
+func hashAsWritten(text string) string {
 	text = devMap.ReplaceAllLiteralString(devMeta.ReplaceAllLiteralString("\n"+text, ""), "\n")
 	if strings.Contains(text, "__vite__cjsImport") {
 		text = devCommonJS.ReplaceAllLiteralString(text, "")
@@ -30,7 +45,7 @@ func fingerprint(text string) string {
 	hash := sha256.New()
 	words, space := bufio.NewWriter(hash), ""
 	// A run of white space stays one space, since it may be inside a text.
-	for word := range strings.FieldsFuncSeq(withPlainImports(text), func(r rune) bool { return r == ';' || unicode.IsSpace(r) }) {
+	for word := range strings.FieldsSeq(strings.ReplaceAll(withPlainImports(text), ";", " ")) {
 		_, _ = words.WriteString(space)
 		_, _ = words.WriteString(word)
 		space = " "

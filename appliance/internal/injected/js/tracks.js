@@ -40,7 +40,9 @@
  * Tells who asks for a kind of value. That costs a stack trace, so a task that asks in a long loop gets no answer.
  * @param {Kit} kit
  */
-function watchCallers({ scope }) {
+function watchCallers({ scope, config }) {
+  // Only changed code is found by the names of its functions.
+  const namedCalls = config.records || config.changed ? 2 : 0;
   const { Error, queueMicrotask } = scope;
   const { captureStackTrace } = Error;
   const { imul } = Math;
@@ -84,7 +86,7 @@ function watchCallers({ scope }) {
       if (!position || calls[i].getScriptNameOrSourceURL() === ours) continue;
       site.stack = mix(site.stack, position);
       if (depth < 3) site.near = site.stack;
-      const name = depth++ < 2 ? `${calls[i].getFunctionName()};` : '';
+      const name = depth++ < namedCalls ? `${calls[i].getFunctionName()};` : '';
       for (let at = 0; at < name.length; at++) site.names = mix(site.names, name.charCodeAt(at));
     }
     return site;
