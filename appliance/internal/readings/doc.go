@@ -23,7 +23,8 @@
 // it goes to where it stood in the capture. It never goes back, in a document or from one document of a tab
 // to the next. So when two readings are asked for in the other order, the one that went into a request keeps
 // its value. The clock waits up to 2.5 s of page time for such a reading. For one that was signed or packed,
-// and for the next step, it also waits as long as it has jumped ahead since the last step.
+// and for the next step, it also waits as long as it has jumped ahead since the last step. A place whose sent
+// reading has been passed gets the present time, and not its next reading, which belongs to a later request.
 //
 // With changed code, a place that has moved gets the draws of the one with the same function names, or else of
 // the next that is free. It gets a reading only if that lies within 0.5 s of its own clock, and a timer always

@@ -168,3 +168,19 @@ func TestAnOvertakenReadingDoesNotTakeALaterOne(t *testing.T) {
 		t.Errorf("the page read %s, want %s", got, want)
 	}
 }
+
+func TestARequestWhoseReadingWasOvertakenDoesNotPassForTheNext(t *testing.T) {
+	s := newSite(t)
+	s.page("/", "", `
+		const seen = [Date.now()];
+		for (let turn = 0; turn < 2; turn++) seen.push(Date.now());
+		log(seen.slice(1).map((ms) => ms - seen[0]));`)
+	r := s.capture(t, journey(t, `{'action':'expect','selector':'#log','contains':',','timeout_ms':20000}`)...)
+	// As if each had gone into a request, and the one above the loop had come between its turns.
+	realm := &r.card.Realms[len(r.card.Realms)-1]
+	sent := func(ms float64) card.Reading { return card.Reading{MS: realm.BornMS + ms, Weight: 1} }
+	realm.Tracks[0].Readings, realm.Tracks[1].Readings = []card.Reading{sent(100)}, []card.Reading{sent(50), sent(150)}
+	if got, want := r.replay(t, evidence.Options{}).Checks[0].Actual, "0,50"; got != want {
+		t.Errorf("the page read %s, want %s", got, want)
+	}
+}

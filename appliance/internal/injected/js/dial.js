@@ -16,6 +16,16 @@
  */
 
 /**
+ * Moves a track on past one of its readings.
+ * @param {Track} track
+ * @param {number} at
+ */
+function usePast(track, at) {
+  for (const passed of track.readings?.slice(track.used, at + 1) ?? []) passed.taken = true;
+  track.used = at + 1;
+}
+
+/**
  * What one of the page's clocks shows in a replay. It moves with page time, passes
  * through the readings of the capture as the page asks for them, and never goes back.
  */
@@ -39,6 +49,7 @@ class Dial {
     this.inputs = inputs;
     this.until = until;
     this.slack = slack;
+    this.lastInput = -Infinity;
     this.nextInput = Infinity;
     const latestFirst = readings.toSorted((a, b) => b.ms - a.ms);
     /** For each weight, the readings of at least that weight which may still be asked for. */
@@ -89,6 +100,7 @@ class Dial {
   input(ms) {
     this.setTo(Math.max(ms, this.shown - this.slack.wait));
     this.unjumped = this.ahead;
+    this.lastInput = ms;
     this.nextInput = this.inputs.find((input) => input > ms) ?? Infinity;
   }
 
@@ -112,20 +124,33 @@ class Dial {
     const least = Math.max(this.shown, line - this.slack.lag);
     const first = track.used ?? 0;
     let at = first;
-    while (at < readings.length && readings[at].ms < least) at++;
+    while (at < readings.length && readings[at].ms < least && !this.wasJustSent(readings[at])) at++;
     const reading = readings[at];
-    // The caller's own reading has been overtaken. A later one would carry the clock past all that lies between.
-    if (at > first && !(reading?.ms <= line + this.slack.wait)) {
-      [readings[first].taken, track.used] = [true, first + 1];
-      return this.now();
-    }
+    // The caller's own reading has been overtaken. A later one would make its request pass for
+    // a later request, or carry the clock past all that lies between.
+    if (reading?.ms < least) return this.forgo(track, at);
+    if (at > first && !(reading?.ms <= line + this.slack.wait)) return this.forgo(track, first);
     if (!reading || !this.isDue(reading, exact)) return this.now();
 
-    for (const passed of readings.slice(first, at + 1)) passed.taken = true;
-    track.used = at + 1;
+    usePast(track, at);
     const wouldOvertake = [1, 2].some((weight) => (
       weight > (reading.weight ?? 0) && this.firstOwed(weight) < reading.ms && this.firstOwed(weight) > this.least(weight)));
     return wouldOvertake ? this.now() : this.setTo(reading.ms);
+  }
+
+  /**
+   * Whether a reading went into a request since the last input, in a form that the matcher can do without.
+   * @param {Reading} reading
+   */
+  wasJustSent({ ms, weight }) { return weight === 1 && ms >= this.lastInput; }
+
+  /**
+   * @param {Track} track
+   * @param {number} at the place of the reading that its caller will not get
+   */
+  forgo(track, at) {
+    usePast(track, at);
+    return this.now();
   }
 
   /**
