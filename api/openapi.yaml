@@ -3218,6 +3218,7 @@ components:
         "coverage": {type: boolean}
         "sources": {type: boolean, description: "Sources lists the source files behind the code that was delivered. Coverage does so too."}
         "decisions": {type: boolean, description: "Decisions keeps the log of a replay's scheduler."}
+        "no_timeline": {type: boolean, description: "NoTimeline plays the captured code without the card's timeline, as changed code always is."}
         "live": {type: boolean, description: "Live runs the journey against the real backend, in real time."}
         "app": {type: string, description: "App names the code under test: a URL, or a folder on the caller's side."}
         "serve": {type: boolean, description: "Serve has the caller start the app's own server at App, with the card to answer its calls."}

@@ -4,12 +4,15 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/reprobox/reprobox/api/client"
 	"github.com/reprobox/reprobox/appliance"
 	"github.com/reprobox/reprobox/cardstore/card"
+	"github.com/reprobox/reprobox/cardstore/evidence"
 )
 
 func TestEveryCaptureIsProven(t *testing.T) {
@@ -53,5 +56,40 @@ func TestEveryCaptureIsProven(t *testing.T) {
 	}
 	if support := supportOf(must(b.SaveDraft(b.ctx, draft.ID, client.SaveRequest{}))(t).ID); support.Level != card.Limited {
 		t.Errorf("a card that differs is %s", support.Level)
+	}
+}
+
+func TestACardKeepsItsTimelineOnlyIfItNeedsIt(t *testing.T) {
+	t.Parallel()
+	b := newTestbed(t, appliance.Config{})
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/html")
+		if r.URL.Path != "/" {
+			ms, _ := strconv.Atoi(r.FormValue("ms"))
+			<-time.After(time.Duration(ms) * time.Millisecond)
+			return
+		}
+		// The call stands for a long task: it takes no time in a replay. After it, the short timer is due last.
+		_, _ = io.WriteString(w, `<p></p><script>const seen = [], call = new XMLHttpRequest();
+			const see = (what) => seen.push(what) === 2 && fetch('/seen?' + seen).then(() => document.querySelector('p').append(seen));
+			setTimeout(see, 300, 'long');
+			call.open('GET', '/wait' + location.search, false); call.send();
+			setTimeout(see, location.search === '?ms=0' ? 400 : 100, 'short');</script>`)
+	}))
+	defer site.Close()
+	for query, needed := range map[string]bool{"/?ms=0": false, "/?ms=400": true} {
+		check := `{"action": "expect", "selector": "p", "text": "long,short", "timeout_ms": 20000}`
+		draft := must(b.Capture(b.ctx, client.CaptureRequest{Scenario: b.scenario(site.URL+query, check)}))(t)
+		id := must(b.SaveDraft(b.ctx, draft.ID, client.SaveRequest{}))(t).ID
+		run := must(b.Run(b.ctx, client.RunRequest{Card: id}))(t)
+		if !draft.Proof.Exact || run.Status != evidence.Passed || len(run.Misses) > 0 {
+			t.Errorf("%s: the proof is %q, and the run %s with the misses %v", query, draft.Proof, run.Status, run.Misses)
+		}
+		// Changed code has no timeline, so a verdict must not compare it with a run that has.
+		app := client.Options{App: site.URL}
+		before := must(b.Verify(b.ctx, client.VerifyRequest{Card: id, Options: app}))(t).Before
+		if before.Options.NoTimeline != needed || (before.Status == evidence.Passed) == needed {
+			t.Errorf("%s: before a fix, the run %s with the options %+v", query, before.Status, before.Options)
+		}
 	}
 }

@@ -106,6 +106,7 @@ func verificationJobs(c *card.Card, req model.VerifyRequest) []model.RunRequest 
 		before.Options, before.Tunnel = after.Options, req.BaseTunnel
 		before.Options.App, before.Options.Serve = req.Base, false
 	}
+	before.Options.NoTimeline = c.Timeline
 	// The developer's own server is code under test too, and after alone signs in there.
 	before.Options.Routes = slices.DeleteFunc(slices.Clone(req.Options.Routes), func(r evidence.Route) bool { return answer.LeadsToOwnServer(c, req.Options.Routes, r) })
 	if len(before.Options.Routes) < len(req.Options.Routes) {

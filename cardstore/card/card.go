@@ -48,6 +48,9 @@ type Card struct {
 	// Seed feeds the random draws that Realms does not hold, which in format 1 is all of them.
 	Seed   string  `json:"seed"`
 	Realms []Realm `json:"realms,omitempty"`
+	// Timeline has the captured code get its timers, answers and steps no sooner than the capture did.
+	// It is set for a card that replays exactly only so.
+	Timeline bool `json:"timeline,omitempty"`
 
 	Journey []Step `json:"journey"`
 	// Outcomes tells how the steps of Journey went in the capture, in the same

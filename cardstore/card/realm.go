@@ -28,6 +28,8 @@ const (
 	TrackDate TrackKind = "date"
 	// TrackElapsed holds Readings of performance.now.
 	TrackElapsed TrackKind = "elapsed"
+	// TrackTimer holds Readings of when setTimeout was called, in ms since the card's start. Only a Timeline uses them.
+	TrackTimer TrackKind = "timer"
 	// TrackRandom holds the Seed for Math.random, TrackUUID that for randomUUID, and TrackBytes that for the rest of crypto.
 	TrackRandom TrackKind = "random"
 	TrackUUID   TrackKind = "uuid"

@@ -22,6 +22,8 @@ type Options struct {
 	Sources bool `json:"sources,omitempty"`
 	// Decisions keeps the log of a replay's scheduler.
 	Decisions bool `json:"decisions,omitempty"`
+	// NoTimeline plays the captured code without the card's timeline, as changed code always is.
+	NoTimeline bool `json:"no_timeline,omitempty"`
 	// Live runs the journey against the real backend, in real time.
 	Live bool `json:"live,omitempty"`
 

@@ -21,14 +21,14 @@ func (s *Session) Tick(ctx context.Context, tab *browser.Tab, encoding *browser.
 	if encoding == nil {
 		return nil, s.Pass(ctx, math.Inf(1))
 	}
-	s.turns.afterInput()
+	s.afterInput()
 	drawn, err := tab.Draw(ctx, 0, encoding)
 	return drawn.Picture, err
 }
 
 // Pass waits for about a frame.
 func (s *Session) Pass(ctx context.Context, untilMS float64) error {
-	s.turns.afterInput()
+	s.afterInput()
 	leftMS := min(untilMS-s.Now().MS, float64(browser.FrameInterval.Milliseconds()))
 	timer := time.NewTimer(time.Duration(leftMS * float64(time.Millisecond)))
 	defer timer.Stop()
@@ -54,10 +54,21 @@ func (s *Session) Settle(ctx context.Context) error {
 }
 
 // BeforeInput waits until the page has done all that the answers so far have set off.
-// As in a replay, it then gets no more scripts or styles until time passes.
+// As in a replay, it then gets no more until time passes.
 func (s *Session) BeforeInput(ctx context.Context) (waited bool, err error) {
+	s.afterInput()
 	s.turns.awaitInput(ctx)
+	// That may take seconds, for which no data should wait.
+	if err := s.Settle(ctx); err != nil {
+		return false, err
+	}
+	s.gate.shut()
 	return true, s.Settle(ctx)
+}
+
+func (s *Session) afterInput() {
+	s.gate.open()
+	s.turns.afterInput()
 }
 
 // Restless is always true: in real time anything may be moving.

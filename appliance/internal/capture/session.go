@@ -48,6 +48,7 @@ type Session struct {
 	readings *readings.Log
 	cache    cacheLog
 	turns    *turns
+	gate     gate
 	step     atomic.Int64
 
 	mu sync.Mutex
@@ -64,7 +65,8 @@ type Session struct {
 func New(options Options) *Session {
 	s := &Session{Options: options, StartTime: time.Now(), loads: map[string][]browser.LoadStarted{}, loadBegan: make(chan struct{}), turns: newTurns()}
 	s.recorder = intercept.NewRecorder(intercept.RecorderOptions{
-		Dial: options.Dial, Proxy: options.Proxy, Certificates: options.Certificates, Blobs: options.Blobs, Now: s.Now, BeforeEnd: s.awaitTurn,
+		Dial: options.Dial, Proxy: options.Proxy, Certificates: options.Certificates, Blobs: options.Blobs, Now: s.Now,
+		BeforePart: s.awaitGate, BeforeEnd: s.awaitTurn,
 	})
 	s.readings = readings.NewLog(s.StartTime)
 	s.ledger.Add(match.Minted{Clock: []int64{s.StartTime.UnixMilli()}})
@@ -90,13 +92,16 @@ func (s *Session) Exchanges() []card.Exchange { return s.recorder.Exchanges(s.ki
 // Close ends all connections.
 func (s *Session) Close() {
 	s.turns.stop()
+	s.gate.open()
 	_ = s.recorder.Stop()
 }
 
 // Now is the time since the start, and the step.
 func (s *Session) Now() card.Moment {
-	return card.Moment{MS: float64(time.Since(s.StartTime).Microseconds()) / 1000, Step: int(s.step.Load())}
+	return card.Moment{MS: s.msAt(time.Now()), Step: int(s.step.Load())}
 }
+
+func (s *Session) msAt(t time.Time) float64 { return float64(t.Sub(s.StartTime).Microseconds()) / 1000 }
 
 // BeginStep notes that step n starts to act or to watch now.
 func (s *Session) BeginStep(n int) { s.step.Store(int64(n)) }

@@ -18,6 +18,7 @@ type tapeConfig struct {
 	Tapes     map[string]string `json:"tapes,omitzero"`
 	WorkerKey string            `json:"workerKey,omitempty"`
 	Changed   bool              `json:"changed,omitempty"`
+	Timeline  bool              `json:"timeline,omitempty"`
 	Slack     slack             `json:"slack,omitzero"`
 	Inputs    []float64         `json:"inputs,omitempty"`
 	Standing  Standing          `json:"standing,omitzero"`
@@ -68,6 +69,11 @@ func Changed(run evidence.Options) bool {
 	return run.App != "" || run.State || len(run.Routes)+len(run.Overlays) > 0
 }
 
+// OnTimeline reports whether a run keeps to the times of c's capture.
+func OnTimeline(c *card.Card, run evidence.Options) bool {
+	return c.Timeline && !run.NoTimeline && !Changed(run)
+}
+
 // Playing makes the scripts hand the page the readings of c's capture, as far as they hold for a run.
 func (s *Scripts) Playing(c *card.Card, run evidence.Options) *Scripts {
 	if c.Format == card.FirstFormat {
@@ -75,7 +81,7 @@ func (s *Scripts) Playing(c *card.Card, run evidence.Options) *Scripts {
 	}
 	s.tapes = tapes{waiting: map[string][]card.Realm{}, inputs: readings.Inputs(c)}
 	s.config.Tapes, s.config.Inputs = map[string]string{}, readings.InOrder(s.tapes.inputs)
-	s.config.Slack, s.config.Changed = sameSlack, Changed(run)
+	s.config.Slack, s.config.Changed, s.config.Timeline = sameSlack, Changed(run), OnTimeline(c, run)
 	if s.config.Changed {
 		s.config.Slack = changedSlack
 	}

@@ -31,8 +31,10 @@ type RecorderOptions struct {
 	Blobs     card.BlobStore
 	// Now places an event in the capture.
 	Now func() card.Moment
-	// BeforeEnd, when not nil, may hold back the end of a whole answer, which is recorded as that much later.
-	BeforeEnd func(ctx context.Context, call Call, answered http.Header)
+	// BeforePart, when not nil, may hold back an answer's head, each part of its body and each message of a server.
+	// BeforeEnd may do so with the end of a whole answer. What is held is recorded as that much later.
+	BeforePart func(ctx context.Context, call Call, asked card.Moment)
+	BeforeEnd  func(ctx context.Context, call Call, answered http.Header)
 }
 
 // Recorder passes requests on to real servers and keeps what comes back.
@@ -58,6 +60,9 @@ type recording struct {
 func NewRecorder(options RecorderOptions) *Recorder {
 	if options.Proxy == nil {
 		options.Proxy = http.ProxyFromEnvironment
+	}
+	if options.BeforePart == nil {
+		options.BeforePart = func(context.Context, Call, card.Moment) {}
 	}
 	r := &Recorder{options: options, upstream: &upstream{
 		dial: options.Dial, proxy: options.Proxy, certificates: options.Certificates, servers: map[string]*server{},
@@ -105,6 +110,7 @@ func (r *Recorder) Relay(call Call) error {
 		return nil
 	}
 	response, err := r.forward(ctx, call, x)
+	r.options.BeforePart(ctx, call, x.Start)
 	if err != nil {
 		r.ended(ctx, x, err)
 		return err
@@ -197,6 +203,7 @@ func (r *Recorder) relayBody(ctx context.Context, call Call, x *recording, respo
 	buffer := make([]byte, 64<<10)
 	for {
 		n, err := body.Read(buffer)
+		r.options.BeforePart(ctx, call, x.Start)
 		if n > 0 {
 			chunk := card.Chunk{At: r.options.Now(), Size: int64(n)}
 			r.change(func() { x.Response.Chunks = appendChunk(x.Response.Chunks, chunk) })

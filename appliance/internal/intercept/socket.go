@@ -50,6 +50,7 @@ func (r *Recorder) relaySocket(ctx context.Context, call Call, x *recording) {
 		header.Del("Sec-WebSocket-" + name)
 	}
 	server, response, err := websocket.Dial(ctx, weburl.Origin(call.URL), options) //nolint:bodyclose // Dial has closed it
+	r.options.BeforePart(ctx, call, x.Start)
 	if err != nil {
 		r.ended(ctx, x, err)
 		call.Drop()
@@ -66,15 +67,18 @@ func (r *Recorder) relaySocket(ctx context.Context, call Call, x *recording) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		r.relayMessages(ctx, x, call.memory, page, server, true)
+		r.relayMessages(ctx, call, x, page, server, true)
 	}()
-	r.relayMessages(ctx, x, call.memory, server, page, false)
+	r.relayMessages(ctx, call, x, server, page, false)
 	<-done
 }
 
-func (r *Recorder) relayMessages(ctx context.Context, x *recording, memory *Allowance, from, to *websocket.Conn, fromClient bool) {
+func (r *Recorder) relayMessages(ctx context.Context, call Call, x *recording, from, to *websocket.Conn, fromClient bool) {
 	for {
 		kind, data, err := from.Read(ctx)
+		if !fromClient {
+			r.options.BeforePart(ctx, call, x.Start)
+		}
 		message := card.Message{At: r.options.Now(), FromClient: fromClient}
 		if err != nil {
 			closed := websocket.CloseError{Code: websocket.StatusAbnormalClosure}
@@ -96,7 +100,7 @@ func (r *Recorder) relayMessages(ctx context.Context, x *recording, memory *Allo
 			r.noteStoreError(err)
 			message.Binary = &blob
 		}
-		if memory.spend(messageCost+int64(len(message.Text))) != nil {
+		if call.memory.spend(messageCost+int64(len(message.Text))) != nil {
 			_ = from.CloseNow()
 			continue
 		}

@@ -96,6 +96,7 @@ func (p *Player) Replay(ctx context.Context, req model.RunRequest) (evidence.Run
 		err = judgeHarm(opened.Card, options, &run, func() (evidence.Run, error) {
 			control := options.OnCapturedCode()
 			control.Trace, control.Measure, control.Coverage, control.Sources = false, false, false, false
+			control.NoTimeline = true
 			return play(stage.ReplayOptions{Blobs: &card.MemoryBlobs{}, Run: control, Control: true})
 		})
 	}

@@ -3,6 +3,9 @@
 // A replay is exact when the same steps run, the same checks pass, and there is no miss, no warning and no
 // new uncaught error. An import or an update has no capture to compare with, so its steps need only run and
 // find their answers. A proof ends at a manual step, and compares no frames.
+//
+// A card that is not exact is tried on its timeline, and keeps that only if it is then exact. Others go without,
+// because a timeline takes more page time and a stack for each timer, and changed code cannot follow it.
 package proof
 
 import (
@@ -12,8 +15,10 @@ import (
 	"slices"
 
 	"github.com/reprobox/reprobox/appliance/fault"
+	"github.com/reprobox/reprobox/appliance/internal/injected"
 	"github.com/reprobox/reprobox/appliance/internal/life"
 	"github.com/reprobox/reprobox/appliance/internal/play"
+	"github.com/reprobox/reprobox/appliance/internal/readings"
 	"github.com/reprobox/reprobox/appliance/internal/stage"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
@@ -52,6 +57,10 @@ type Claim struct {
 // A replay that cannot be had is a difference, not an error: it must not cost the capture.
 func (p *Prover) Prove(ctx context.Context, claim Claim) card.Proof {
 	c := claim.Card
+	timed := *c
+	if timed.Timeline = true; !c.Timeline {
+		c.Realms = readings.WithoutTimers(c.Realms)
+	}
 	reasons := c.Support().Reasons
 	if at := slices.IndexFunc(reasons, func(l card.Limitation) bool { return l.Blocks }); at >= 0 {
 		return card.Proof{Difference: reasons[at].Detail}
@@ -61,6 +70,9 @@ func (p *Prover) Prove(ctx context.Context, claim Claim) card.Proof {
 		return card.Proof{Difference: "the replay could not be made: " + err.Error()}
 	}
 	difference := FirstDifference(c, claim.Captured, replayed)
+	if difference != "" && !c.Timeline && p.holdsOnTimeline(ctx, claim, &timed) {
+		c.Realms, c.Timeline, difference = timed.Realms, true, ""
+	}
 	proof := card.Proof{Exact: difference == "", Difference: difference}
 	if proof.Exact {
 		c.Limitations = slices.DeleteFunc(c.Limitations, func(l card.Limitation) bool { return l.Code == lateTimers })
@@ -69,6 +81,16 @@ func (p *Prover) Prove(ctx context.Context, claim Claim) card.Proof {
 		c.Proof = &proof
 	}
 	return proof
+}
+
+// holdsOnTimeline reports whether the claim's card replays exactly as timed, which keeps to the times of its capture.
+func (p *Prover) holdsOnTimeline(ctx context.Context, claim Claim, timed *card.Card) bool {
+	if len(timed.Realms) == 0 || !injected.OnTimeline(timed, claim.Options) || claim.App != nil {
+		return false
+	}
+	claim.Card = timed
+	replayed, err := p.replay(ctx, claim)
+	return err == nil && FirstDifference(timed, claim.Captured, replayed) == ""
 }
 
 func (p *Prover) replay(caller context.Context, claim Claim) (evidence.Run, error) {

@@ -14,6 +14,7 @@
 //     a hash of random bytes, all are.
 //   - Of a pair of keys, the public key as the page exported it, and what was signed or encrypted with the
 //     pair; never the private key. A replay makes a new pair, and gives those results in place of its own.
+//   - When each timer of over 4 ms was set, if the proof finds that the card needs its timeline.
 //   - A blob URL, if the page never loads it, or also sends or shows it. In a replay that address loads the
 //     blob of the run.
 //

@@ -29,8 +29,9 @@ type Entry struct {
 	// Track is a place in the code that asks for the first time. It takes the next ID.
 	Track *card.Track `json:"track"`
 
-	// ID is the track that was handed Reading, Result or Minted.
+	// ID is the track that was handed Reading, Result or Minted, or that set a Timer at that time.
 	ID      int           `json:"id"`
+	Timer   *float64      `json:"timer"`
 	Reading *float64      `json:"reading"`
 	Result  *string       `json:"result"`
 	Minted  *match.Minted `json:"minted"`
@@ -141,6 +142,8 @@ func (l *Log) hand(r *realm, t *track, e Entry) {
 			ms -= l.startMS
 		}
 		t.Readings, r.read = append(t.Readings, card.Reading{MS: ms}), append(r.read, t)
+	case e.Timer != nil:
+		t.Readings = append(t.Readings, card.Reading{MS: *e.Timer - l.startMS})
 	case e.Result != nil:
 		if l.bytes += len(*e.Result); l.bytes <= maxText {
 			t.Results = append(t.Results, *e.Result)

@@ -11,6 +11,8 @@ const (
 	// anything. More is an animation or a scheduler, which runs as often as the
 	// machine lets it, and is better served by page time.
 	mostUnsent = 24
+	// mostTimers is the same for a place that sets timers.
+	mostTimers = 200
 	// mostReadings keeps a card's manifest small.
 	mostReadings = 200_000
 )
@@ -41,19 +43,21 @@ func InOrder(inputs map[int]float64) []float64 {
 func (l *Log) Realms(c *card.Card) []card.Realm {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	inputs, room := InOrder(Inputs(c)), mostReadings
+	inputs, room, timersRoom := InOrder(Inputs(c)), mostReadings, mostReadings
 	var realms []card.Realm
 	needed := map[string]bool{}
 	for _, r := range l.realms {
 		kept := r.Realm
 		for _, t := range r.tracks {
-			track, offset := t.Track, 0.0
+			track, offset, most, left := t.Track, 0.0, mostUnsent, &room
 			if t.Kind == card.TrackElapsed {
 				offset = r.TimeOrigin - l.startMS
+			} else if t.Kind == card.TrackTimer {
+				most, left = mostTimers, &timersRoom
 			}
-			track.Readings = sparse(t.Readings, inputs, offset)
-			track.Readings = track.Readings[:min(len(track.Readings), room)]
-			room -= len(track.Readings)
+			track.Readings = sparse(t.Readings, inputs, offset, most)
+			track.Readings = track.Readings[:min(len(track.Readings), *left)]
+			*left -= len(track.Readings)
 			if track.Results = slices.Clone(t.Results); t.Kind == card.TrackBlobURL {
 				track.Results = l.repeatable(t.Results, c)
 			}
@@ -69,7 +73,7 @@ func (l *Log) Realms(c *card.Card) []card.Realm {
 
 // sparse leaves out the stretches between two inputs in which a track was read too often.
 // Adding offset to a reading gives the time since the card's start.
-func sparse(readings []card.Reading, inputs []float64, offset float64) []card.Reading {
+func sparse(readings []card.Reading, inputs []float64, offset float64, most int) []card.Reading {
 	stretchOf := func(r card.Reading) int {
 		n, _ := slices.BinarySearch(inputs, r.MS+offset)
 		return n
@@ -81,5 +85,14 @@ func sparse(readings []card.Reading, inputs []float64, offset float64) []card.Re
 			unsent[stretchOf(r)]++
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(readings), func(r card.Reading) bool { return unsent[stretchOf(r)] > mostUnsent })
+	return slices.DeleteFunc(slices.Clone(readings), func(r card.Reading) bool { return unsent[stretchOf(r)] > most })
+}
+
+// WithoutTimers returns realms without the tracks that only a timeline uses.
+func WithoutTimers(realms []card.Realm) []card.Realm {
+	realms = slices.Clone(realms)
+	for i := range realms {
+		realms[i].Tracks = slices.DeleteFunc(slices.Clone(realms[i].Tracks), func(t card.Track) bool { return t.Kind == card.TrackTimer })
+	}
+	return realms
 }

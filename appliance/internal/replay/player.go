@@ -25,6 +25,8 @@ type Options struct {
 	WithoutJourney bool
 	// SameCode is set when the code and the answers are those of the capture.
 	SameCode bool
+	// Timeline holds each answer and step back until its time in the capture.
+	Timeline bool
 	// DrawAll draws every frame, so that taking its picture or not changes no later one.
 	DrawAll bool
 	// Decisions keeps the scheduler's log, for Traffic.
@@ -66,7 +68,9 @@ func (e *AnswerError) Unwrap() error { return e.error }
 func New(options Options) *Player {
 	p := &Player{
 		Options: options, begun: time.Now(), changed: make(chan struct{}, 1), proxy: proxy{byURL: map[string][]*call{}},
-		scheduler: schedule.New(schedule.Config{Card: options.Card, WithoutJourney: options.WithoutJourney, SameCode: options.SameCode, Log: options.Decisions}),
+		scheduler: schedule.New(schedule.Config{
+			Card: options.Card, WithoutJourney: options.WithoutJourney, SameCode: options.SameCode, Timeline: options.Timeline, Log: options.Decisions,
+		}),
 	}
 	p.life, p.end = context.WithCancel(context.Background())
 	p.alarm = time.AfterFunc(time.Hour, func() { p.apply(schedule.Woke{}) })

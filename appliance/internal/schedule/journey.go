@@ -71,6 +71,10 @@ func (s *Scheduler) OwedUntil(n int) float64 {
 	for _, i := range s.journey.unasked(n - 1) {
 		until = max(until, s.journey.starts[n-1]+c.Exchanges[i].Start.MS-previousStart+2*TickMS)
 	}
+	if s.config.Timeline {
+		// It goes on with the next tick, and may then wait another for its element to stand still.
+		until = max(until, c.Outcomes[n-1].StartMS-TickMS)
+	}
 	return until
 }
 

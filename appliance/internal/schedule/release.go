@@ -61,6 +61,9 @@ func (s *Scheduler) pendingOn(l *load) (pending, bool) {
 		}
 		next.dueMS = s.afterItsStep(next.dueMS, *r)
 	}
+	if r := timing.Recorded; r != nil && s.config.Timeline {
+		next.dueMS = max(next.dueMS, r.MS)
+	}
 	return next, true
 }
 

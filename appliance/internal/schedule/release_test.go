@@ -366,3 +366,15 @@ func TestWhatHoldsUpALaterAnswerIsBroughtForward(t *testing.T) {
 		})
 	}
 }
+
+func TestOnATimelineNothingComesSoonerThanInTheCapture(t *testing.T) {
+	captured := &card.Card{Journey: []card.Step{{Action: card.Click}}, Outcomes: []card.Outcome{{StartMS: 3000}}}
+	for timeline, want := range map[bool]string{false: "a@16 step@16", true: "a@2016 step@2999"} {
+		tab := newBrowserWith(t, Config{Card: captured, SameCode: true, Timeline: timeline}, answers{a: parts(at(20, 2000, 0))})
+		tab.post(func() { tab.fetch(a, tab.see("a")) })
+		tab.must(tab.pursue(Settle{}))
+		tab.must(tab.pursue(CatchUp{N: 1}))
+		tab.see("step")()
+		tab.saw(want)
+	}
+}

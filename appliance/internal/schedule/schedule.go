@@ -30,6 +30,8 @@ type Config struct {
 	WithoutJourney bool
 	// SameCode is set when the code and the answers are those of the capture.
 	SameCode bool
+	// Timeline holds each answer and step back until its time in the capture.
+	Timeline bool
 	// Log keeps the Decisions.
 	Log bool
 }

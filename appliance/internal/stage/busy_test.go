@@ -66,6 +66,30 @@ func TestAStepDoesNotOvertakeScriptsThatHaveCome(t *testing.T) {
 	s.capture(t, append(keys, logIs("sent"))...).replaysExactly(t, evidence.Options{})
 }
 
+func TestNoDataComesBetweenAKeysWayDownAndUp(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.reports()
+	down := make(chan struct{})
+	s.HandleFunc("/down", func(http.ResponseWriter, *http.Request) { close(down) })
+	s.HandleFunc("/news", func(w http.ResponseWriter, r *http.Request) {
+		_ = http.NewResponseController(w).Flush()
+		select {
+		case <-down:
+			_, _ = io.WriteString(w, "news")
+		case <-r.Context().Done():
+		}
+	})
+	s.page("/", "<input hidden>", spin+`const seen = [], news = await fetch('/news');
+		const see = async (what) => { if (seen.push(what) === 2) log(await text('/seen', { method: 'POST', body: seen.join() })); };
+		news.text().then(see);
+		$('input').onkeydown = () => { const call = new XMLHttpRequest(); call.open('GET', '/down', false); call.send(); spin(50); };
+		$('input').onkeyup = () => see('up');
+		$('input').hidden = false;`)
+	press := journey(t, `{'action':'press','selector':'input','value':'a','timeout_ms':20000}`)
+	s.capture(t, append(press, logIs("sent"))...).replaysExactly(t, evidence.Options{})
+}
+
 func TestAPageThatNeverRestsStillGetsItsScripts(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)

@@ -104,7 +104,7 @@ func (e *Engine) Replay(ctx context.Context, o ReplayOptions) (_ *Stage, err err
 	}
 	player := replay.New(replay.Options{
 		Card: o.Card, Source: source, Ledger: ledger, Browser: lease.Context, WithoutJourney: run.State, SameCode: !injected.Changed(run),
-		Decisions: run.Decisions, DrawAll: o.Watchable || drawsAll(o.Card, run),
+		Timeline: injected.OnTimeline(o.Card, run), Decisions: run.Decisions, DrawAll: o.Watchable || drawsAll(o.Card, run),
 	})
 	scripts := injected.ForReplay(source.Deployed(ctx)).Playing(o.Card, run)
 	s := newStage(parts{

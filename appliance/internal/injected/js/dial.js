@@ -39,11 +39,13 @@ class Dial {
    * @param {number[]} setup.inputs when each step that acts began in the capture
    * @param {number} setup.until when the realm ended
    * @param {Slack} setup.slack
+   * @param {number} setup.mostAhead on a timeline, page time itself makes up for the capture's computing
    */
-  constructor({ pageMS, shown, ahead, readings, inputs, until, slack }) {
+  constructor({ pageMS, shown, ahead, readings, inputs, until, slack, mostAhead }) {
     this.pageMS = pageMS;
     this.shown = shown;
-    this.ahead = Math.max(ahead, shown - slack.wait - pageMS());
+    this.mostAhead = mostAhead;
+    this.ahead = Math.min(Math.max(ahead, shown - slack.wait - pageMS()), mostAhead);
     /** What ahead was at the last input. */
     this.unjumped = this.ahead;
     this.inputs = inputs;
@@ -85,7 +87,7 @@ class Dial {
 
   /** @param {number} ms */
   setTo(ms) {
-    this.ahead = ms - this.pageMS();
+    this.ahead = Math.min(ms - this.pageMS(), this.mostAhead);
     return this.reach(ms);
   }
 
@@ -176,6 +178,7 @@ class Dial {
  * @property {(ms: number) => void} [input]
  * @property {() => Standing} [standing]
  * @property {(task: () => void, delayMS: number) => () => void} [timed] prepares a timer's task
+ * @property {(delayMS: number) => number} [setLater] on a timeline, how much later the capture set the caller's timer
  */
 
 /**
@@ -198,7 +201,10 @@ function installDials({ config, scope, tell }, tracks, from, page) {
   const top = scope === scope.top;
   // A frame or a worker runs beside the page, not after it.
   const shown = top ? from.shown : Math.min(from.shown, tape?.born_ms ?? Infinity);
-  const date = new Dial({ pageMS: page.now, shown, ahead: from.ahead, readings: readingsOf('date'), inputs, until: tape?.until_ms ?? Infinity, slack });
+  const mostAhead = config.timeline ? 0 : Infinity;
+  const date = new Dial({
+    pageMS: page.now, shown, ahead: from.ahead, readings: readingsOf('date'), inputs, until: tape?.until_ms ?? Infinity, slack, mostAhead,
+  });
   date.begin(tape?.born_ms);
   const timeOrigin = tape && date.line() <= tape.born_ms + slack.hold ? tape.time_origin : config.startMS + Math.floor(date.now());
   // The two clocks are read apart, and Date is rounded down.
@@ -208,6 +214,7 @@ function installDials({ config, scope, tell }, tracks, from, page) {
     pageMS: page.now, shown: born, ahead: born - page.now(), readings: readingsOf('elapsed'), inputs: inputs.map(sinceOrigin), until: Infinity,
     // Animations run on this one, so it must not stand for long.
     slack: { ...slack, wait: Math.min(slack.wait, 34), hold: Math.min(slack.hold, 100), repays: false },
+    mostAhead: mostAhead + config.startMS - timeOrigin,
   });
   elapsed.begin(born);
 
@@ -226,6 +233,7 @@ function installDials({ config, scope, tell }, tracks, from, page) {
   return {
     timeOrigin,
     standing,
+    setLater: config.timeline ? followTimers(tracks, date) : undefined,
     date() {
       const ms = read(date, 'date');
       report();

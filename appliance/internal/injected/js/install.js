@@ -12,6 +12,7 @@
  * @property {Record<string, string>} [tapes] for each key, the JSON of the next realm's tape; absent for a card of format 1
  * @property {string} [workerKey] a worker's key
  * @property {boolean} [changed] whether the code or the answers are not those of the capture
+ * @property {boolean} [timeline] whether the replay keeps to the times of the capture
  * @property {Slack} [slack]
  * @property {number[]} [inputs] when each step that acts began in the capture
  * @property {Standing} [standing] where Date stood at the latest of those
@@ -70,6 +71,7 @@ function install(config) {
   if (config.replay) {
     Object.assign(control, installReplay(kit, mint, idle, tracks));
   } else {
+    if (tracks) noteTimers(kit, tracks);
     watchClock(kit, mint, tracks);
     watchLimits(kit);
     Object.assign(control, { rest: awaitRest(kit, idle) });

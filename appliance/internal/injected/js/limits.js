@@ -32,7 +32,7 @@ function watchLimits({ scope, tell }) {
     const longestTaskMS = 2000;
     new PerformanceObserver((tasks) => {
       if (tasks.getEntries().some(({ duration }) => duration > longestTaskMS)) {
-        limited('late_timers', 'the captured page was busy for seconds on end, so its timers ran late and a replay runs them in another order; capture again on a quieter machine');
+        limited('late_timers', 'the captured page was busy for seconds on end, so its timers and frames ran late and a replay runs them in another order; capture again on a quieter machine');
       }
     }).observe({ type: 'longtask' });
   }

@@ -104,7 +104,7 @@ function installTimers(kit, clock) {
       const task = typeof handler === 'function' ? () => handler.apply(scope, args) : () => evaluate(String(handler));
       const delayMS = Math.max(0, delay | 0);
       if (name === 'setInterval') return schedule(++lastID, task, delayMS, delayMS);
-      return schedule(++lastID, clock.dials.timed?.(task, delayMS) ?? task, delayMS);
+      return schedule(++lastID, clock.dials.timed?.(task, delayMS) ?? task, delayMS + (clock.dials.setLater?.(delayMS) ?? 0));
     });
   }
   for (const name of ['clearTimeout', 'clearInterval', 'cancelIdleCallback']) {

@@ -12,7 +12,7 @@
  * @property {Reading[]} [readings]
  * @property {string[]} [results]
  * @property {number} [id] its number, in a capture
- * @property {number} [used] how many readings or results a replay has gone past
+ * @property {number} [used] how many readings or results a replay has gone past, or how many timers a capture has seen
  */
 
 /**
