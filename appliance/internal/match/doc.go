@@ -48,7 +48,7 @@
 //
 // A server's socket message waits for the client's message before it, or for the one whose id
 // it answers. Heartbeats (ping, pong, heartbeat, and those of Socket.IO, Phoenix and SignalR)
-// hold back only their own answer.
+// hold back only their own answer. A socket that is opened once more may send its messages with new ids.
 //
 // A project's rules apply to the recordings too, and a recording that matches without them wins.
 package match

@@ -59,7 +59,8 @@ func (m *Matcher) tie(echo *Echo, e *entry, olds []string, holes []filled, write
 		differs := old != h.content || wasTied && earlier.content != old
 		// A short time would also be found where it means something else.
 		const distinctive = 8
-		if differs && (len(old) >= distinctive || h.kind == holeRandom) {
+		// A message's replies keep its values, even once the socket has been opened again with others.
+		if (differs || e.message != nil && h.kind == holeRandom) && (len(old) >= distinctive || h.kind == holeRandom) {
 			echo.own.add(old, h.content)
 		}
 		t, isTime := parseInstant(old, m.card.StartTime.UnixMilli())

@@ -183,7 +183,7 @@ func (m *Matcher) agrees(f fit, e *entry) bool {
 			return false
 		}
 		seen[old] = h.content
-		if t, ok := m.ties.news[old]; ok && h.pin == "" && t.content != h.content && t.by != e {
+		if t, ok := m.ties.news[old]; ok && h.pin == "" && t.content != h.content && !e.is(t.by) {
 			return false
 		}
 	}

@@ -75,7 +75,7 @@ func (m *Matcher) Converse(result *Result) (*Conversation, error) {
 		c.data = append(c.data, data)
 		if message.FromClient {
 			cutter.now = m.epoch(message.At)
-			c.table.add(m.rules.strip(meaning{fields: messageFields(data, cutter.mintedKey), message: true}, nil), &entry{index: i}, cutter)
+			c.table.add(m.rules.strip(meaning{fields: messageFields(data, cutter.mintedKey), message: true}, nil), &entry{index: i, message: &x.Messages[i]}, cutter)
 		}
 	}
 	c.assignReplies()

@@ -70,6 +70,17 @@ func TestSocketMessagesEchoMintedIDs(t *testing.T) {
 	equal(t, heard(talk, `42["ask", {"id": "`+id+`"}]`), `10 42["re","`+id+`"]`)
 }
 
+func TestASocketThatIsOpenedOnceMoreMayAskWithANewID(t *testing.T) {
+	c := newCapture(t)
+	old := pageOf(&c.minted, 1).uuid()
+	c.socket(`10 > {"ask":"`+old+`"}`, `20 < {"re":"`+old+`"}`)
+	r := c.replay()
+	same, id := pageOf(&r.minted, 1).uuid(), pageOf(&r.minted, 2).uuid()
+	first, _ := r.connect(0).Heard([]byte(`{"ask":"` + same + `"}`))
+	equal(t, heard(r.connect(0), `{"ask":"`+id+`"}`), `10 {"re":"`+id+`"}`)
+	equal(t, spoken(first), `10 {"re":"`+old+`"}`)
+}
+
 func TestAnAnswerWaitsForItsOwnCall(t *testing.T) {
 	c := newCapture(t)
 	c.socket(`10 > {"id":1}`, `11 > {"id":2}`, `20 < {"id":1,"v":"a"}`, `21 < {"id":2,"v":"b"}`)

@@ -22,6 +22,13 @@ type entry struct {
 	aside setAside
 	// last is its latest use in this run.
 	last *use
+	// message is set for a socket's. Each time that the socket is opened, it has a new entry.
+	message *card.Message
+}
+
+// is reports whether two entries stand for the same recording.
+func (e *entry) is(other *entry) bool {
+	return e == other || e.message != nil && other != nil && e.message == other.message
 }
 
 type use struct {
