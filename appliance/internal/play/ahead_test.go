@@ -22,7 +22,7 @@ func (c *countedBlobs) Open(b card.Blob) (io.ReadCloser, error) {
 func TestHowOftenABodyIsUnpackedForThreeReads(t *testing.T) {
 	for name, c := range map[string]struct {
 		kind card.Kind
-		size int
+		size int64
 		want int32
 	}{
 		"a script":            {card.KindScript, 100, 1},
@@ -30,8 +30,9 @@ func TestHowOftenABodyIsUnpackedForThreeReads(t *testing.T) {
 		"data":                {card.KindFetch, 100, 3},
 	} {
 		var packed countedBlobs
-		text := strings.Repeat("x", c.size)
+		text := strings.Repeat("x", 100)
 		body, _ := card.PutBytes(&packed, []byte(text))
+		body.Size = c.size // The card's word for the size decides, so no large body is needed.
 		x := card.Exchange{Kind: c.kind, Response: &card.Response{Body: body}}
 		bodies, stop := unpackAhead(t.Context(), &card.Card{Exchanges: []card.Exchange{x, x, {Kind: c.kind}}}, &packed)
 		for range 3 {
