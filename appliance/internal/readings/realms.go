@@ -50,9 +50,10 @@ func (l *Log) Realms(c *card.Card) []card.Realm {
 		kept := r.Realm
 		for _, t := range r.tracks {
 			track, offset, most, left := t.Track, 0.0, mostUnsent, &room
-			if t.Kind == card.TrackElapsed {
+			switch t.Kind {
+			case card.TrackElapsed:
 				offset = r.TimeOrigin - l.startMS
-			} else if t.Kind == card.TrackTimer {
+			case card.TrackTimer:
 				most, left = mostTimers, &timersRoom
 			}
 			track.Readings = sparse(t.Readings, inputs, offset, most)
