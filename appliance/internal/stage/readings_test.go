@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/reprobox/reprobox/appliance/internal/readings"
 	"github.com/reprobox/reprobox/appliance/internal/stage"
 	"github.com/reprobox/reprobox/cardstore/card"
 	"github.com/reprobox/reprobox/cardstore/evidence"
@@ -157,6 +158,7 @@ func TestAnOvertakenReadingDoesNotTakeALaterOne(t *testing.T) {
 		log(seen.slice(1).map((ms) => ms - seen[0]));`)
 	r := s.capture(t, journey(t, `{'action':'expect','selector':'#log','contains':',','timeout_ms':20000}`)...)
 	// As if the loop's first reading had come before the one above it, and its second turn much later.
+	r.card.Realms = readings.WithoutTimers(r.card.Realms)
 	realm := &r.card.Realms[len(r.card.Realms)-1]
 	for i, after := range [][]float64{{10}, {5, 9000}, {110, 9100}} {
 		realm.Tracks[i].Readings = nil
