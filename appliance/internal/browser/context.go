@@ -50,6 +50,7 @@ type Context struct {
 	// opening is the address of the window that a page is about to open. Only the reading goroutine uses it.
 	opening string
 	caches  atomic.Bool
+	booted  atomic.Pointer[time.Time]
 
 	mu        sync.Mutex
 	setup     *Setup

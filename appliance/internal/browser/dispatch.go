@@ -132,8 +132,9 @@ type networkEvent struct {
 	Response struct {
 		Status int `json:"status"`
 	} `json:"response"`
-	DataLength int64  `json:"dataLength"`
-	ErrorText  string `json:"errorText"`
+	DataLength int64   `json:"dataLength"`
+	ErrorText  string  `json:"errorText"`
+	Epoch      float64 `json:"wallTime"`
 }
 
 var kinds = map[string]card.Kind{
@@ -179,6 +180,6 @@ func (t *Target) loadStarted(e networkEvent) Event {
 	}
 	return LoadStarted{
 		ID: e.ID, Target: t, Method: e.Request.Method, URL: e.Request.URL, Header: header, Body: e.Request.PostData, Kind: kind,
-		TopLevel: kind == card.KindDocument && e.FrameID == string(t.id), FrameID: e.FrameID, Loader: e.Loader,
+		TopLevel: kind == card.KindDocument && e.FrameID == string(t.id), FrameID: e.FrameID, Loader: e.Loader, At: epochTime(e.Epoch),
 	}
 }

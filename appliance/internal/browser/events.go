@@ -2,6 +2,7 @@ package browser
 
 import (
 	"net/http"
+	"time"
 
 	"github.com/reprobox/reprobox/cardstore/card"
 )
@@ -28,6 +29,8 @@ type LoadStarted struct {
 	// to. Loader is empty in workers.
 	FrameID string
 	Loader  string
+	// At is when the page asked, which on a busy machine is long before DevTools tells. A socket has none.
+	At time.Time
 }
 
 // HeadPassed is the browser's network taking in a status and headers, just before the page does.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/reprobox/reprobox/appliance/internal/browser"
 	"github.com/reprobox/reprobox/cardstore/card"
@@ -19,14 +20,21 @@ type cacheLog struct {
 	mu sync.Mutex
 	// waiting holds the loads that have no answer yet, by id.
 	waiting map[string]card.Exchange
-	hits    []card.Exchange
+	hits    []cacheHit
 	// validated holds the URLs for which the page itself sent a validator, and so saw the 304.
 	validated map[string]bool
 }
 
+type cacheHit struct {
+	card.Exchange
+	// storedMS tells which of several answers to one request the cache gave.
+	storedMS float64
+}
+
 var validators = []string{"If-None-Match", "If-Modified-Since"}
 
-func (l *cacheLog) handle(event browser.Event, now card.Moment) {
+// handle goes by the browser's own times, since a later request may reach the proxy before an event gets here.
+func (l *cacheLog) handle(event browser.Event, momentAt func(time.Time) card.Moment) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.waiting == nil {
@@ -34,14 +42,17 @@ func (l *cacheLog) handle(event browser.Event, now card.Moment) {
 	}
 	switch e := event.(type) {
 	case browser.LoadStarted:
-		l.waiting[e.ID] = card.Exchange{Kind: e.Kind, Start: now, Request: card.Request{Method: e.Method, URL: e.URL, Header: e.Header}}
+		l.waiting[e.ID] = card.Exchange{Kind: e.Kind, Start: momentAt(e.At), Request: card.Request{Method: e.Method, URL: e.URL, Header: e.Header}}
 		scripted := e.Kind == card.KindFetch || e.Kind == card.KindXHR
 		if scripted && slices.ContainsFunc(validators, func(name string) bool { return e.Header.Get(name) != "" }) {
 			l.validated[e.URL] = true
 		}
 	case browser.LoadCached:
-		if hit, known := l.waiting[e.ID]; known {
-			hit.End = now
+		if x, known := l.waiting[e.ID]; known {
+			hit := cacheHit{x, x.Start.MS}
+			if hit.End = x.Start; !e.At.IsZero() {
+				hit.End, hit.storedMS = momentAt(e.At), momentAt(e.Stored).MS
+			}
 			l.hits = append(l.hits, hit)
 		}
 		delete(l.waiting, e.ID)
@@ -55,31 +66,50 @@ func (l *cacheLog) handle(event browser.Event, now card.Moment) {
 func (l *cacheLog) asSeen(recorded []card.Exchange) []card.Exchange {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	hits := slices.SortedStableFunc(slices.Values(l.hits), func(a, b card.Exchange) int { return cmp.Compare(a.End.MS, b.End.MS) })
-	stored := map[[2]string]card.Exchange{}
-	keyOf := func(x card.Exchange) [2]string { return [2]string{x.Request.URL, x.Request.Header.Get("Range")} }
-	var seen []card.Exchange
-	addHitsUntil := func(ms float64) {
-		for ; len(hits) > 0 && hits[0].End.MS <= ms; hits = hits[1:] {
-			if source, known := stored[keyOf(hits[0])]; known {
-				seen = append(seen, fromCache(hits[0], source))
-			}
+	recorded = slices.Clone(recorded)
+	stored := versions{}
+	for i, x := range recorded {
+		if x.Request.Method != http.MethodGet || x.Response == nil {
+			continue
+		}
+		if source, known := stored.at(x, math.Inf(1)); known && x.Response.Status == http.StatusNotModified && !l.validated[x.Request.URL] {
+			x = confirmed(x, source)
+		}
+		if recorded[i] = x; x.Response.Status != http.StatusNotModified && x.Ending == card.EndComplete && !forbidsStoring(x) {
+			stored[cacheKey(x)] = append(stored[cacheKey(x)], x)
 		}
 	}
+	var hits, seen []card.Exchange
+	for _, hit := range l.hits {
+		if source, known := stored.at(hit.Exchange, hit.storedMS); known {
+			hits = append(hits, fromCache(hit.Exchange, source))
+		}
+	}
+	slices.SortStableFunc(hits, func(a, b card.Exchange) int { return cmp.Compare(a.Start.MS, b.Start.MS) })
 	for _, x := range recorded {
-		addHitsUntil(x.Start.MS)
-		if x.Request.Method == http.MethodGet && x.Response != nil {
-			if source, known := stored[keyOf(x)]; known && x.Response.Status == http.StatusNotModified && !l.validated[x.Request.URL] {
-				x = confirmed(x, source)
-			}
-			if x.Response.Status != http.StatusNotModified && x.Ending == card.EndComplete && !forbidsStoring(x) {
-				stored[keyOf(x)] = x
-			}
+		for ; len(hits) > 0 && hits[0].Start.MS < x.Start.MS; hits = hits[1:] {
+			seen = append(seen, hits[0])
 		}
 		seen = append(seen, x)
 	}
-	addHitsUntil(math.Inf(1))
-	return seen
+	return append(seen, hits...)
+}
+
+// versions holds the answers that the cache could store, in their order.
+type versions map[[2]string][]card.Exchange
+
+func cacheKey(x card.Exchange) [2]string {
+	return [2]string{x.Request.URL, x.Request.Header.Get("Range")}
+}
+
+// at finds the last answer to x's request that had been asked for by then.
+func (v versions) at(x card.Exchange, ms float64) (_ card.Exchange, known bool) {
+	for _, version := range slices.Backward(v[cacheKey(x)]) {
+		if version.Start.MS <= ms {
+			return version, true
+		}
+	}
+	return card.Exchange{}, false
 }
 
 func forbidsStoring(x card.Exchange) bool {
@@ -88,6 +118,10 @@ func forbidsStoring(x card.Exchange) bool {
 
 // fromCache completes a hit. No server saw its cookies, and it sets none.
 func fromCache(hit, source card.Exchange) card.Exchange {
+	// It may have waited in the cache for a request that was still on its way to the proxy.
+	if hit.Start.MS < source.Start.MS {
+		hit.Start = source.Start
+	}
 	header := source.Request.Header.Clone()
 	header.Del("Cookie")
 	header.Del("Authorization")

@@ -97,8 +97,10 @@ func (s *Session) Close() {
 }
 
 // Now is the time since the start, and the step.
-func (s *Session) Now() card.Moment {
-	return card.Moment{MS: s.msAt(time.Now()), Step: int(s.step.Load())}
+func (s *Session) Now() card.Moment { return s.momentAt(time.Now()) }
+
+func (s *Session) momentAt(t time.Time) card.Moment {
+	return card.Moment{MS: s.msAt(t), Step: int(s.step.Load())}
 }
 
 func (s *Session) msAt(t time.Time) float64 { return float64(t.Sub(s.StartTime).Microseconds()) / 1000 }
@@ -108,7 +110,7 @@ func (s *Session) BeginStep(n int) { s.step.Store(int64(n)) }
 
 // Handle takes the browser's events.
 func (s *Session) Handle(event browser.Event) {
-	s.cache.handle(event, s.Now())
+	s.cache.handle(event, s.momentAt)
 	s.turns.handle(event)
 	s.mu.Lock()
 	defer s.mu.Unlock()

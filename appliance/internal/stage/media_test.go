@@ -93,6 +93,28 @@ func TestAnswersFromTheCacheReplayAsThePageGotThem(t *testing.T) {
 	}
 }
 
+func TestAHitBesideAReloadKeepsItsOwnAnswer(t *testing.T) {
+	s := newSite(t)
+	var reads atomic.Int64
+	s.HandleFunc("/price", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Cache-Control", "max-age=3600")
+		_, _ = io.WriteString(w, strconv.FormatInt(reads.Add(1), 10))
+	})
+	// The page is still computing when the reload reaches the server.
+	s.page("/", "", `await text('/price');
+		const seen = [];
+		for (let turn = 0; turn < 5; turn++) {
+			const both = Promise.all([text('/price'), text('/price', { cache: 'reload' })]);
+			for (let i = 0; i < 3e7; i++);
+			seen.push(...await both);
+		}
+		log(seen);`)
+	r := s.capture(t, journey(t, `{'action':'expect','selector':'#log','contains':',','timeout_ms':20000}`)...)
+	if got, want := r.replaysExactly(t, evidence.Options{}).Checks[0].Actual, r.captured.Checks[0].Actual; got != want {
+		t.Errorf("the page got %s, and in the capture %s", got, want)
+	}
+}
+
 func TestPrivateFilesAreInTheSavedState(t *testing.T) {
 	s := newSite(t)
 	s.page("/", `<button>Save</button>`, `
