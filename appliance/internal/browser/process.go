@@ -59,6 +59,18 @@ var pixelFlags = []string{
 	}, ","),
 }
 
+var replayFlags = []string{
+	"--deterministic-mode",
+	"--enable-features=" + strings.Join([]string{
+		// A replay withholds cross-origin isolation, which would take a process of its own.
+		"SharedArrayBuffer",
+		"NetworkServiceInProcess2",
+		// Until a page has its body, Blink keeps a minor load back while two others are open.
+		// In the capture it may have come first, from the cache.
+		"RendererSideResourceScheduler<RendererSideResourceScheduler.Replay:tight_limit/1024",
+	}, ","),
+}
+
 // sealFlags leave a context's proxy as the only way out.
 var sealFlags = []string{
 	"--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
@@ -106,8 +118,7 @@ func launch(ctx context.Context, o Options, start func(*exec.Cmd) error) (*Proce
 		args = append(args, "--ignore-certificate-errors-spki-list="+o.TrustedKey)
 	}
 	if !o.RealTime {
-		// A replay withholds cross-origin isolation, which would take a process of its own.
-		args = append(args, "--deterministic-mode", "--enable-features=SharedArrayBuffer,NetworkServiceInProcess2")
+		args = append(args, replayFlags...)
 	}
 	if !o.Sandbox {
 		args = append(args, "--no-sandbox")

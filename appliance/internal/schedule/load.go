@@ -32,7 +32,9 @@ type load struct {
 	overdue bool
 	// overdueAt is the network's turnover at that moment.
 	overdueAt int
-	endMS     *float64
+	// silentIn is the lull in which it failed to come while another was waited for.
+	silentIn *lull
+	endMS    *float64
 	// messageMS is when the last message of a socket or an event stream was released.
 	messageMS float64
 

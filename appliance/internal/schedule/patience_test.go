@@ -89,6 +89,21 @@ func TestEveryWaitThatRunsOutEndsTheReplay(t *testing.T) {
 	}
 }
 
+func TestLoadsThatAreKeptBackTogetherShareOneWait(t *testing.T) {
+	browser := newBrowser(t, &card.Card{}, answers{a: parts(answer.Timing{}), b: parts(answer.Timing{DelayMS: 500})})
+	browser.post(func() {
+		for range 5 {
+			browser.page.begin(card.KindImage, http.MethodGet, a)
+		}
+		browser.page.load(card.KindImage, b, nil)
+		browser.page.load(card.KindImage, b, nil)
+	})
+	browser.must(browser.run(100))
+	if got := browser.real.Truncate(time.Second); got != time.Second {
+		t.Errorf("the simulated browser was waited for %s, want 1s", got)
+	}
+}
+
 func TestAnAnswerMayTakeItsTime(t *testing.T) {
 	s := New(Config{Card: &card.Card{}})
 	s.Apply(0, LoadBegan{ID: "1", Target: tab, Method: http.MethodGet, URL: a, Kind: card.KindDocument, TopLevel: true, Loader: "first"})

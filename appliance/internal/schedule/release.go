@@ -135,8 +135,10 @@ func (s *Scheduler) releaseOnArrival(l *load, wait *stopwatch) task {
 			s.release(l)
 			s.then(s.awaitHead(l, s.real+headTravel))
 		case waited > throttlePatience && s.mayBeKeptBack(l):
-			l.overdue, l.overdueAt = true, s.turnover
-			s.log.note(s.now, "pass over %s, which the browser keeps back", l.key())
+			s.noteSilence()
+			s.passOver(l)
+		case l.silentIn != nil && *l.silentIn == s.lull() && s.mayBeKeptBack(l):
+			s.passOver(l)
 		case waited > patience:
 			s.giveUp("the browser took over %s of real time to send %s", patience, l.key())
 		default:
@@ -145,6 +147,28 @@ func (s *Scheduler) releaseOnArrival(l *load, wait *stopwatch) task {
 		}
 		return nil
 	}
+}
+
+// lull is a stretch in which nothing can make the browser send a request that it keeps back.
+type lull struct {
+	turnover int
+	pageMS   float64
+}
+
+func (s *Scheduler) lull() lull { return lull{s.turnover, s.now.MS} }
+
+// noteSilence lets one wait count for every load that has not come in it.
+func (s *Scheduler) noteSilence() {
+	for _, l := range s.open {
+		if l.held == nil {
+			l.silentIn = new(s.lull())
+		}
+	}
+}
+
+func (s *Scheduler) passOver(l *load) {
+	l.overdue, l.overdueAt = true, s.turnover
+	s.log.note(s.now, "pass over %s, which the browser keeps back", l.key())
 }
 
 // awaitHead saves the round in which the page's tasks would run before an answer has reached them.

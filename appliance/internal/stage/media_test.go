@@ -4,6 +4,7 @@ import (
 	"io"
 	"net/http"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -90,6 +91,22 @@ func TestAnswersFromTheCacheReplayAsThePageGotThem(t *testing.T) {
 	s.capture(t, logIs("1 1 2 2 Ada Ada 304")).replaysExactly(t, evidence.Options{})
 	if revalidations.Load() != 2 {
 		t.Errorf("the server saw %d revalidations, want the browser's and the page's", revalidations.Load())
+	}
+}
+
+func TestADeferredScriptFromTheCacheKeepsItsPlace(t *testing.T) {
+	s := newSite(t)
+	s.slow()
+	s.HandleFunc("/deferred.js", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header()["Cache-Control"], w.Header()["Content-Type"] = []string{"max-age=3600"}, []string{"text/javascript"}
+		_, _ = io.WriteString(w, "document.querySelector('output').append(location.pathname)")
+	})
+	s.serve("/{$}", "text/html", `<!doctype html><head><script defer src=/deferred.js></script></head><a href=/next>Next</a><output></output>`)
+	s.serve("/next", "text/html", `<!doctype html><head><script src=/slow?ms=300></script><script src=/slow?ms=301></script>
+		<script defer src=/deferred.js></script></head><output id=log></output>`)
+	run := s.capture(t, append(journey(t, `{'action':'click','selector':'a'}`), logIs("/next"))...).replaysExactly(t, evidence.Options{})
+	if log := strings.Join(run.Decisions, "\n"); strings.Contains(log, "pass over") {
+		t.Errorf("the replay waited in real time for a script:\n%s", log)
 	}
 }
 
