@@ -93,10 +93,10 @@ func TestLoadsThatAreKeptBackTogetherShareOneWait(t *testing.T) {
 	browser := newBrowser(t, &card.Card{}, answers{a: parts(answer.Timing{}), b: parts(answer.Timing{DelayMS: 500})})
 	browser.post(func() {
 		for range 5 {
-			browser.page.begin(card.KindImage, http.MethodGet, a)
+			browser.begin(card.KindImage, http.MethodGet, a)
 		}
-		browser.page.load(card.KindImage, b, nil)
-		browser.page.load(card.KindImage, b, nil)
+		browser.load(card.KindImage, b, nil)
+		browser.load(card.KindImage, b, nil)
 	})
 	browser.must(browser.run(100))
 	if got := browser.real.Truncate(time.Second); got != time.Second {
