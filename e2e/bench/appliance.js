@@ -72,5 +72,5 @@ export async function serve(settings = {}) {
   process.on('exit', kill);
   const api = client(port);
   await api.ready();
-  return { ...api, pid: server.pid, stop: () => { kill(); return once(server, 'exit'); } };
+  return { ...api, pid: server.pid, stop: () => { process.off('exit', kill); kill(); return once(server, 'exit'); } };
 }
