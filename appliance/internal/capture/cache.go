@@ -49,8 +49,9 @@ func (l *cacheLog) handle(event browser.Event, momentAt func(time.Time) card.Mom
 		}
 	case browser.LoadCached:
 		if x, known := l.waiting[e.ID]; known {
-			hit := cacheHit{x, x.Start.MS}
-			if hit.End = x.Start; !e.At.IsZero() {
+			x.End = x.Start
+			hit := cacheHit{Exchange: x, storedMS: x.Start.MS}
+			if !e.At.IsZero() {
 				hit.End, hit.storedMS = momentAt(e.At), momentAt(e.Stored).MS
 			}
 			l.hits = append(l.hits, hit)
@@ -75,7 +76,8 @@ func (l *cacheLog) asSeen(recorded []card.Exchange) []card.Exchange {
 		if source, known := stored.at(x, math.Inf(1)); known && x.Response.Status == http.StatusNotModified && !l.validated[x.Request.URL] {
 			x = confirmed(x, source)
 		}
-		if recorded[i] = x; x.Response.Status != http.StatusNotModified && x.Ending == card.EndComplete && !forbidsStoring(x) {
+		recorded[i] = x
+		if x.Response.Status != http.StatusNotModified && x.Ending == card.EndComplete && !forbidsStoring(x) {
 			stored[cacheKey(x)] = append(stored[cacheKey(x)], x)
 		}
 	}

@@ -70,13 +70,19 @@ func TestAViewTransitionBetweenDocuments(t *testing.T) {
 	}})
 }
 
-func TestAnswersFromTheCacheReplayAsThePageGotThem(t *testing.T) {
-	s := newSite(t)
-	var reads, revalidations atomic.Int64
+// cachedPrice answers /price with a count of its reads, which may be kept for an hour.
+func (s *site) cachedPrice() {
+	var reads atomic.Int64
 	s.HandleFunc("/price", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Cache-Control", "max-age=3600")
 		_, _ = io.WriteString(w, strconv.FormatInt(reads.Add(1), 10))
 	})
+}
+
+func TestAnswersFromTheCacheReplayAsThePageGotThem(t *testing.T) {
+	s := newSite(t)
+	s.cachedPrice()
+	var revalidations atomic.Int64
 	s.HandleFunc("/name", func(w http.ResponseWriter, r *http.Request) {
 		w.Header()["Etag"], w.Header()["Cache-Control"] = []string{`"a"`}, []string{"no-cache"}
 		if r.Header.Get("If-None-Match") != "" {
@@ -112,11 +118,7 @@ func TestADeferredScriptFromTheCacheKeepsItsPlace(t *testing.T) {
 
 func TestAHitBesideAReloadKeepsItsOwnAnswer(t *testing.T) {
 	s := newSite(t)
-	var reads atomic.Int64
-	s.HandleFunc("/price", func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Cache-Control", "max-age=3600")
-		_, _ = io.WriteString(w, strconv.FormatInt(reads.Add(1), 10))
-	})
+	s.cachedPrice()
 	// The page is still computing when the reload reaches the server.
 	s.page("/", "", `await text('/price');
 		const seen = [];
